@@ -1,0 +1,292 @@
+#include "engine/minutes/aggregate.h"
+
+#include <stdlib.h>
+
+#include "engine/base/calendar.h"
+#include "engine/base/memory.h"
+#include "engine/minutes/lane.h"
+#include "engine/minutes/seal.h"
+
+enum {
+    CACHE_BYTES = 2 << 20,
+    OUTBOX_BYTES = PS_TABLE_BATCH * PS_NARROW_BYTES,
+    /* One line more, so that the outboxes' ends do not all fall into one cache set. */
+    OUTBOX_STRIDE = OUTBOX_BYTES + 64,
+    WAITING_BYTES = PS_MARK_BATCH * 2 * PS_NARROW_BYTES,
+    LANE_BYTES = CACHE_BYTES + PS_PARTITIONS * OUTBOX_STRIDE + 2 * WAITING_BYTES,
+    /* Shuffled rows never hit the cache, so it is judged now and then, and bypassed while it is useless. */
+    TRIAL_MARKS = 1 << 16,
+    BYPASS_MARKS = 16 * TRIAL_MARKS
+};
+
+typedef struct {
+    _Alignas(64) pthread_mutex_t lock;
+    ps_table tables[PS_LANES];
+} partition;
+
+struct ps_aggregator {
+    partition partitions[PS_PARTITIONS];
+    ps_pool pool;
+    uint64_t seed;
+    size_t budget_bytes;
+    ps_block_sink *sink;
+    void *sink_context;
+};
+
+typedef struct {
+    char *cache; /* Buckets of two records, the newer first. Heartbeats of one session meet here. */
+    char *outboxes;
+    char *waiting; /* Wide records, until there is a batch of them. */
+    char *evicted;
+    size_t waiting_count;
+    size_t trial_marks;
+    size_t trial_misses;
+    size_t bypass_marks;
+    uint16_t outbox_counts[PS_PARTITIONS];
+} lane;
+
+struct ps_collector {
+    ps_aggregator *aggregator;
+    lane lanes[PS_LANES];
+};
+
+ps_aggregator *ps_aggregator_create(uint64_t seed, size_t budget_bytes, ps_block_sink *sink,
+                                    void *sink_context) {
+    ps_aggregator *aggregator = ps_huge_alloc(sizeof *aggregator);
+    for (size_t i = 0; i < PS_PARTITIONS; i++)
+        pthread_mutex_init(&aggregator->partitions[i].lock, NULL);
+    ps_pool_init(&aggregator->pool);
+    aggregator->seed = seed;
+    aggregator->budget_bytes = budget_bytes;
+    aggregator->sink = sink;
+    aggregator->sink_context = sink_context;
+    return aggregator;
+}
+
+static void empty_partition(ps_aggregator *aggregator, uint32_t number) {
+    for (size_t i = 0; i < PS_LANES; i++)
+        ps_table_free(&aggregator->partitions[number].tables[i], &aggregator->pool);
+}
+
+static void seal_partition(ps_aggregator *aggregator, uint32_t number) {
+    ps_seal(aggregator->partitions[number].tables, number, aggregator->seed, aggregator->sink,
+            aggregator->sink_context);
+    empty_partition(aggregator, number);
+}
+
+void ps_aggregator_seal(ps_aggregator *aggregator) {
+#pragma omp parallel for schedule(dynamic)
+    for (uint32_t i = 0; i < PS_PARTITIONS; i++)
+        seal_partition(aggregator, i);
+}
+
+void ps_aggregator_free(ps_aggregator *aggregator) {
+    for (uint32_t i = 0; i < PS_PARTITIONS; i++)
+        empty_partition(aggregator, i);
+    ps_pool_free(&aggregator->pool);
+    ps_huge_free(aggregator, sizeof *aggregator);
+}
+
+static void deliver(ps_collector *collector, size_t lane_number, uint32_t number) {
+    ps_aggregator *aggregator = collector->aggregator;
+    lane *own = &collector->lanes[lane_number];
+    partition *target = &aggregator->partitions[number];
+    ps_table *table = &target->tables[lane_number];
+    size_t width = ps_lane_bytes(lane_number), count = own->outbox_counts[number];
+    pthread_mutex_lock(&target->lock);
+    /* Spilling only a table that is about to double keeps the spilled blocks as large as they can be. */
+    if (ps_table_must_grow(table, count, width) &&
+        aggregator->pool.used_bytes + 2 * table->page_count * PS_PAGE_BYTES > aggregator->budget_bytes)
+        seal_partition(aggregator, number);
+    ps_table_add(table, &aggregator->pool, aggregator->seed, own->outboxes + (size_t)number * OUTBOX_STRIDE,
+                 count, width);
+    pthread_mutex_unlock(&target->lock);
+    own->outbox_counts[number] = 0;
+}
+
+PS_HOT void scatter(ps_collector *collector, size_t lane_number, const char *records, size_t count) {
+    lane *own = &collector->lanes[lane_number];
+    size_t width = ps_lane_bytes(lane_number);
+    uint64_t seed = collector->aggregator->seed;
+    for (const char *record = records; count > 0; count--, record += width) {
+        uint32_t number = ps_partition_of(ps_lane_player_hash(record, width, seed));
+        size_t used = own->outbox_counts[number]++ * width;
+        memcpy(own->outboxes + (size_t)number * OUTBOX_STRIDE + used, record, width);
+        if (used + width == OUTBOX_BYTES)
+            deliver(collector, lane_number, number);
+    }
+}
+
+PS_HOT ps_mark *as_mark(char *record) {
+    return (ps_mark *)(void *)record;
+}
+
+/* Returns how many records fell out, into `evicted`. */
+PS_HOT size_t absorb(lane *own, uint64_t seed, char *records, size_t count, size_t width) {
+    char *buckets[PS_MARK_BATCH];
+    char *cache = own->cache, *evicted = own->evicted;
+    for (size_t i = 0; i < count; i++) {
+        buckets[i] = cache + (ps_lane_hash(records + i * width, width, seed) >> 32) * 2 * width % CACHE_BYTES;
+        for (size_t line = 0; line < 2 * width; line += 64)
+            __builtin_prefetch(buckets[i] + line, 1);
+    }
+    size_t misses = 0, fallen = 0;
+    for (size_t i = 0; i < count; i++) {
+        char *record = records + i * width, *newer = buckets[i], *older = newer + width;
+        bool in_older = ps_lane_same(older, record, width);
+        if (ps_lane_same(newer, record, width) | in_older) {
+            as_mark(newer + in_older * width)->minutes |= as_mark(record)->minutes;
+            continue;
+        }
+        memcpy(evicted + fallen * width, older, width);
+        fallen += as_mark(older)->minutes != 0;
+        memcpy(older, newer, width);
+        memcpy(newer, record, width);
+        misses++;
+    }
+    own->trial_misses += misses;
+    return fallen;
+}
+
+PS_HOT void add_records(ps_collector *collector, size_t lane_number, char *records, size_t count) {
+    lane *own = &collector->lanes[lane_number];
+    if (own->bypass_marks >= count) {
+        own->bypass_marks -= count;
+    } else {
+        own->trial_marks += count;
+        count = absorb(own, collector->aggregator->seed, records, count, ps_lane_bytes(lane_number));
+        records = own->evicted;
+        if (own->trial_marks >= TRIAL_MARKS) {
+            own->bypass_marks = own->trial_misses * 4 > own->trial_marks * 3 ? BYPASS_MARKS : 0;
+            own->trial_marks = own->trial_misses = 0;
+        }
+    }
+    scatter(collector, lane_number, records, count);
+}
+
+static lane *open_lane(ps_collector *collector, size_t lane_number) {
+    lane *own = &collector->lanes[lane_number];
+    if (!own->cache) {
+        own->cache = ps_huge_alloc(LANE_BYTES);
+        own->cache[0] = 0; /* A write, so that the first fault brings a private page. */
+        own->outboxes = own->cache + CACHE_BYTES;
+        own->waiting = own->outboxes + (size_t)PS_PARTITIONS * OUTBOX_STRIDE;
+        own->evicted = own->waiting + WAITING_BYTES;
+    }
+    return own;
+}
+
+static void add_waiting(ps_collector *collector, size_t lane_number) {
+    lane *own = &collector->lanes[lane_number];
+    if (lane_number == 1)
+        add_records(collector, 1, own->waiting, own->waiting_count);
+    else
+        add_records(collector, lane_number, own->waiting, own->waiting_count);
+    own->waiting_count = 0;
+    memset(own->waiting, 0, WAITING_BYTES);
+}
+
+static void add_wide(ps_collector *collector, const ps_mark *mark) {
+    ps_player player = ps_mark_player(mark);
+    size_t size = ps_tag_bytes(player.tag), lane_number = ps_lane_of(size),
+           width = ps_lane_bytes(lane_number);
+    lane *own = open_lane(collector, lane_number);
+    char *record = own->waiting + own->waiting_count++ * width;
+    memcpy(record, mark, offsetof(ps_mark, key));
+    memcpy(record + offsetof(ps_mark, key), player.bytes, size);
+    if (own->waiting_count * width == WAITING_BYTES)
+        add_waiting(collector, lane_number);
+}
+
+ps_collector *ps_collector_create(ps_aggregator *aggregator) {
+    ps_collector *collector = ps_alloc(1, sizeof *collector);
+    collector->aggregator = aggregator;
+    return collector;
+}
+
+void ps_collector_add(ps_collector *collector, ps_mark *marks, size_t count) {
+    PS_ASSERT(count <= PS_MARK_BATCH);
+    size_t narrow = 0;
+    while (narrow < count && !ps_mark_is_wide(&marks[narrow]))
+        narrow++;
+    for (size_t i = narrow; i < count; i++) {
+        if (ps_mark_is_wide(&marks[i]))
+            add_wide(collector, &marks[i]);
+        else
+            marks[narrow++] = marks[i];
+    }
+    if (narrow > 0) {
+        open_lane(collector, 0);
+        add_records(collector, 0, (char *)marks, narrow);
+    }
+}
+
+void ps_collector_add_span(ps_collector *collector, const ps_mark *mark, uint32_t first, uint32_t last) {
+    ps_mark marks[PS_MARK_BATCH];
+    size_t count = 0;
+    PS_ASSERT(last / PS_EPOCH_MINUTES < PS_EPOCH_LIMIT);
+    while (first <= last) {
+        uint32_t end = PS_MIN(last, first | (PS_WINDOW_MINUTES - 1));
+        marks[count] = *mark;
+        marks[count].place = ps_mark_tag(mark) | first / PS_WINDOW_MINUTES << PS_TAG_BITS;
+        marks[count++].minutes = ps_window_bits(first, end);
+        first = end + 1;
+        if (count == PS_MARK_BATCH || first > last) {
+            ps_collector_add(collector, marks, count);
+            count = 0;
+        }
+    }
+}
+
+static void drain_lane(ps_collector *collector, size_t lane_number) {
+    lane *own = &collector->lanes[lane_number];
+    if (own->waiting_count)
+        add_waiting(collector, lane_number);
+    for (size_t offset = 0; offset < CACHE_BYTES; offset += ps_lane_bytes(lane_number))
+        if (as_mark(own->cache + offset)->minutes)
+            scatter(collector, lane_number, own->cache + offset, 1);
+    for (uint32_t i = 0; i < PS_PARTITIONS; i++)
+        if (own->outbox_counts[i])
+            deliver(collector, lane_number, i);
+    ps_huge_free(own->cache, LANE_BYTES);
+}
+
+void ps_collector_finish(ps_collector *collector) {
+    for (size_t i = 0; i < PS_LANES; i++)
+        if (collector->lanes[i].cache)
+            drain_lane(collector, i);
+    free(collector);
+}
+
+static void collect_block(ps_collector *collector, ps_block block) {
+    ps_block_reader reader = ps_block_open(block.bytes);
+    ps_runs runs = {0};
+    uint32_t base = block.epoch * PS_EPOCH_MINUTES;
+    while (reader.at < reader.end) {
+        runs.count = 0;
+        bool intact = ps_block_read_player(&reader) && ps_block_read_runs(&reader, &runs);
+        PS_ASSERT(intact);
+        ps_mark mark = {0};
+        ps_mark_set_player(&mark, reader.player);
+        for (size_t i = 0; i < runs.count; i++) {
+            mark.game = runs.items[i].game;
+            ps_collector_add_span(collector, &mark, base + runs.items[i].first, base + runs.items[i].last);
+        }
+    }
+    free(runs.items);
+}
+
+void ps_blocks_reseed(const ps_blocks *blocks, uint64_t seed, size_t budget_bytes, ps_block_sink *sink,
+                      void *sink_context) {
+    ps_aggregator *aggregator = ps_aggregator_create(seed, budget_bytes, sink, sink_context);
+#pragma omp parallel
+    {
+        ps_collector *collector = ps_collector_create(aggregator);
+#pragma omp for schedule(dynamic) nowait
+        for (size_t i = 0; i < blocks->count; i++)
+            collect_block(collector, blocks->items[i]);
+        ps_collector_finish(collector);
+    }
+    ps_aggregator_seal(aggregator);
+    ps_aggregator_free(aggregator);
+}

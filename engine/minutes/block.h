@@ -1,0 +1,81 @@
+/* Blocks: the immutable, compact form of minute sets, in scratch files and in the store alike.
+ * docs/formats.md gives the bytes. A block holds players of one epoch and partition, ordered by hash and
+ * then by key. Any number of blocks may hold the same player: together they mean the union. */
+#ifndef PS_ENGINE_MINUTES_BLOCK_H
+#define PS_ENGINE_MINUTES_BLOCK_H
+
+#include "engine/minutes/player.h"
+
+enum { PS_BLOCK_MAX_BYTES = 1 << 20 };
+
+typedef struct {
+    uint32_t epoch;
+    uint32_t partition;
+    ps_slice bytes;
+} ps_block;
+
+/* Starts zeroed. Owns the list, and the bytes that were added with ps_blocks_add_copy. */
+typedef struct {
+    ps_block *items;
+    size_t count;
+    void **owned;
+    size_t owned_count;
+} ps_blocks;
+
+void ps_blocks_add(ps_blocks *blocks, ps_block block);
+/* A ps_block_sink for a ps_blocks. */
+void ps_blocks_add_copy(void *blocks, ps_block block);
+/* By epoch, then partition. */
+void ps_blocks_sort(ps_blocks *blocks);
+/* Adds the blocks of one epoch from a sorted list, borrowing their bytes. */
+void ps_blocks_add_epoch(ps_blocks *blocks, const ps_blocks *sorted, uint32_t epoch);
+void ps_blocks_free(ps_blocks *blocks);
+
+/* Takes a finished block, whose bytes last only for the call. May be called from several threads at once. */
+typedef void ps_block_sink(void *context, ps_block block);
+
+/* Minutes `first` to `last` of an epoch, in one game. */
+typedef struct {
+    uint32_t game;
+    uint16_t first;
+    uint16_t last;
+} ps_run;
+
+typedef struct {
+    ps_run *items;
+    size_t count;
+    size_t capacity;
+} ps_runs;
+
+/* Set the first four fields, and zero the rest. */
+typedef struct {
+    uint32_t epoch;
+    uint32_t partition;
+    ps_block_sink *sink;
+    void *sink_context;
+    ps_buffer bytes;
+} ps_block_writer;
+
+/* Players come in block order. Runs come by game and minute, and neither overlap nor touch. */
+void ps_block_write(ps_block_writer *writer, ps_player player, const ps_run *runs, size_t count);
+/* Hands over what is left, and frees the writer. */
+void ps_block_finish(ps_block_writer *writer);
+
+typedef struct {
+    const uint8_t *at;
+    const uint8_t *end;
+    ps_player player;
+    uint64_t hash;
+} ps_block_reader;
+
+ps_block_reader ps_block_open(ps_slice bytes);
+/* The two alternate until `at` reaches `end`. Both are false for malformed bytes. Runs are appended. */
+bool ps_block_read_player(ps_block_reader *reader);
+bool ps_block_read_runs(ps_block_reader *reader, ps_runs *runs);
+
+/* For blocks from a source that is not trusted: checks the form, the order and the partition. */
+bool ps_block_valid(ps_block block, uint64_t seed);
+
+void ps_runs_add(ps_runs *runs, ps_run run);
+
+#endif

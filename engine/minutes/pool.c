@@ -1,0 +1,49 @@
+#include "engine/minutes/pool.h"
+
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "engine/base/memory.h"
+
+enum { SLAB_BYTES = 4 * PS_HUGE_PAGE_BYTES };
+
+void ps_pool_init(ps_pool *pool) {
+    *pool = (ps_pool){.lock = PTHREAD_MUTEX_INITIALIZER, .slab_used_bytes = SLAB_BYTES};
+}
+
+char *ps_pool_take(ps_pool *pool) {
+    pthread_mutex_lock(&pool->lock);
+    char *page = pool->returned;
+    bool reused = page != NULL;
+    if (reused) {
+        memcpy(&pool->returned, page, sizeof pool->returned);
+    } else {
+        if (pool->slab_used_bytes == SLAB_BYTES) {
+            *PS_APPEND(pool->slabs, pool->slab_count) = ps_huge_alloc(SLAB_BYTES);
+            pool->slab_used_bytes = 0;
+        }
+        page = pool->slabs[pool->slab_count - 1] + pool->slab_used_bytes;
+        pool->slab_used_bytes += PS_PAGE_BYTES;
+    }
+    pool->used_bytes += PS_PAGE_BYTES;
+    pthread_mutex_unlock(&pool->lock);
+    /* A fresh page is zero already, but reading it first would map the shared zero page and fault twice. */
+    memset(page, 0, reused ? PS_PAGE_BYTES : 1);
+    return page;
+}
+
+void ps_pool_return(ps_pool *pool, char *page) {
+    pthread_mutex_lock(&pool->lock);
+    memcpy(page, &pool->returned, sizeof pool->returned);
+    pool->returned = page;
+    pool->used_bytes -= PS_PAGE_BYTES;
+    pthread_mutex_unlock(&pool->lock);
+}
+
+void ps_pool_free(ps_pool *pool) {
+    for (size_t i = 0; i < pool->slab_count; i++)
+        ps_huge_free(pool->slabs[i], SLAB_BYTES);
+    free(pool->slabs);
+    pthread_mutex_destroy(&pool->lock);
+}
