@@ -1,0 +1,346 @@
+#include "engine/store/store.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#include "engine/base/memory.h"
+#include "engine/base/string_set.h"
+#include "engine/store/folder.h"
+#include "engine/store/guard.h"
+
+enum { LOCK_WAIT_SECONDS = 60, CHECKSUM_BYTES = 8 };
+
+typedef struct {
+    ps_key key;
+    uint64_t checksum;
+    ps_buffer waiting; /* The new value, if there is one. */
+} entry;
+
+typedef struct {
+    uint32_t format;
+    uint64_t commit;
+    uint64_t seed;
+    int64_t genesis;
+    uint64_t next_generation;
+    entry *entries; /* By key. */
+    size_t count;
+} root;
+
+struct ps_store {
+    char *path;
+    int64_t genesis;
+    uint64_t seed_if_new;
+    bool writable;
+    int lock_fd;
+    ps_database *database; /* NULL while the store is missing. */
+    root root;
+    uint64_t first_new_generation;
+    ps_change *blocks;
+    size_t block_count;
+    ps_change *changes; /* Deletions, until the commit adds the rest. */
+    size_t change_count;
+};
+
+static void root_codec(ps_codec *codec, void *record) {
+    root *top = record;
+    ps_codec_u32(codec, &top->format);
+    if (top->format != PS_STORE_FORMAT)
+        return;
+    ps_codec_u64(codec, &top->commit);
+    ps_codec_u64(codec, &top->seed);
+    ps_codec_i64(codec, &top->genesis);
+    ps_codec_u64(codec, &top->next_generation);
+    PS_CODEC_ARRAY(codec, top->entries, top->count);
+    for (size_t i = 0; i < top->count; i++) {
+        entry *item = &top->entries[i];
+        item->key.kind = ps_codec_choice(codec, item->key.kind, PS_RECORD_BLOCK);
+        ps_codec_u64(codec, &item->key.major);
+        ps_codec_u64(codec, &item->key.minor);
+        ps_codec_u64(codec, &item->checksum);
+    }
+}
+
+uint64_t ps_store_checksum(ps_slice bytes) {
+    return XXH3_64bits(bytes.data, bytes.size);
+}
+
+ps_status ps_store_damaged(const ps_store *store, const char *what, ps_key key, ps_error *error) {
+    return ps_fail(error, PS_FAILED, "the store %s is damaged: record %d/%" PRIu64 "/%" PRIu64 " %s. %s",
+                   store->path, (int)key.kind, key.major, key.minor, what, PS_DAMAGE_REMEDY);
+}
+
+static void forget_snapshot(ps_store *store) {
+    for (size_t i = 0; i < store->root.count; i++)
+        ps_buffer_free(&store->root.entries[i].waiting);
+    free(store->root.entries);
+    store->root = (root){.format = PS_STORE_FORMAT, .seed = store->seed_if_new, .genesis = store->genesis};
+    store->block_count = store->change_count = 0;
+}
+
+static XXH64_canonical_t root_checksum(ps_slice bytes) {
+    XXH64_canonical_t canonical;
+    XXH64_canonicalFromHash(&canonical, ps_store_checksum(bytes));
+    return canonical;
+}
+
+static ps_status read_root(ps_store *store, ps_error *error) {
+    ps_key key = {.kind = PS_RECORD_ROOT};
+    ps_slice value;
+    PS_TRY(ps_database_get(store->database, key, &value, error));
+    if (!value.data)
+        return PS_OK;
+    ps_slice body = {value.data, value.size - PS_MIN(value.size, CHECKSUM_BYTES)};
+    XXH64_canonical_t checksum = root_checksum(body);
+    if (value.size < CHECKSUM_BYTES || memcmp(value.data + body.size, &checksum, CHECKSUM_BYTES) != 0)
+        return ps_store_damaged(store, "fails its checksum", key, error);
+    bool intact = ps_decode(root_codec, body, &store->root);
+    if (store->root.format > PS_STORE_FORMAT)
+        return ps_fail(error, PS_FAILED,
+                       "the store %s has format version %" PRIu32
+                       ", and this playshare knows version %d. Upgrade "
+                       "playshare",
+                       store->path, store->root.format, PS_STORE_FORMAT);
+    return intact ? PS_OK : ps_store_damaged(store, "cannot be read", key, error);
+}
+
+static ps_status take_snapshot(ps_store *store, ps_error *error) {
+    bool has_data;
+    if (store->database) {
+        PS_TRY(ps_database_renew(store->database, error));
+    } else {
+        PS_TRY(ps_folder_has_data(store->path, &has_data, error));
+        if (!has_data)
+            return PS_OK;
+        PS_TRY(ps_database_open(store->path, store->writable, &store->database, error));
+    }
+    return read_root(store, error);
+}
+
+ps_status ps_store_refresh(ps_store *store, ps_error *error) {
+    uint64_t last_commit;
+    forget_snapshot(store);
+    /* Before the snapshot, since a writer notes its commit after making it. */
+    PS_TRY(ps_folder_last_commit(store->path, &last_commit, error));
+    ps_guard_enter(store->path);
+    ps_status status = take_snapshot(store, error);
+    ps_guard_leave();
+    PS_TRY(status);
+    store->first_new_generation = store->root.next_generation;
+    if (store->root.commit < last_commit)
+        return ps_fail(error, PS_FAILED,
+                       "the store %s is damaged: it holds commit %" PRIu64 ", but %" PRIu64 " was made. %s",
+                       store->path, store->root.commit, last_commit, PS_DAMAGE_REMEDY);
+    if (store->root.genesis != store->genesis)
+        return ps_fail(error, PS_REFUSED,
+                       "the store %s belongs to epoch.genesis = %" PRId64 ", not %" PRId64
+                       ". Set that, or use "
+                       "another --store",
+                       store->path, store->root.genesis, store->genesis);
+    return PS_OK;
+}
+
+ps_status ps_store_open(const char *path, int64_t genesis, bool writable, ps_store **store, ps_error *error) {
+    *store = ps_alloc(1, sizeof **store);
+    **store = (ps_store){.path = ps_format("%s", path),
+                         .genesis = genesis,
+                         .seed_if_new = ps_random_seed(),
+                         .writable = writable,
+                         .lock_fd = -1};
+    ps_status status = ps_store_refresh(*store, error);
+    if (status != PS_OK) {
+        ps_store_close(*store);
+        *store = NULL;
+    }
+    return status;
+}
+
+static void unlock(ps_store *store) {
+    if (store->lock_fd >= 0)
+        close(store->lock_fd);
+    store->lock_fd = -1;
+}
+
+void ps_store_close(ps_store *store) {
+    if (!store)
+        return;
+    forget_snapshot(store);
+    ps_database_close(store->database);
+    unlock(store);
+    free(store->blocks);
+    free(store->changes);
+    free(store->path);
+    free(store);
+}
+
+const char *ps_store_path(const ps_store *store) {
+    return store->path;
+}
+
+int64_t ps_store_genesis(const ps_store *store) {
+    return store->genesis;
+}
+
+uint64_t ps_store_seed(const ps_store *store) {
+    return store->root.seed;
+}
+
+uint64_t ps_store_next_generation(const ps_store *store) {
+    return store->root.next_generation;
+}
+
+uint64_t ps_store_take_generation(ps_store *store) {
+    return store->root.next_generation++;
+}
+
+ps_status ps_store_lock(ps_store *store, bool *moved, ps_error *error) {
+    PS_ASSERT(store->writable && store->lock_fd < 0);
+    uint64_t seen = store->root.commit;
+    PS_TRY(ps_folder_lock(store->path, "write.lock", LOCK_WAIT_SECONDS, &store->lock_fd, error));
+    PS_TRY(ps_store_refresh(store, error));
+    if (moved)
+        *moved = store->root.commit != seen;
+    return PS_OK;
+}
+
+ps_status ps_store_finish(ps_store *store, ps_status status, ps_error *error) {
+    if (status == PS_OK)
+        status = ps_store_commit(store, error);
+    ps_error later;
+    if (status != PS_OK && ps_store_refresh(store, &later) != PS_OK)
+        ps_die("%s", later.message);
+    unlock(store);
+    return status;
+}
+
+static void add_change(ps_store *store, ps_key key, ps_slice value) {
+    PS_ASSERT(store->lock_fd >= 0);
+    *PS_APPEND(store->changes, store->change_count) = (ps_change){key, value};
+}
+
+static ps_status write_changes(ps_store *store, ps_error *error) {
+    ps_buffer top = {0};
+    store->root.commit++;
+    ps_encode(root_codec, &store->root, &top);
+    XXH64_canonical_t checksum = root_checksum(ps_buffer_slice(&top));
+    ps_buffer_add(&top, &checksum, CHECKSUM_BYTES);
+    add_change(store, (ps_key){.kind = PS_RECORD_ROOT}, ps_buffer_slice(&top));
+    ps_guard_enter(store->path);
+    ps_status status = store->database ? PS_OK : ps_database_open(store->path, true, &store->database, error);
+    if (status == PS_OK)
+        status =
+            ps_database_write(store->database, (ps_key){PS_RECORD_BLOCK, store->first_new_generation, 0},
+                              store->blocks, store->block_count, store->changes, store->change_count, error);
+    ps_guard_leave();
+    ps_buffer_free(&top);
+    return status;
+}
+
+ps_status ps_store_commit(ps_store *store, ps_error *error) {
+    for (size_t i = 0; i < store->root.count; i++)
+        if (store->root.entries[i].waiting.data)
+            add_change(store, store->root.entries[i].key, ps_buffer_slice(&store->root.entries[i].waiting));
+    if (store->change_count == 0)
+        return PS_OK;
+    PS_TRY(write_changes(store, error));
+    if (ps_folder_note_commit(store->path, store->root.commit, error) != PS_OK)
+        return ps_fail(error, PS_FAILED, "%s. The change is stored: run the same command again",
+                       error->message);
+    return ps_store_refresh(store, error);
+}
+
+/* The number of the first entry at or after the key. */
+static size_t place_of(const ps_store *store, ps_key key) {
+    size_t low = 0;
+    for (size_t high = store->root.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (ps_key_compare(store->root.entries[middle].key, key) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static entry *entry_of(const ps_store *store, ps_key key) {
+    size_t at = place_of(store, key);
+    return at < store->root.count && ps_key_compare(store->root.entries[at].key, key) == 0
+               ? &store->root.entries[at]
+               : NULL;
+}
+
+bool ps_store_has(const ps_store *store, ps_key key) {
+    return entry_of(store, key) != NULL;
+}
+
+bool ps_store_seek(const ps_store *store, ps_key *key) {
+    size_t at = place_of(store, *key);
+    if (at == store->root.count || store->root.entries[at].key.kind != key->kind)
+        return false;
+    *key = store->root.entries[at].key;
+    return true;
+}
+
+ps_status ps_store_read_block(ps_store *store, ps_key key, ps_slice *bytes, ps_error *error) {
+    PS_TRY(ps_database_get(store->database, key, bytes, error));
+    return bytes->data ? PS_OK : ps_store_damaged(store, "is missing", key, error);
+}
+
+static ps_status checked_value(ps_store *store, const entry *item, ps_slice *value, ps_error *error) {
+    ps_guard_enter(store->path);
+    ps_status status = ps_store_read_block(store, item->key, value, error);
+    if (status == PS_OK && ps_store_checksum(*value) != item->checksum)
+        status = ps_store_damaged(store, "fails its checksum", item->key, error);
+    ps_guard_leave();
+    return status;
+}
+
+ps_status ps_store_read(ps_store *store, ps_key key, ps_record_codec *describe, void *record,
+                        ps_error *error) {
+    const entry *item = entry_of(store, key);
+    if (!item)
+        return PS_OK;
+    ps_slice value = ps_buffer_slice(&item->waiting);
+    if (!item->waiting.data)
+        PS_TRY(checked_value(store, item, &value, error));
+    return ps_decode(describe, value, record) ? PS_OK : ps_store_damaged(store, "cannot be read", key, error);
+}
+
+void ps_store_write(ps_store *store, ps_key key, ps_record_codec *describe, const void *record) {
+    PS_ASSERT(store->lock_fd >= 0);
+    ps_buffer value = {0};
+    ps_encode(describe, record, &value);
+    entry *item = entry_of(store, key);
+    if (!item) {
+        root *top = &store->root;
+        size_t at = place_of(store, key);
+        top->entries = ps_extend(top->entries, top->count, sizeof(entry));
+        item = &top->entries[at];
+        memmove(item + 1, item, (top->count++ - at) * sizeof(entry));
+        *item = (entry){.key = key};
+    } else if (item->checksum == ps_store_checksum(ps_buffer_slice(&value))) {
+        ps_buffer_free(&value);
+        return;
+    }
+    ps_buffer_free(&item->waiting);
+    item->waiting = value;
+    item->checksum = ps_store_checksum(ps_buffer_slice(&value));
+}
+
+void ps_store_delete(ps_store *store, ps_key key) {
+    entry *item = entry_of(store, key);
+    if (item) {
+        ps_buffer_free(&item->waiting);
+        memmove(item, item + 1, (size_t)(store->root.entries + --store->root.count - item) * sizeof(entry));
+    }
+    if (item || key.kind == PS_RECORD_BLOCK)
+        add_change(store, key, (ps_slice){NULL, 0});
+}
+
+uint64_t ps_store_write_block(ps_store *store, ps_key key, ps_slice bytes) {
+    PS_ASSERT(store->lock_fd >= 0 && key.kind == PS_RECORD_BLOCK && key.major >= store->first_new_generation);
+    *PS_APPEND(store->blocks, store->block_count) = (ps_change){key, bytes};
+    return ps_store_checksum(bytes);
+}
