@@ -1,0 +1,33 @@
+/* What a kernel's file starts from. It then defines these for its instruction set, and includes kernel.inc:
+ *
+ *   block, load_block, block_equals   64 bytes, and one bit for each that equals a given byte
+ *   prefix_xor                        each bit XORed with all below it
+ *   write_places                      base plus the number of each set bit; it may write 64 in any case
+ *   differences                       one bit for each of 32 bytes in which two texts differ
+ *   string_stops, non_ascii           one bit for each of 32 bytes: quotes, backslashes and controls; above
+ * 127 decode_wallet, decode_uuid        40 hex digits, or the 36 bytes of a UUID, to a key's bytes */
+#ifndef PS_INGEST_KERNEL_PRELUDE_H
+#define PS_INGEST_KERNEL_PRELUDE_H
+
+#include "engine/base/memory.h"
+#include "engine/minutes/lane.h"
+#include "ingest/cell.h"
+#include "ingest/json/syntax.h"
+#include "ingest/json/walk.h"
+
+#define PS_LIKELY(condition) __builtin_expect(!!(condition), 1)
+
+PS_HOT uint64_t load_word(const char *at) {
+    return ps_lane_word(at, 0);
+}
+
+PS_HOT uint64_t repeated(char byte) {
+    return 0x0101010101010101U * (uint8_t)byte;
+}
+
+/* The lowest `count` bits, of at most 64. */
+PS_HOT uint64_t low_mask(size_t count) {
+    return count >= 64 ? ~UINT64_C(0) : (UINT64_C(1) << count) - 1;
+}
+
+#endif

@@ -1,0 +1,74 @@
+/* The portable kernel: plain C, eight bytes at a time. */
+#include "ingest/kernel/prelude.h"
+
+typedef const char *block;
+
+static const uint64_t low_bits = 0x7F7F7F7F7F7F7F7FU;
+
+/* Gathers the top bit of each byte. */
+PS_HOT uint32_t top_bits(uint64_t word) {
+    return (uint32_t)(((word & ~low_bits) >> 7) * 0x0102040810204080U >> 56);
+}
+
+PS_HOT uint64_t zero_bytes(uint64_t word) {
+    return ~(((word & low_bits) + low_bits) | word);
+}
+
+PS_HOT block load_block(const char *at) {
+    return at;
+}
+
+PS_HOT uint64_t block_equals(block bytes, char byte) {
+    uint64_t mask = 0;
+    for (size_t i = 0; i < 64; i += 8)
+        mask |= (uint64_t)top_bits(zero_bytes(load_word(bytes + i) ^ repeated(byte))) << i;
+    return mask;
+}
+
+PS_HOT uint64_t prefix_xor(uint64_t bits) {
+    for (unsigned shift = 1; shift < 64; shift *= 2)
+        bits ^= bits << shift;
+    return bits;
+}
+
+PS_HOT void write_places(uint32_t *edges, uint32_t base, uint64_t bits) {
+    for (; bits; bits &= bits - 1)
+        *edges++ = base + (uint32_t)__builtin_ctzll(bits);
+}
+
+PS_HOT uint32_t differences(const char *left, const char *right) {
+    uint32_t same = 0;
+    for (size_t i = 0; i < 32; i += 8)
+        same |= top_bits(zero_bytes(load_word(left + i) ^ load_word(right + i))) << i;
+    return ~same;
+}
+
+PS_HOT uint32_t string_stops(const char *at) {
+    uint32_t mask = 0;
+    for (size_t i = 0; i < 32; i += 8) {
+        uint64_t word = load_word(at + i);
+        mask |= top_bits(zero_bytes(word ^ repeated('"')) | zero_bytes(word ^ repeated('\\')) |
+                         zero_bytes(word & repeated('\xE0')))
+                << i;
+    }
+    return mask;
+}
+
+PS_HOT uint32_t non_ascii(const char *at) {
+    uint32_t mask = 0;
+    for (size_t i = 0; i < 32; i += 8)
+        mask |= top_bits(load_word(at + i)) << i;
+    return mask;
+}
+
+PS_HOT bool decode_wallet(const char *digits, uint8_t key[PS_MARK_KEY_BYTES]) {
+    return ps_hex_decode(digits, PS_WALLET_BYTES, key);
+}
+
+PS_HOT bool decode_uuid(const char *text, uint8_t key[PS_MARK_KEY_BYTES]) {
+    return ps_player_from_text((ps_slice){text, 36}, key).tag == PS_TAG_UUID;
+}
+
+#define KERNEL ps_kernel_scalar
+#define KERNEL_NAME "scalar"
+#include "ingest/kernel/kernel.inc"

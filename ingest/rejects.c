@@ -1,0 +1,75 @@
+#include "ingest/rejects.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "engine/base/files.h"
+
+enum { STEM_MOST_BYTES = 80 };
+
+void ps_reject_add_line(ps_buffer *out, const ps_ingest *ingest, const ps_reject *reject) {
+    ps_add_file_name(out, ingest->files[reject->source].name);
+    ps_buffer_printf(out, ":%" PRIu64 ": ", reject->line);
+    ps_add_printable(out, reject->reason, PS_MESSAGE_BYTES);
+}
+
+/* The digest keeps apart files of one name, and gives a file that is read twice the same rejects file. */
+static char *base_path(const char *folder, const char *name, const ps_report *report) {
+    const char *stem = strcmp(name, "-") == 0 ? "stdin" : ps_path_name(name);
+    size_t size = strspn(stem, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_");
+    return ps_format("%s/%.*s-%012" PRIx64, folder,
+                     size > STEM_MOST_BYTES ? STEM_MOST_BYTES
+                     : size                 ? (int)size
+                                            : 4,
+                     size ? stem : "file", report->facts.digest[0] >> 16);
+}
+
+static void add_row(ps_buffer *rows, const ps_report *report, ps_slice row) {
+    size_t start = rows->size;
+    ps_buffer_add_slice(rows, report->is_json ? ps_trim(row) : row);
+    for (size_t at = start; report->is_json && at < rows->size; at++)
+        if (rows->data[at] == '\n' || rows->data[at] == '\r')
+            rows->data[at] = ' ';
+    ps_buffer_add_char(rows, ps_slice_ends(ps_buffer_slice(&report->header), "\r") ? '\r' : '\n');
+}
+
+static ps_status save_file(const ps_ingest *ingest, const ps_reject *rejects, size_t count,
+                           const char *folder, ps_buffer *first_path, ps_error *error) {
+    const ps_report *report = &ingest->reports[rejects->source];
+    ps_buffer rows = {0}, reasons = {0};
+    ps_buffer_add_slice(&rows, ps_buffer_slice(&report->header));
+    for (size_t i = 0; i < count; i++) {
+        add_row(&rows, report, rejects[i].row);
+        ps_reject_add_line(&reasons, ingest, &rejects[i]);
+        ps_buffer_add_char(&reasons, '\n');
+    }
+    char *base = base_path(folder, ingest->files[rejects->source].name, report);
+    char *rows_path = ps_format("%s.%s", base, report->is_json ? "ndjson" : "csv");
+    char *reasons_path = ps_format("%s.reasons.txt", base);
+    /* One that is there already may have been half mended by hand. */
+    ps_status status =
+        ps_path_exists(rows_path) ? PS_OK : ps_file_replace(rows_path, ps_buffer_slice(&rows), error);
+    if (status == PS_OK)
+        status = ps_file_replace(reasons_path, ps_buffer_slice(&reasons), error);
+    if (first_path->size == 0)
+        ps_buffer_add_text(first_path, rows_path);
+    free(reasons_path);
+    free(rows_path);
+    free(base);
+    ps_buffer_free(&rows);
+    ps_buffer_free(&reasons);
+    return status;
+}
+
+ps_status ps_rejects_save(const ps_ingest *ingest, const char *folder, ps_buffer *first_path,
+                          ps_error *error) {
+    if (ingest->reject_count > 0)
+        PS_TRY(ps_folder_create(folder, error));
+    for (size_t start = 0, end = 0; start < ingest->reject_count; start = end) {
+        while (end < ingest->reject_count && ingest->rejects[end].source == ingest->rejects[start].source)
+            end++;
+        PS_TRY(save_file(ingest, ingest->rejects + start, end - start, folder, first_path, error));
+    }
+    return PS_OK;
+}

@@ -1,0 +1,68 @@
+/* What reading one file found, as the worker tells it to its parent. */
+#ifndef PS_INGEST_REPORT_H
+#define PS_INGEST_REPORT_H
+
+#include "engine/source.h"
+#include "ingest/names.h"
+
+typedef enum {
+    PS_REJECT_FORM,
+    PS_REJECT_TIME,
+    PS_REJECT_FUTURE,
+    PS_REJECT_PLAYER,
+    PS_REJECT_GAME,
+    PS_REJECT_DURATION,
+    PS_REJECT_KINDS
+} ps_reject_kind;
+
+const char *ps_reject_kind_name(ps_reject_kind kind);
+
+/* Borrows its texts. */
+typedef struct {
+    uint32_t source;
+    uint64_t line;
+    ps_slice reason;
+    ps_slice row;
+} ps_reject;
+
+void ps_reject_codec(ps_codec *codec, void *reject);
+
+typedef struct {
+    uint32_t epoch;
+    uint64_t rows_by_hour[PS_EPOCH_HOURS];
+} ps_epoch_rows;
+
+/* A row as it was understood. */
+typedef struct {
+    uint64_t line;
+    int64_t time;
+    char *player;
+    uint32_t game;
+    uint32_t duration_seconds;
+} ps_sample;
+
+/* Starts zeroed. Each thread fills one for its share of a file, and they are added up. */
+typedef struct {
+    uint32_t source;     /* The file's number. */
+    uint64_t size_bytes; /* As it came, before any decompression. */
+    ps_source_facts facts;
+    uint64_t rejected_by[PS_REJECT_KINDS];
+    bool zone_assumed;
+    bool float_players; /* Some end in ".0", which makes them other players. */
+    uint32_t seen_names;
+    ps_epoch_rows *epochs; /* Every epoch with a marked minute. */
+    size_t epoch_count;
+    ps_sample *samples;
+    size_t sample_count;
+    ps_buffer format;
+    ps_buffer fields[PS_FIELDS];
+    ps_buffer header; /* The row to put above rejected ones, with its line ending. */
+    bool is_json;
+} ps_report;
+
+/* Moves what a thread found into the file's report, and empties `part`. */
+void ps_report_absorb(ps_report *report, ps_report *part);
+void ps_report_codec(ps_codec *codec, void *report);
+void ps_report_free(ps_report *report);
+
+#endif

@@ -1,0 +1,156 @@
+#include "ingest/worker/launch.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "engine/base/files.h"
+#include "engine/base/memory.h"
+#include "ingest/worker/channel.h"
+
+enum { PROGRESS_MS = 100 };
+
+typedef struct {
+    pid_t pid;
+    int sockets[2];
+    int job_fd;
+    ps_worker_shared *shared;
+} worker;
+
+/* The rest of the environment may hold the key to a node. The caller frees the list. */
+static char **worker_environment(void) {
+    static const char *const prefixes[] = {
+        "PLAYSHARE_KERNEL=", "OMP_", "GOMP_", "LD_", "ASAN_", "UBSAN_", "GCOV_", "QEMU_"};
+    char **kept = NULL;
+    size_t count = 0;
+    for (char **entry = environ; *entry; entry++)
+        for (size_t i = 0; i < PS_COUNT(prefixes); i++)
+            if (ps_slice_starts(ps_slice_of(*entry), prefixes[i]))
+                *PS_APPEND(kept, count) = *entry;
+    return ps_extend(kept, count, sizeof *kept);
+}
+
+static int spawn(worker *child, int spool_fd) {
+    const int sources[PS_WORKER_FDS] = {child->sockets[1], child->job_fd, spool_fd};
+    int above = PS_MAX(PS_MAX(sources[0], sources[1]), PS_MAX(sources[2], PS_SPOOL_FD)) + 1;
+    posix_spawn_file_actions_t actions;
+    int code = posix_spawn_file_actions_init(&actions);
+    if (code)
+        return code;
+    /* By way of higher numbers, so that none is overwritten before it has been moved. */
+    for (int i = 0; i < PS_WORKER_FDS; i++)
+        code = code ? code : posix_spawn_file_actions_adddup2(&actions, sources[i], above + i);
+    for (int i = 0; i < PS_WORKER_FDS; i++)
+        code = code ? code : posix_spawn_file_actions_adddup2(&actions, above + i, PS_SOCKET_FD + i);
+    for (int fd = STDIN_FILENO; fd <= STDOUT_FILENO; fd++)
+        code = code ? code : posix_spawn_file_actions_addopen(&actions, fd, "/dev/null", O_RDWR, 0);
+    char name[] = "playshare", argument[] = PS_WORKER_ARGUMENT;
+    char **environment = worker_environment();
+    code = code ? code
+                : posix_spawn(&child->pid, "/proc/self/exe", &actions, NULL, (char *[]){name, argument, NULL},
+                              environment);
+    free(environment);
+    posix_spawn_file_actions_destroy(&actions);
+    return code;
+}
+
+static bool share_job(worker *child, const ps_job *job) {
+    ps_buffer bytes = {0};
+    ps_buffer_add(&bytes, &(ps_worker_shared){0}, sizeof(ps_worker_shared));
+    ps_encode(ps_job_codec, job, &bytes);
+    child->job_fd = memfd_create("playshare-job", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    if (child->job_fd >= 0 && ps_write_fully(child->job_fd, bytes.data, bytes.size, 0) &&
+        fcntl(child->job_fd, F_ADD_SEALS, F_SEAL_SHRINK) == 0)
+        child->shared = mmap(NULL, sizeof *child->shared, PROT_READ, MAP_SHARED, child->job_fd, 0);
+    ps_buffer_free(&bytes);
+    return child->shared != MAP_FAILED;
+}
+
+static ps_status start(worker *child, const ps_job *job, int spool_fd, ps_error *error) {
+    if (!share_job(child, job) || socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, child->sockets) != 0)
+        return ps_fail_system(error, "start", "the parser");
+    int code = spawn(child, spool_fd);
+    close(child->sockets[1]);
+    errno = code;
+    return code ? ps_fail_system(error, "start", "the parser, /proc/self/exe") : PS_OK;
+}
+
+static ps_status hand_over(const worker *child, const ps_input_file *file, ps_error *error) {
+    int fd = -1;
+    if (file) {
+        fd = strcmp(file->name, "-") == 0 ? dup(STDIN_FILENO) : open(file->name, O_RDONLY | O_CLOEXEC);
+        if (fd < 0)
+            return ps_fail_system(error, "read", file->name);
+    }
+    ps_status status = PS_OK;
+    if (!ps_channel_send(child->sockets[0], fd, file ? file->name : "") && errno != EPIPE)
+        status = ps_fail_system(error, "hand a file to", "the parser");
+    if (fd >= 0)
+        close(fd);
+    return status;
+}
+
+static uint64_t total_size(const ps_input_file *files, size_t count) {
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (files[i].modified_ns == 0)
+            return 0;
+        bytes += files[i].size_bytes;
+    }
+    return bytes;
+}
+
+static ps_status serve(const worker *child, const ps_input_file *files, size_t count, ps_progress *progress,
+                       void *progress_context, ps_error *error) {
+    uint64_t total_bytes = total_size(files, count);
+    for (size_t next = 0;;) {
+        struct pollfd waiting = {child->sockets[0], POLLIN, 0};
+        int ready = poll(&waiting, 1, PROGRESS_MS);
+        if (progress)
+            progress(progress_context, child->shared->progress_bytes, total_bytes);
+        if (ready <= 0)
+            continue;
+        char request;
+        if (recv(child->sockets[0], &request, 1, 0) <= 0)
+            return PS_OK;
+        PS_TRY(hand_over(child, next < count ? &files[next] : NULL, error));
+        next++;
+    }
+}
+
+static ps_status reap(const worker *child, ps_status status, ps_error *error) {
+    if (status != PS_OK)
+        kill(child->pid, SIGKILL);
+    int outcome = 0;
+    while (waitpid(child->pid, &outcome, 0) < 0 && errno == EINTR)
+        continue;
+    if (status != PS_OK || outcome == 0)
+        return status;
+    if (WIFSIGNALED(outcome))
+        return ps_fail(error, PS_FAILED, "the parser was stopped by a signal (%s). Nothing was stored",
+                       strsignal(WTERMSIG(outcome)));
+    return ps_fail(error, PS_FAILED, "the parser failed. Nothing was stored");
+}
+
+ps_status ps_worker_run(const ps_job *job, const ps_input_file *files, size_t count, int spool_fd,
+                        ps_progress *progress, void *progress_context, ps_error *error) {
+    worker child = {.sockets = {-1, -1}, .job_fd = -1, .shared = MAP_FAILED};
+    ps_status status = start(&child, job, spool_fd, error);
+    if (status == PS_OK)
+        status = reap(&child, serve(&child, files, count, progress, progress_context, error), error);
+    if (child.shared != MAP_FAILED)
+        munmap(child.shared, sizeof *child.shared);
+    if (child.sockets[0] >= 0)
+        close(child.sockets[0]);
+    if (child.job_fd >= 0)
+        close(child.job_fd);
+    return status;
+}

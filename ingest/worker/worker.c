@@ -1,0 +1,44 @@
+#include "ingest/worker/worker.h"
+
+#include <omp.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "ingest/pipeline.h"
+#include "ingest/worker/channel.h"
+
+static bool next_file(void *context, int *fd, ps_buffer *name) {
+    (void)context;
+    return ps_channel_request(PS_SOCKET_FD, fd, name);
+}
+
+static ps_worker_shared *receive_job(ps_job *job) {
+    struct stat info;
+    ps_worker_shared *shared = MAP_FAILED;
+    if (fstat(PS_JOB_FD, &info) == 0 && (size_t)info.st_size > sizeof *shared)
+        shared = mmap(NULL, (size_t)info.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, PS_JOB_FD, 0);
+    if (shared == MAP_FAILED ||
+        !ps_decode(ps_job_codec,
+                   (ps_slice){(const char *)(shared + 1), (size_t)info.st_size - sizeof *shared}, job))
+        ps_die("%s is for playshare's own use", PS_WORKER_ARGUMENT);
+    return shared;
+}
+
+int ps_worker_main(void) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    closefrom(PS_SOCKET_FD + PS_WORKER_FDS);
+    ps_job job = {0};
+    ps_worker_shared *shared = receive_job(&job);
+    const ps_kernel *kernel;
+    ps_error error;
+    if (ps_kernel_select(&kernel, &error) != PS_OK)
+        ps_die("%s", error.message);
+    omp_set_num_threads((int)job.threads);
+    ps_spool spool = {.fd = PS_SPOOL_FD};
+    ps_pipeline_run(&job, kernel, (ps_file_feed){next_file, NULL, &shared->progress_bytes}, &spool);
+    ps_job_free(&job);
+    return PS_OK;
+}
