@@ -1,0 +1,54 @@
+cmake_minimum_required(VERSION 3.18)
+project(playshare VERSION 1.0.0 LANGUAGES C DESCRIPTION "Exact daily rewards for Sandbox.sol from play telemetry")
+
+option(PLAYSHARE_WERROR "Treat warnings as errors" OFF)
+option(PLAYSHARE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(PLAYSHARE_FUZZ "Build the libFuzzer targets (needs clang)" OFF)
+option(PLAYSHARE_TESTS "Build the tests, where cmocka is installed" ON)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_C_FLAGS_RELEASE "-O2 -g")
+
+include(cmake/flags.cmake)
+
+find_package(OpenMP REQUIRED)
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET gmp lmdb libxxhash nettle jansson inih libisal libzstd)
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS engine/*.c ingest/*.c chain/*.c output/*.c)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  # Only these two files may hold newer instructions: the rest runs on any x86-64.
+  set_source_files_properties(ingest/kernel/avx2.c PROPERTIES COMPILE_OPTIONS "${AVX2_FLAGS}")
+  set_source_files_properties(ingest/kernel/avx512.c PROPERTIES COMPILE_OPTIONS "${AVX512_FLAGS}")
+else()
+  list(FILTER library_sources EXCLUDE REGEX "kernel/avx[0-9]+\\.c$")
+endif()
+add_library(libplayshare STATIC ${library_sources})
+set_target_properties(libplayshare PROPERTIES OUTPUT_NAME playshare)
+target_include_directories(libplayshare PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(libplayshare PUBLIC PkgConfig::LIBRARIES OpenMP::OpenMP_C Threads::Threads)
+
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.c)
+list(FILTER cli_sources EXCLUDE REGEX "cli/main\\.c$")
+add_library(cli STATIC ${cli_sources})
+target_compile_definitions(cli PUBLIC PS_VERSION="${PROJECT_VERSION}")
+target_link_libraries(cli PUBLIC libplayshare)
+
+add_executable(playshare cli/main.c)
+target_link_libraries(playshare PRIVATE cli)
+
+add_executable(playshare-generate bench/generate.c bench/day.c)
+target_include_directories(playshare-generate PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(playshare-generate PRIVATE m)
+
+if(PLAYSHARE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,62 @@
+"""The default rule as DuckDB queries. The runner tries each form on each file, and times the fastest.
+
+They are given every advantage: column types are declared, no row is checked, a heartbeat is known to touch two
+minutes at most, and nothing is stored.
+"""
+
+from pathlib import Path
+
+from workloads import EPOCH, Workload
+
+CSV_COLUMNS = "{'timestamp': 'TIMESTAMP', 'player': 'VARCHAR', 'game_id': 'UINTEGER', 'duration': 'INTEGER'}"
+ISO_SECOND = "epoch_ms(timestamp) // 1000"
+
+ROWS = {
+    "csv": f"SELECT player, game_id, duration, {ISO_SECOND} AS second "
+           f"FROM read_csv(FILES, header = true, auto_detect = false, columns = {CSV_COLUMNS})",
+    "reordered": "SELECT player, game_id, duration, timestamp // 1000 AS second "
+                 "FROM read_csv(FILES, header = true, auto_detect = false, columns = {'game_id': 'UINTEGER', "
+                 "'platform': 'VARCHAR', 'duration': 'INTEGER', 'timestamp': 'BIGINT', 'player': 'VARCHAR'})",
+    "ndjson": f"SELECT player, game_id, duration, {ISO_SECOND} AS second "
+              f"FROM read_json(FILES, format = 'newline_delimited', columns = {CSV_COLUMNS})",
+    "posthog": f"SELECT distinct_id AS player, properties.game_id, properties.duration, {ISO_SECOND} AS second "
+               "FROM read_json(FILES, format = 'newline_delimited', columns = {'timestamp': 'TIMESTAMP', "
+               "'distinct_id': 'VARCHAR', 'event': 'VARCHAR', "
+               "'properties': 'STRUCT(game_id UINTEGER, duration INTEGER)'}) WHERE event = 'heartbeat'",
+}
+
+PAIRS = {
+    "bitstring": """
+        SELECT lower(player) AS player, game_id, bit_count(bit_or(minutes)) AS minutes FROM (
+            SELECT player, game_id, bitstring_agg(first, 0, 1439) | bitstring_agg(last, 0, 1439) AS minutes
+            FROM spans GROUP BY ALL) GROUP BY ALL""",
+    "distinct": """
+        SELECT lower(player) AS player, game_id, count(DISTINCT minute) AS minutes
+        FROM (SELECT player, game_id, unnest([first, last]) AS minute FROM spans) GROUP BY ALL""",
+    "words": """
+        SELECT player, game_id, sum(bit_count(bits)) AS minutes FROM (
+            SELECT lower(player) AS player, game_id, part.word, bit_or(part.bits) AS bits FROM (
+                SELECT player, game_id, unnest([{'word': word, 'bits': bits & 4294967295},
+                                                {'word': word + 1, 'bits': bits >> 32}]) AS part FROM (
+                    SELECT player, game_id, first >> 5 AS word,
+                           bit_or((2::BIGINT << ((first & 31) + last - first)) - (1::BIGINT << (first & 31))) AS bits
+                    FROM spans GROUP BY ALL))
+            WHERE part.bits != 0 GROUP BY ALL) GROUP BY ALL""",
+}
+
+
+def query(workload: Workload, files: list[Path], form: str, threads: int) -> str:
+    """Prints one line, "game_id,weight", for each game that is paid."""
+    rows = ROWS[workload.form].replace("FILES", repr([str(path) for path in files]))
+    start = EPOCH * 86400
+    return f"""
+        SET threads = {threads}; SET preserve_insertion_order = false;
+        WITH spans AS (
+            SELECT player, game_id, ((second - {start}) // 60)::SMALLINT AS first,
+                   least((second - {start} + greatest(duration, 1) - 1) // 60, 1439)::SMALLINT AS last
+            FROM ({rows}) WHERE second BETWEEN {start} AND {start + 86399}),
+        credits AS (
+            SELECT game_id, least(minutes, 120) AS credit, sum(least(minutes, 120)) OVER (PARTITION BY player) AS total
+            FROM ({PAIRS[form]}) WHERE minutes >= 2)
+        SELECT game_id, sum(1000 * credit * least(total, 240) // total) AS weight
+        FROM credits GROUP BY game_id ORDER BY weight DESC, game_id LIMIT 200;"""

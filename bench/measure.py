@@ -1,0 +1,41 @@
+"""Times whole processes."""
+
+import os
+import subprocess
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+
+
+@dataclass(frozen=True)
+class Sample:
+    seconds: float
+    peak_mib: float
+    output: str
+
+
+def run(command: list[str], environment: dict[str, str] | None = None) -> Sample:
+    """The peak is that of the largest process in the tree. GNU time measures it, because a child of this process
+    would start with this process's own peak."""
+    with tempfile.NamedTemporaryFile("r") as usage:
+        start = time.perf_counter()
+        output = subprocess.check_output(["time", "-f", "%M", "-o", usage.name, *command], text=True,
+                                         env={**os.environ, **(environment or {})})
+        return Sample(time.perf_counter() - start, int(usage.read()) / 1024, output)
+
+
+def read_plainly(files: list[Path]) -> Sample:
+    """Reads the bytes on one thread. It also warms the page cache, which a virtual machine may have dropped."""
+    chunk = bytearray(256 << 10)
+    start = time.perf_counter()
+    for path in files:
+        with open(path, "rb", buffering=0) as source:
+            while source.readinto(chunk):
+                pass
+    return Sample(time.perf_counter() - start, 0, "")
+
+
+def middle(samples: list[Sample]) -> Sample:
+    return Sample(median(s.seconds for s in samples), median(s.peak_mib for s in samples), samples[0].output)

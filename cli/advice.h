@@ -1,0 +1,15 @@
+/* What an operator should know of a plan that is valid, but may not be what they want. */
+#ifndef PS_CLI_ADVICE_H
+#define PS_CLI_ADVICE_H
+
+#include "cli/planning.h"
+
+ps_status ps_advise_on_plan(ps_run_state *run, const ps_planning *planning, ps_error *error);
+/* After --replan or --discard. */
+void ps_advise_on_old_calldata(ps_run_state *run);
+
+/* Appends "02:00-05:00, 23:00-24:00" for the epoch's hours whose count is 0, on the UTC clock. */
+void ps_add_empty_hours(ps_buffer *out, int64_t genesis, const uint64_t by_hour[PS_EPOCH_HOURS]);
+ps_phrase ps_hour_text(int64_t genesis, size_t hour);
+
+#endif

@@ -1,0 +1,172 @@
+#include "cli/planning.h"
+
+#include <stdlib.h>
+
+#include "cli/configure.h"
+#include "cli/intake.h"
+#include "engine/store/generations.h"
+#include "output/audit.h"
+
+void ps_planning_init(ps_planning *planning) {
+    *planning = (ps_planning){0};
+    ps_plan_init(&planning->plan);
+}
+
+void ps_planning_free(ps_planning *planning) {
+    ps_plan_free(&planning->plan);
+    ps_bundle_free(&planning->bundle);
+}
+
+ps_status ps_tally_stored(ps_store *store, uint32_t epoch, uint64_t limit, const ps_staged *staged,
+                          const ps_rule *rule, const ps_vault *vault, const ps_pair_observer *observer,
+                          ps_tally *tally, ps_error *error) {
+    ps_blocks blocks = {0};
+    ps_status status = ps_store_blocks(store, epoch, limit, &blocks, error);
+    if (staged)
+        ps_blocks_add_epoch(&blocks, &staged->blocks, epoch);
+    if (status == PS_OK)
+        ps_tally_epoch(&blocks, ps_store_seed(store), rule, vault, observer, tally);
+    ps_blocks_free(&blocks);
+    return status;
+}
+
+ps_status ps_check_changeable(ps_run_state *run, const ps_vault *vault, uint32_t epoch, ps_error *error) {
+    if (ps_vault_is_settled(vault, epoch))
+        return ps_fail(error, PS_REFUSED, "%s is already settled on chain, which cannot be undone",
+                       ps_epoch_name(run, epoch).text);
+    return PS_OK;
+}
+
+/* Tallies for the plan, and writes the audit file on the way if one is wanted. */
+static ps_status tally_and_audit(ps_run_state *run, ps_planning *planning, uint64_t limit,
+                                 const ps_vault *vault, ps_tally *tally, ps_error *error) {
+    bool wanted = !planning->dry_run && ps_setting_flag(&run->settings, PS_OUTPUT_AUDIT);
+    if (planning->request.scores || (planning->was_frozen && !wanted))
+        return PS_OK;
+    ps_audit *audit = wanted ? ps_audit_create() : NULL;
+    ps_pair_observer observer = ps_audit_observer(audit);
+    ps_status status = ps_tally_stored(run->store, planning->request.epoch, limit,
+                                       planning->was_frozen ? NULL : planning->staged, planning->request.rule,
+                                       vault, audit ? &observer : NULL, tally, error);
+    if (status == PS_OK && audit)
+        ps_audit_write(audit, &planning->bundle.files[PS_FILE_AUDIT]);
+    ps_audit_free(audit);
+    return status;
+}
+
+static ps_status check_still_payable(const ps_planning *planning, const mpz_t promised_wei, ps_error *error) {
+    const ps_plan *plan = &planning->plan;
+    PS_TRY(ps_plan_check_epoch(planning->vault, plan->genesis, plan->epoch, error));
+    ps_ledger ledger;
+    ps_ledger_init(&ledger);
+    ps_ledger_set(&ledger, planning->vault, promised_wei);
+    ps_status status = ps_plan_check_amount(plan->amount_wei, &ledger, error);
+    ps_ledger_free(&ledger);
+    return status;
+}
+
+static ps_status check_recount(const ps_run_state *run, const ps_plan *plan, const ps_tally *tally,
+                               ps_error *error) {
+    bool same = tally->players == plan->players && tally->game_count == plan->ranking.count;
+    for (size_t i = 0; same && i < tally->game_count; i++)
+        same = tally->games[i].tally.points == plan->ranking.games[i].tally.points;
+    if (same)
+        return PS_OK;
+    return ps_fail(
+        error, PS_FAILED,
+        "the store no longer has the minutes behind the plan for %s, so audit.csv cannot be written again. "
+        "Set output.audit = false to write the rest",
+        ps_epoch_name(run, plan->epoch).text);
+}
+
+static ps_status recall_plan(ps_run_state *run, ps_planning *planning, const mpz_t promised_wei,
+                             ps_error *error) {
+    ps_plan *plan = &planning->plan;
+    PS_TRY(ps_store_plan(run->store, planning->request.epoch, plan, error));
+    PS_TRY(ps_plan_check_request(plan, &planning->request, error));
+    if (!ps_vault_is_settled(planning->vault, plan->epoch))
+        PS_TRY(check_still_payable(planning, promised_wei, error));
+    ps_standing standing = {0};
+    ps_tally tally = {0};
+    ps_status status = ps_store_standing(run->store, plan->epoch, &standing, error);
+    if (status == PS_OK)
+        status = tally_and_audit(run, planning, standing.pinned_below, &plan->vault, &tally, error);
+    if (status == PS_OK && tally.games)
+        status = check_recount(run, plan, &tally, error);
+    free(tally.games);
+    ps_standing_free(&standing);
+    return status;
+}
+
+static ps_status make_plan(ps_run_state *run, ps_planning *planning, const mpz_t promised_wei,
+                           ps_error *error) {
+    uint32_t epoch = planning->request.epoch;
+    if (planning->replaced)
+        PS_TRY(ps_check_changeable(run, planning->vault, epoch, error));
+    ps_plan old;
+    ps_plan_init(&old);
+    ps_tally tally = {0};
+    ps_status status = planning->replaced ? ps_store_plan(run->store, epoch, &old, error) : PS_OK;
+    if (status == PS_OK)
+        status = tally_and_audit(run, planning, PS_ALL_GENERATIONS, planning->vault, &tally, error);
+    if (status == PS_OK)
+        status = ps_plan_make(&planning->plan, &planning->request, planning->vault, promised_wei, &tally,
+                              planning->replaced ? &old : NULL, error);
+    free(tally.games);
+    ps_plan_free(&old);
+    return status;
+}
+
+/* Works from one snapshot, and changes nothing. */
+static ps_status decide(ps_run_state *run, ps_planning *planning, ps_error *error) {
+    ps_planning_free(planning);
+    ps_plan_init(&planning->plan);
+    PS_TRY(ps_store_check_vault(run->store, planning->vault, error));
+    ps_staged_reseed(planning->staged, ps_store_seed(run->store), ps_configure_budget(&run->settings));
+    bool frozen = ps_store_has_plan(run->store, planning->request.epoch);
+    planning->was_frozen = frozen && !planning->replan;
+    planning->replaced = frozen && planning->replan;
+    mpz_t promised_wei;
+    mpz_init(promised_wei);
+    ps_status status =
+        ps_store_promised(run->store, planning->vault, planning->request.epoch, promised_wei, error);
+    if (status == PS_OK)
+        status = (planning->was_frozen ? recall_plan : make_plan)(run, planning, promised_wei, error);
+    mpz_clear(promised_wei);
+    if (status == PS_OK && planning->vet)
+        status = planning->vet(run, planning->vet_context, &planning->plan, error);
+    return status;
+}
+
+static ps_status store_and_write(ps_run_state *run, ps_planning *planning, ps_error *error) {
+    const ps_plan *plan = &planning->plan;
+    bool moved;
+    PS_TRY(ps_store_lock(run->store, &moved, error));
+    /* Another process may have promised the same wei, or added minutes. Under the lock none can. */
+    if (moved)
+        PS_TRY(decide(run, planning, error));
+    ps_bundle_render(&planning->bundle, plan);
+    PS_TRY(ps_bundle_draft(&planning->bundle, planning->out, plan->epoch, error));
+    PS_TRY(ps_publish(run, planning->staged, planning->replaced ? plan->epoch : PS_NO_EPOCH, error));
+    ps_store_set_vault(run->store, planning->vault);
+    if (!planning->was_frozen)
+        PS_TRY(ps_store_freeze(run->store, plan, planning->request.rule, error));
+    /* A crash must not leave the old calldata standing for the new plan. */
+    if (planning->replaced)
+        PS_TRY(ps_bundle_remove(planning->out, plan->epoch, error));
+    PS_TRY(ps_store_commit(run->store, error));
+    if (ps_bundle_place(&planning->bundle, error) != PS_OK)
+        return ps_fail(error, PS_FAILED, "%s. The plan is frozen: run settle again to write its bundle",
+                       error->message);
+    return PS_OK;
+}
+
+ps_status ps_planning_run(ps_run_state *run, ps_planning *planning, ps_error *error) {
+    PS_TRY(decide(run, planning, error));
+    if (planning->dry_run)
+        return PS_OK;
+    ps_status status = store_and_write(run, planning, error);
+    if (status != PS_OK)
+        ps_bundle_free(&planning->bundle);
+    return ps_store_finish(run->store, status, error);
+}

@@ -1,0 +1,45 @@
+/* Makes, freezes and writes one epoch's plan, for `settle` and `nightly`. */
+#ifndef PS_CLI_PLANNING_H
+#define PS_CLI_PLANNING_H
+
+#include "cli/run.h"
+#include "engine/source.h"
+#include "engine/store/plans.h"
+#include "output/bundle.h"
+
+typedef struct {
+    /* What is asked for. */
+    ps_request request;
+    const ps_vault *vault;
+    ps_staged *staged;
+    const char *out;
+    bool replan;
+    bool dry_run;
+    /* A last test of the plan before anything is stored, or NULL. */
+    ps_status (*vet)(ps_run_state *run, void *context, const ps_plan *plan, ps_error *error);
+    void *vet_context;
+
+    /* What came of it. */
+    ps_plan plan;
+    bool was_frozen;
+    bool replaced;
+    ps_bundle bundle;
+} ps_planning;
+
+/* Takes over nothing. Set what is asked for afterwards. */
+void ps_planning_init(ps_planning *planning);
+void ps_planning_free(ps_planning *planning);
+
+/* On success, and unless it is a dry run, the vault state, what is staged and the plan are stored, and the
+ * bundle is in place. Otherwise nothing is stored. */
+ps_status ps_planning_run(ps_run_state *run, ps_planning *planning, ps_error *error);
+
+/* Refuses to let go of an epoch's plan while the chain has it, or may yet get it. */
+ps_status ps_check_changeable(ps_run_state *run, const ps_vault *vault, uint32_t epoch, ps_error *error);
+
+/* Tallies an epoch's stored generations below `limit`, together with what is staged, which may be NULL. */
+ps_status ps_tally_stored(ps_store *store, uint32_t epoch, uint64_t limit, const ps_staged *staged,
+                          const ps_rule *rule, const ps_vault *vault, const ps_pair_observer *observer,
+                          ps_tally *tally, ps_error *error);
+
+#endif

@@ -1,0 +1,99 @@
+#include "cli/run.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "engine/base/calendar.h"
+#include "engine/base/memory.h"
+
+const char *ps_option_or(const ps_run_state *run, ps_option option, const char *fallback) {
+    return run->arguments.values[option] ? run->arguments.values[option] : fallback;
+}
+
+bool ps_given(const ps_run_state *run, ps_option option) {
+    return run->arguments.values[option] != NULL;
+}
+
+ps_status ps_epoch_option(const ps_run_state *run, uint32_t *epoch, ps_error *error) {
+    const char *text = ps_option_or(run, PS_OPT_EPOCH, NULL);
+    if (!text)
+        return ps_fail(error, PS_USAGE, "say which epoch: --epoch 20446, or --epoch 2025-12-24");
+    if (!ps_epoch_parse(run->genesis, text, epoch))
+        return ps_fail(
+            error, PS_USAGE,
+            "--epoch must be an epoch's number, or a date from the genesis on such as 2025-12-24, not %s",
+            ps_quoted(ps_slice_of(text)).text);
+    return PS_OK;
+}
+
+const char *ps_store_option(const ps_run_state *run) {
+    return ps_option_or(run, PS_OPT_STORE, "playshare.db");
+}
+
+ps_status ps_open_store(ps_run_state *run, bool writable, ps_error *error) {
+    return ps_store_open(ps_store_option(run), run->genesis, writable, &run->store, error);
+}
+
+ps_phrase ps_epoch_name(const ps_run_state *run, uint32_t epoch) {
+    return ps_epoch_text(run->genesis, epoch);
+}
+
+void ps_complain(const ps_run_state *run, const char *level, const char *message) {
+    (void)run;
+    ps_buffer line = {0};
+    ps_buffer_printf(&line, "playshare: %s: ", level);
+    ps_add_printable(&line, ps_slice_of(message), SIZE_MAX);
+    ps_clear_progress();
+    fprintf(stderr, "%s\n", line.data);
+    ps_buffer_free(&line);
+}
+
+PS_PRINTF(3, 0) static void warn(ps_run_state *run, bool shown, const char *format, va_list arguments) {
+    char message[PS_MESSAGE_BYTES];
+    vsnprintf(message, sizeof message, format, arguments);
+    ps_json_push(run->warnings, ps_json_text(message));
+    if (shown)
+        ps_complain(run, "warning", message);
+}
+
+void ps_advise(ps_run_state *run, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    warn(run, !run->quiet, format, arguments);
+    va_end(arguments);
+}
+
+void ps_alarm(ps_run_state *run, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    warn(run, true, format, arguments);
+    va_end(arguments);
+}
+
+static bool bar_shown;
+
+void ps_show_progress(void *run, uint64_t done, uint64_t total) {
+    enum { WIDTH = 30, FIRST_DELAY_MS = 200, DELAY_MS = 80 };
+    static int64_t due_ms;
+    struct timespec clock;
+    clock_gettime(CLOCK_MONOTONIC, &clock);
+    int64_t now_ms = clock.tv_sec * 1000 + clock.tv_nsec / 1000000;
+    due_ms = due_ms ? due_ms : now_ms + FIRST_DELAY_MS;
+    if (now_ms < due_ms || ((const ps_run_state *)run)->quiet || !isatty(STDERR_FILENO))
+        return;
+    due_ms = now_ms + DELAY_MS;
+    bar_shown = true;
+    fprintf(stderr, "\r\033[KReading %s MB", ps_grouped(done / 1000000).text);
+    if (total == 0)
+        return;
+    int percent = (int)(PS_MIN(done, total) * 100 / total), filled = percent * WIDTH / 100;
+    fprintf(stderr, " [%.*s%*s] %d%%", filled, "##############################", WIDTH - filled, "", percent);
+}
+
+void ps_clear_progress(void) {
+    if (bar_shown)
+        fputs("\r\033[K", stderr);
+    bar_shown = false;
+}

@@ -1,0 +1,42 @@
+/* One run of one command: its arguments, settings and store, and what it has to say. */
+#ifndef PS_CLI_RUN_H
+#define PS_CLI_RUN_H
+
+#include "cli/options.h"
+#include "cli/settings.h"
+#include "engine/base/json.h"
+#include "engine/store/store.h"
+
+typedef struct {
+    ps_arguments arguments;
+    ps_settings settings;
+    int64_t genesis;
+    bool quiet;
+    ps_store *store;
+    ps_buffer text; /* The result for people; `json` is the same for --json. Both are printed at the end. */
+    json_t *json;
+    json_t *warnings;
+    bool is_answer; /* The text is what was asked for, not a summary, so --quiet leaves it. */
+} ps_run_state;
+
+/* The option's value, or `fallback`. */
+const char *ps_option_or(const ps_run_state *run, ps_option option, const char *fallback);
+bool ps_given(const ps_run_state *run, ps_option option);
+/* Reads --epoch, which must have been given. */
+ps_status ps_epoch_option(const ps_run_state *run, uint32_t *epoch, ps_error *error);
+const char *ps_store_option(const ps_run_state *run);
+ps_status ps_open_store(ps_run_state *run, bool writable, ps_error *error);
+ps_phrase ps_epoch_name(const ps_run_state *run, uint32_t epoch);
+
+#define ps_say(run, ...) ps_buffer_printf(&(run)->text, __VA_ARGS__)
+/* Both go to standard error at once, and into the JSON. --quiet silences advice, but never an alarm. */
+void ps_advise(ps_run_state *run, const char *format, ...) PS_PRINTF(2, 3);
+void ps_alarm(ps_run_state *run, const char *format, ...) PS_PRINTF(2, 3);
+/* One line on standard error, safe for a terminal. */
+void ps_complain(const ps_run_state *run, const char *level, const char *message);
+
+/* A ps_progress for a run: draws a bar if standard error is a terminal. */
+void ps_show_progress(void *run, uint64_t done, uint64_t total);
+void ps_clear_progress(void);
+
+#endif

@@ -1,0 +1,24 @@
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(
+  -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wundef -Wvla -Wformat -Wformat-security -Wstrict-prototypes
+  -Wmissing-prototypes -Wpointer-arith -Wwrite-strings -Wdouble-promotion -fstack-protector-strong)
+# Marks are read both as structs and as words.
+add_compile_options(-fno-strict-aliasing)
+if(CMAKE_C_COMPILER_ID STREQUAL "Clang")
+  # In C, clang reports each use of an enum as an index or an int.
+  add_compile_options(-Wno-sign-conversion -Wno-missing-field-initializers)
+endif()
+
+if(PLAYSHARE_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(PLAYSHARE_SANITIZE OR PLAYSHARE_FUZZ)
+  add_compile_options(-O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+if(PLAYSHARE_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+
+set(AVX2_FLAGS -mavx2 -mbmi -mbmi2 -mpclmul -mpopcnt)
+set(AVX512_FLAGS ${AVX2_FLAGS} -mavx512f -mavx512bw -mavx512vl -mavx512vbmi2)

@@ -1,0 +1,18 @@
+/* audit.csv: each player's pairs without the player's id, from which anyone can recompute the weights. */
+#ifndef PS_OUTPUT_AUDIT_H
+#define PS_OUTPUT_AUDIT_H
+
+#include "engine/tally.h"
+
+#define PS_AUDIT_HEADER "player_no,game_id,minutes,dropped\n"
+
+typedef struct ps_audit ps_audit;
+
+ps_audit *ps_audit_create(void);
+/* For ps_tally_epoch. */
+ps_pair_observer ps_audit_observer(ps_audit *audit);
+/* Players are sorted by their pairs, so their order says nothing of their ids. */
+void ps_audit_write(const ps_audit *audit, ps_buffer *out);
+void ps_audit_free(ps_audit *audit);
+
+#endif
