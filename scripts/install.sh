@@ -1,0 +1,43 @@
+# shellcheck shell=bash disable=SC2034
+# Installs what ./run needs, on Debian and Ubuntu.
+
+BUILD_PACKAGES=(gcc libc6-dev make cmake pkg-config tzdata libgmp-dev liblmdb-dev libxxhash-dev nettle-dev
+    libjansson-dev libinih-dev libisal-dev libzstd-dev)
+TEST_PACKAGES=(libcmocka-dev python3-pytest python3-pycryptodome zstd)
+CLANG_PACKAGES=(clang libomp-dev)
+LINT_PACKAGES=(clang-format clang-tidy flake8 mypy shellcheck)
+
+# The distribution's own, which is the one that sees its packages.
+PYTHON=${PYTHON:-/usr/bin/python3}
+
+need() {
+    if ! command -v dpkg-query >/dev/null; then
+        echo "This is not Debian or Ubuntu, so install the likes of these yourself: $*" >&2
+        return
+    fi
+    local missing=() package
+    for package in "$@"; do
+        [[ $(dpkg-query -W -f '${Status}' "$package" 2>/dev/null) == *"ok installed"* ]] || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    local root=(env DEBIAN_FRONTEND=noninteractive)
+    ((EUID == 0)) || root=(sudo "${root[@]}")
+    echo "Installing ${missing[*]}" >&2
+    "${root[@]}" apt-get update -qq
+    "${root[@]}" apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# need_conda NAME PROGRAM PACKAGE...: puts PROGRAM on the PATH, from conda-forge into build/conda/NAME.
+need_conda() {
+    local prefix=$PWD/build/conda/$1 program=$2 manager
+    shift 2
+    PATH=$PATH:$prefix/bin
+    [[ ! -x $prefix/bin/$program ]] || return 0
+    if ! manager=$(command -v micromamba || command -v mamba || command -v conda); then
+        command -v "$program" >/dev/null && return
+        echo "$program is missing. Put it on the PATH, or install micromamba so that it can come from conda-forge." >&2
+        return 1
+    fi
+    echo "Installing from conda-forge into $prefix: $*" >&2
+    "$manager" create -q -y -p "$prefix" --override-channels -c conda-forge "$@" >/dev/null
+}

@@ -1,0 +1,153 @@
+"""Freezing, refusals, and the ways back."""
+
+import csv
+import io
+import json
+import os
+import pty
+import re
+
+import pytest
+from harness import EPOCH, START, creator, registry, sets, table
+
+DAY = [(START + 600, "ann", 1, 600), (START + 600, "bob", 2, 300), (START + 86400, "cy", 3, 300)]
+SETTLE = ("settle", "--epoch", EPOCH, "--state", "state.json")
+
+
+@pytest.fixture
+def day(desk):
+    return desk.write("day.csv", table(DAY))
+
+
+@pytest.mark.parametrize("state, options, exit, says", [
+    (dict(paused=True), [], 4, "paused"),
+    (dict(timestamp=START + 86399), [], 4, "has not finished"),
+    (dict(settled_epochs=[EPOCH]), [], 4, "already settled"),
+    (dict(block=99), [], 4, "has seen block 100"),
+    (dict(chain_id=1), [], 4, "belongs to"),
+    (dict(contract=creator(9)), [], 4, "belongs to"),
+    ({}, sets(epoch__genesis=5), 4, "epoch.genesis = 0"),
+    ({}, ["--amount", 901], 4, "above the 900 wei that are free"),
+    ({}, ["--amount", 11, *sets(payout__max=10)], 4, "above payout.max"),
+    ({}, ["--weights", "sum.csv"], 4, "totalWeight"),
+    ({}, ["--weights", "product.csv"], 4, "revert for ever"),
+    ({}, ["--amount", 0], 5, "amount is 0"),
+    ({}, sets(payout__keep="1eth"), 5, "amount is 0"),
+    ({}, sets(rule__min_minutes=60), 5, "rule.min_minutes"),
+    (dict(settled_epochs=None), [], 3, '"settled_epochs" is missing'),
+    (dict(reserved="1001"), [], 3, 'above "balance"'),
+    (dict(balance=1e21), [], 3, '"balance" must be'),
+    (dict(timestamp=START * 1000), [], 3, '"timestamp" must be'),
+    (dict(games=[{**registry(1)[0], "Hidden": True}]), [], 3, 'Write "hidden"'),
+    ({}, ["--weights", "unknown.csv"], 3, "game 77"),
+    ({}, ["columns.csv"], 3, ["columns.csv", "no game field", "input.game"]),
+    ({}, ["row.csv"], 3, ['row.csv:2: the time "soon"', "input.max_rejected_bps"]),
+    ({}, sets(rule__max_games=201), 2, "from 1 to 200"),
+    ({}, sets(rule__min_minute=1), 2, "Did you mean rule.min_minutes?"),
+    ({}, sets(rule__excluded_players="none.txt"), 2, "none.txt"),
+    ({}, ["--amount", "1e3"], 2, "--amount"),
+    ({}, ["missing.csv"], 1, "missing.csv"),
+    ({}, ["--out", "day.csv"], 1, "day.csv"),
+])
+def test_a_failure_names_its_cause_and_stores_nothing(desk, day, state, options, exit, says):
+    desk.settle(desk.write("other.csv", table(DAY[2:])), "--amount", 100, epoch=EPOCH + 1)
+    desk.write("sum.csv", f"game_id,weight\n1,{2**255}\n2,{2**255}\n")
+    desk.write("product.csv", f"game_id,weight\n1,{2**250}\n")
+    desk.write("unknown.csv", "game_id,weight\n1,1\n77,0\n")
+    desk.write("columns.csv", "time,player,level\n1,2,3\n")
+    desk.write("row.csv", "time,player,game\nsoon,ann,1\n")
+    desk.state(**state)
+    desk.refuses(*SETTLE, day, *options, exit=exit, says=says)
+
+
+def test_a_frozen_plan_stays_as_it_is(desk, day):
+    assert desk.settle(day, "--dry-run")["amount"] == "1000"
+    assert not (desk.folder / "playshare.db").exists() and not (desk.folder / "out").exists()
+    desk.settle(day)
+    frozen = desk.bundle()
+    desk.state(block=101, balance="5000", games=registry(6))
+    desk.settle(desk.write("late.csv", table([(START, "dee", 4, 900)])), says="late telemetry")
+    desk.settle(day, "--out", "again")
+    assert desk.bundle() == desk.bundle(out="again") == frozen
+    status = desk.json("status")
+    assert (status["vault"]["promised"], status["vault"]["free"]) == ("1000", "4000")
+    assert status["epochs"][0]["late_sources"] == 1
+    for options, difference in [(sets(rule__cap_minutes=5), "rule.cap_minutes was 120 and is 5"),
+                                (sets(payout__bps=1), "payout.bps"), (["--amount", 7], "--amount is 7"),
+                                (sets(rule__excluded_players=desk.write("list", "ann")), "rule.excluded_players"),
+                                (["--weights", desk.write("w.csv", "game_id,weight\n1,1")], "without --weights")]:
+        desk.refuses(*SETTLE, *options, exit=4, says=difference)
+    desk.state(block=102, balance="5000", reserved="1000", settled_epochs=[EPOCH])
+    desk.settle()
+    assert desk.bundle() == frozen and desk.json("status")["vault"]["free"] == "4000"
+    for way_back in ("--replan", "--discard"):
+        desk.refuses(*SETTLE, way_back, exit=4, says="already settled")
+
+
+def test_replan_discard_and_forget(desk, day):
+    desk.settle(day, says=["no row starts in these hours", "leaves no money for 1 other"])
+    desk.write(f"out/epoch-{EPOCH}/notes.txt", "mine")
+    desk.state(balance="5000")
+    late = desk.write("late.csv", table([(START, "dee", 4, 900)]))
+    plan = desk.settle("--replan", late, says="stays valid")
+    assert plan["amount"] == "1000" and [claim["game_id"] for claim in plan["claims"]] == [1, 2, 4]
+    assert desk.settle("--replan", *sets(payout__bps=5000))["amount"] == "2500"
+    assert desk.settle("--replan", "--amount", "42")["amount"] == "42"
+    desk.refuses("snapshot", "forget", "--epoch", EPOCH, exit=4, says="--discard")
+    assert desk.settle("--discard")["freed"] == "42"
+    assert desk.bundle() == {"notes.txt": b"mine"}
+    assert desk.json("status")["epochs"][0]["status"] == "skipped"
+    desk.run("snapshot", "forget", "--epoch", "2025-12-24")
+    desk.settle(exit=5)
+    assert [claim["game_id"] for claim in desk.settle(day)["claims"]] == [1, 2]
+
+
+def test_settles_at_once_never_promise_the_same_wei(desk):
+    desk.state(timestamp=START + 9 * 86400)
+    files = [desk.write(f"{n}.csv", table([(START + n * 86400, "ann", 1, 600)])) for n in range(8)]
+    runs = [desk.start("settle", "--epoch", EPOCH + n, "--state", "state.json", "--amount", 300, path)
+            for n, path in enumerate(files)]
+    assert sorted((run.communicate(), run.returncode)[1] for run in runs) == [0] * 3 + [4] * 5
+    assert desk.json("status")["vault"]["promised"] == "900" and len(list((desk.folder / "out").iterdir())) == 3
+
+
+def test_an_ingest_that_began_before_the_store_existed_still_joins_it(desk, day):
+    slow = desk.start("ingest", "-")
+    slow.stdin.write(table([(START + 900, "ann", 1, 600)] * 20000).encode())
+    desk.run("ingest", day)
+    slow.communicate()
+    assert slow.returncode == 0 and desk.settle()["claims"][0]["weight"] == "15000"
+
+
+def test_titles_stay_text(desk, day):
+    titles = ['=HYPERLINK("x"),\n', "\x1b[2J\u202e"]
+    desk.state(games=[{**game, "title": title} for game, title in zip(registry(2), titles)])
+    assert not re.search("[\x1b\u202e]", desk.run(*SETTLE, day).stdout)
+    bundle = desk.bundle()
+    assert [claim["title"] for claim in json.loads(bundle["claims.json"])["claims"]] == titles
+    assert next(csv.DictReader(io.StringIO(bundle["claims.csv"].decode())))["title"] == "'" + titles[0]
+    assert not any(b"ann" in content or str(desk.folder).encode() in content for content in bundle.values())
+
+
+def test_init_writes_settings_that_are_then_used(desk, day):
+    desk.run("init", *sets(payout__max="7"))
+    desk.run("init", exit=2, says="there already")
+    assert desk.settle(day, "--dry-run")["amount"] == "7"
+    assert desk.run(*SETTLE, day, "--quiet", *sets(payout__max=8)).stdout == ""
+    assert json.loads(desk.bundle()["claims.json"])["amount"] == "8"
+
+
+def test_every_command_has_help_with_an_example(desk):
+    commands = re.findall(r"^  ([a-z]+(?: [a-z]+)?)  ", desk.run("--help").stdout, re.M)
+    assert len(commands) >= 5
+    for command in commands:
+        desk.run(*command.split(), "--help", says=f"Example:\n  playshare {command}")
+    desk.run("setle", exit=2, says="Did you mean settle?")
+
+
+def test_long_work_shows_progress_on_a_terminal(desk):
+    screen, terminal = pty.openpty()
+    run = desk.start("ingest", "-", stderr=terminal)
+    assert b"Reading" in os.read(screen, 100)
+    run.communicate(table(DAY).encode())
+    assert run.returncode == 0

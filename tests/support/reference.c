@@ -1,0 +1,69 @@
+#include "tests/support/reference.h"
+
+#include "ingest/cell.h"
+#include "ingest/json/syntax.h"
+
+extern const ps_kernel avx512_model;
+
+static ps_scan scan(ps_dialect dialect, const char *text, size_t from, size_t to, uint32_t *edges) {
+    ps_scan whole = {.end = from, .quoted = true};
+    for (size_t at = from, cells = 0; at < to; at++) {
+        bool malformed = false;
+        if (dialect.delimiter != dialect.terminator)
+            at = ps_csv_cell_end(dialect, text, at, to, &malformed);
+        while (dialect.delimiter == dialect.terminator && at < to && text[at] != dialect.terminator)
+            at++;
+        if (at == to)
+            break;
+        edges[cells++] = (uint32_t)at | (malformed ? PS_MALFORMED_CELL : 0);
+        /* Claiming a malformed cell sends every row through the general front end. */
+        if (text[at] == dialect.terminator)
+            whole = (ps_scan){cells, whole.rows + 1, at + 1, true, true};
+    }
+    return whole;
+}
+
+static size_t count(ps_slice text, char byte) {
+    size_t found = 0;
+    for (size_t i = 0; i < text.size; i++)
+        found += text.data[i] == byte;
+    return found;
+}
+
+static const char *string_end(const char *at) {
+    while (at && *at != '"')
+        at = (uint8_t)*at < ' ' ? NULL : *at == '\\' ? ps_json_escape_end(at) : at + 1;
+    return at;
+}
+
+static const uint32_t *match_nothing(ps_parser *parser, const uint32_t *edges, const uint32_t *last) {
+    (void)parser;
+    (void)last;
+    return edges;
+}
+
+static void decode(ps_parser *parser) {
+    for (size_t row = 0; row < parser->count; row++) {
+        if (parser->columns[PS_EVENT].edges)
+            ps_cell_event(parser, row);
+        ps_cell_time(parser, row);
+        ps_cell_player(parser, row);
+        ps_cell_game(parser, row);
+        ps_cell_duration(parser, row);
+    }
+}
+
+static void digest(ps_slice bytes, uint64_t seed, uint64_t result[2]) {
+    ps_kernel_scalar.digest(bytes, seed, result);
+}
+
+size_t test_kernels(const ps_kernel *kernels[MOST_TEST_KERNELS]) {
+    static const ps_kernel reference = {"reference", scan, count, string_end, match_nothing, decode, digest};
+    kernels[0] = &reference;
+    size_t total = 1 + ps_kernels_available(kernels + 1);
+#ifdef __x86_64__
+    if (total > 2)
+        kernels[total++] = &avx512_model;
+#endif
+    return total;
+}

@@ -1,0 +1,13 @@
+/* Reads one small file with each kernel, and compares all that comes of it, row by row. */
+#ifndef PS_TESTS_SUPPORT_TRACE_H
+#define PS_TESTS_SUPPORT_TRACE_H
+
+#include "engine/base/buffer.h"
+
+enum { TRACE_VARIANTS = 4 };
+
+/* `variant` picks the input settings. Returns the name of a kernel that departs from the reference, or NULL.
+ * `accepted` gets the number of rows that were read. */
+const char *trace_disagreement(ps_slice file, unsigned variant, uint64_t *accepted);
+
+#endif

@@ -1,0 +1,34 @@
+/* cmocka, and what the unit tests share. */
+#ifndef PS_TESTS_SUPPORT_UNIT_H
+#define PS_TESTS_SUPPORT_UNIT_H
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "engine/base/memory.h"
+#include "engine/base/text.h"
+
+#define TEST(name) static void name(__attribute__((unused)) void **state)
+#define CASE cmocka_unit_test
+#define RUN_TESTS(...)                                              \
+    int main(void) {                                                \
+        const struct CMUnitTest tests[] = {__VA_ARGS__};            \
+        return cmocka_run_group_tests(tests, NULL, remove_scratch); \
+    }
+
+#define assert_contains(text, part) assert_non_null(strstr((text), (part)))
+
+/* Seeded, so that a failure repeats. */
+uint32_t random_below(uint32_t limit);
+/* A path in a folder that goes when the tests end. */
+ps_phrase scratch_path(const char *name);
+ps_phrase scratch_file(const char *name, const char *content);
+int remove_scratch(void **state);
+
+#endif

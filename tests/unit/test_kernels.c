@@ -1,0 +1,120 @@
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "cli/configure.h"
+#include "engine/base/files.h"
+#include "ingest/ingest.h"
+#include "ingest/pipeline.h"
+#include "tests/support/reference.h"
+#include "tests/support/trace.h"
+#include "tests/support/unit.h"
+
+#define PICK(array) (array)[random_below(PS_COUNT(array))]
+
+static void make_file(ps_buffer *file, bool json, uint32_t mutations) {
+    static const char *const times[] = {"2025-12-24T10:11:12Z", "2025-12-24T23:59:59.123Z",
+                                        "2025-12-24 00:00:00",  "2025-12-14 03:04:05+05:30",
+                                        "1766535000",           "1766535000123",
+                                        "1766535000.5"};
+    static const char *const players[] = {"0xabababababababababababababababababab09AF",
+                                          "123e4567-E89b-12d3-a456-426614174000",
+                                          "sam",
+                                          "null",
+                                          "exactly-twenty-bytes",
+                                          "a player with a name of more than thirty-two bytes",
+                                          "12.0",
+                                          "2.30002E+16"};
+    static const char *const notes[] = {"", "5\" disk", "\"two\nlines, \"\"quoted\"\"\"", " \"padded\" ",
+                                        "\"1766535000,x,1,1,\n1766535000,y,1,1,\""};
+    static const char noise[] = "\"\"\",,\n\n\r \\{}[]:0123456789.-+eEgx/\xFF\x01";
+    const char *ending = random_below(4) ? "\n" : "\r\n", *quote = random_below(3) ? "" : "\"";
+    ps_buffer_clear(file);
+    ps_buffer_printf(file, json ? "%.0s" : "time,player,game,duration,note%s", ending);
+    size_t body = file->size;
+    for (int row = 0; row < 40; row++) {
+        if (json)
+            ps_buffer_printf(file,
+                             "{\"time\":\"%s\",\"x\":{\"game\":[%u,\"\\\"\"]},\"player\":\"%s\",\"game\":%s%"
+                             "u%s,\"duration\":%u}%s",
+                             PICK(times), random_below(9), PICK(players), quote, random_below(2000), quote,
+                             random_below(5000), ending);
+        else
+            ps_buffer_printf(file, "%s%s%s,%s%s%s,%u,%u,%s%s", quote, PICK(times), quote, quote,
+                             PICK(players), quote, random_below(2000), random_below(5000), PICK(notes),
+                             ending);
+    }
+    while (mutations--)
+        file->data[body + random_below((uint32_t)(file->size - body))] =
+            noise[random_below(sizeof noise - 1)];
+}
+
+TEST(every_kernel_agrees_with_the_plain_definitions) {
+    ps_buffer file = {0};
+    uint64_t total = 0, accepted;
+    for (unsigned trial = 0; trial < 2000; trial++) {
+        make_file(&file, trial % 2, random_below(20));
+        const char *departing =
+            trace_disagreement(ps_buffer_slice(&file), random_below(TRACE_VARIANTS), &accepted);
+        if (departing)
+            fail_msg("%s departs on:\n%s", departing, file.data);
+        total += accepted;
+    }
+    assert_true(total > 20000);
+    ps_buffer_free(&file);
+}
+
+static bool feed_once(void *fd, int *next, ps_buffer *name) {
+    ps_buffer_add_text(name, "file");
+    *next = *(int *)fd;
+    *(int *)fd = -1;
+    return *next >= 0;
+}
+
+/* All that came of the file but its digest, which depends on the chunks' size. */
+static void read_in_chunks(ps_slice file, ps_job *job, const ps_kernel *kernel, ps_buffer *outcome) {
+    int fd = memfd_create("file", MFD_CLOEXEC);
+    ps_spool spool = {.fd = memfd_create("spool", MFD_CLOEXEC)};
+    atomic_uint_fast64_t progress = 0;
+    ps_ingest ingest;
+    ps_error error;
+    assert_true(ps_write_fully(fd, file.data, file.size, 0));
+    ps_pipeline_run(job, kernel, (ps_file_feed){feed_once, &fd, &progress}, &spool);
+    ps_input_file input = {(char[]){"file"}, 0, 0};
+    if (ps_ingest_collect(&ingest, job, &input, 1, spool.fd, &error) != PS_OK)
+        ps_buffer_printf(outcome, "exit %d", (int)error.status);
+    for (size_t i = 0; i < ingest.staged.blocks.count; i++)
+        ps_buffer_add_slice(outcome, ingest.staged.blocks.items[i].bytes);
+    for (size_t i = 0; ingest.staged.blocks.count && i < ingest.reject_count; i++)
+        ps_encode(ps_reject_codec, &ingest.rejects[i], outcome);
+    ps_ingest_free(&ingest);
+    close(spool.fd);
+}
+
+TEST(chunk_boundaries_change_nothing) {
+    const ps_kernel *kernels[MOST_TEST_KERNELS];
+    size_t kernel_count = test_kernels(kernels), read_well = 0;
+    ps_job job = {0};
+    ps_error error;
+    ps_buffer file = {0};
+    assert_int_equal(ps_configure_job(&(ps_settings){0}, &job, &error), PS_OK);
+    job.max_rejected_bps = 10000;
+    for (unsigned trial = 0; trial < 60; trial++) {
+        ps_buffer whole = {0}, chunked = {0};
+        make_file(&file, trial % 4 == 0, random_below(4));
+        job.threads = 1;
+        job.chunk_bytes = PS_CHUNK_BYTES;
+        read_in_chunks(ps_buffer_slice(&file), &job, kernels[0], &whole);
+        job.threads = 1 + trial % 3;
+        job.chunk_bytes = 1 + random_below(trial % 2 ? 20 : 400);
+        read_in_chunks(ps_buffer_slice(&file), &job, kernels[1 + trial % (kernel_count - 1)], &chunked);
+        assert_true(ps_slice_equal(ps_buffer_slice(&whole), ps_buffer_slice(&chunked)));
+        read_well += whole.size > 100;
+        ps_buffer_free(&whole);
+        ps_buffer_free(&chunked);
+    }
+    assert_true(read_well > 40);
+    ps_buffer_free(&file);
+    ps_job_free(&job);
+}
+
+RUN_TESTS(CASE(every_kernel_agrees_with_the_plain_definitions), CASE(chunk_boundaries_change_nothing))

@@ -1,0 +1,118 @@
+#include "engine/base/calendar.h"
+#include "engine/minutes/aggregate.h"
+#include "engine/minutes/merge.h"
+#include "tests/support/unit.h"
+
+enum { PLAYERS = 300, GAMES = 3, EPOCHS = 2, SEED = 77, GAME_STEP = 2000000000 };
+
+static bool expected[PLAYERS][GAMES][EPOCHS * PS_EPOCH_MINUTES],
+    seen[PLAYERS][GAMES][EPOCHS * PS_EPOCH_MINUTES];
+
+/* Ids of every lane's width, which start with the player's number. */
+static ps_player player_of(uint32_t number, uint8_t bytes[PS_PLAYER_MAX_BYTES]) {
+    static const uint32_t tags[] = {PS_TAG_WALLET, PS_TAG_UUID, 5, 21, 22, 53, 54, 300, PS_TAG_LIMIT - 1};
+    memset(bytes, 'x', PS_PLAYER_MAX_BYTES);
+    memcpy(bytes, &number, sizeof number);
+    return (ps_player){tags[number % PS_COUNT(tags)], bytes};
+}
+
+static void play_randomly(ps_blocks *blocks, size_t budget_bytes) {
+    ps_aggregator *aggregator = ps_aggregator_create(SEED, budget_bytes, ps_blocks_add_copy, blocks);
+    ps_collector *collector = ps_collector_create(aggregator);
+    for (int i = 0; i < 8000; i++) {
+        uint8_t bytes[PS_PLAYER_MAX_BYTES];
+        uint32_t player = random_below(PLAYERS), game = random_below(GAMES),
+                 first = random_below(EPOCHS * PS_EPOCH_MINUTES);
+        uint32_t length = random_below(i % 4 ? 3 : 200),
+                 last = PS_MIN(first + length, EPOCHS * PS_EPOCH_MINUTES - 1);
+        ps_mark mark = {.game = game * GAME_STEP};
+        ps_mark_set_player(&mark, player_of(player, bytes));
+        ps_collector_add_span(collector, &mark, first, last);
+        memset(&expected[player][game][first], true, last - first + 1);
+    }
+    ps_collector_finish(collector);
+    ps_aggregator_seal(aggregator);
+    ps_aggregator_free(aggregator);
+}
+
+static void record(void *epoch, const ps_play *play) {
+    uint32_t player;
+    memcpy(&player, play->player.bytes, sizeof player);
+    for (const ps_run *run = play->runs; run < play->runs + play->run_count; run++) {
+        for (uint32_t minute = run->first; minute <= run->last; minute++) {
+            /* Toggled, so that a minute that is visited twice shows. */
+            seen[player][run->game / GAME_STEP][*(uint32_t *)epoch * PS_EPOCH_MINUTES + minute] ^= true;
+        }
+    }
+}
+
+static void assert_union(ps_blocks *blocks, uint64_t seed) {
+    memset(seen, 0, sizeof seen);
+    ps_blocks_sort(blocks);
+    for (size_t i = 0; i < blocks->count; i++)
+        assert_true(ps_block_valid(blocks->items[i], seed));
+    for (uint32_t epoch = 0; epoch < EPOCHS; epoch++) {
+        ps_blocks own = {0};
+        ps_blocks_add_epoch(&own, blocks, epoch);
+        ps_merge_visit(&own, seed, record, &epoch);
+        ps_blocks_free(&own);
+    }
+    assert_int_equal(memcmp(seen, expected, sizeof seen), 0);
+}
+
+TEST(blocks_hold_the_union_through_spills_merges_and_reseeding) {
+    ps_blocks blocks = {0}, reseeded = {0}, merged = {0};
+    play_randomly(&blocks, SIZE_MAX);
+    size_t unspilled = blocks.count;
+    assert_union(&blocks, SEED);
+    play_randomly(&blocks, 0);
+    assert_true(blocks.count > 2 * unspilled);
+    assert_union(&blocks, SEED);
+    ps_blocks_reseed(&blocks, SEED + 1, SIZE_MAX, ps_blocks_add_copy, &reseeded);
+    assert_union(&reseeded, SEED + 1);
+    for (uint32_t epoch = 0; epoch < EPOCHS; epoch++) {
+        ps_blocks own = {0};
+        ps_blocks_add_epoch(&own, &blocks, epoch);
+        ps_merge_blocks(&own, SEED, ps_blocks_add_copy, &merged);
+        ps_blocks_free(&own);
+    }
+    assert_union(&merged, SEED);
+    ps_blocks_free(&blocks);
+    ps_blocks_free(&reseeded);
+    ps_blocks_free(&merged);
+}
+
+static void count_runs(void *counts, const ps_play *play) {
+    ((size_t *)counts)[play->player.tag == PS_TAG_WALLET] += play->run_count;
+    ((size_t *)counts)[2]++;
+}
+
+TEST(players_whose_hashes_agree_stay_apart_and_blocks_stay_bounded) {
+    enum { MANY_GAMES = 300000 };
+    const uint8_t bytes[PS_WALLET_BYTES] = "twenty bytes of text";
+    ps_player twins[] = {{PS_TAG_WALLET, bytes}, {PS_WALLET_BYTES + 1, bytes}};
+    assert_int_equal(ps_player_hash(twins[0], SEED), ps_player_hash(twins[1], SEED));
+    ps_blocks blocks = {0};
+    ps_aggregator *aggregator = ps_aggregator_create(SEED, SIZE_MAX, ps_blocks_add_copy, &blocks);
+    ps_collector *collector = ps_collector_create(aggregator);
+    for (uint32_t game = 0; game < MANY_GAMES; game++) {
+        ps_mark mark = {.game = game};
+        ps_mark_set_player(&mark, twins[game % 100 == 0]);
+        ps_collector_add_span(collector, &mark, 5, 6);
+    }
+    ps_collector_finish(collector);
+    ps_aggregator_seal(aggregator);
+    ps_aggregator_free(aggregator);
+    assert_true(blocks.count > 1);
+    for (size_t i = 0; i < blocks.count; i++)
+        assert_true(ps_block_valid(blocks.items[i], SEED));
+    size_t counts[3] = {0};
+    ps_merge_visit(&blocks, SEED, count_runs, counts);
+    assert_true(counts[0] == MANY_GAMES / 100 && counts[1] == MANY_GAMES - counts[0] && counts[2] == 2);
+    blocks.items[0].bytes.size--;
+    assert_false(ps_block_valid(blocks.items[0], SEED));
+    ps_blocks_free(&blocks);
+}
+
+RUN_TESTS(CASE(blocks_hold_the_union_through_spills_merges_and_reseeding),
+          CASE(players_whose_hashes_agree_stay_apart_and_blocks_stay_bounded))
