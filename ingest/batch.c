@@ -118,6 +118,7 @@ void ps_batch_finish(ps_parser *parser) {
     overflow extra;
     extra.count = parser->dropped_count = 0;
     memset(parser->dropped, 0, sizeof parser->dropped);
+    parser->any_wide = false;
     parser->kernel->decode(parser);
     for (size_t row = 0; row < parser->count;) {
         int64_t epoch = parser->dropped[row] ? -1 : place_any_row(parser, row, &extra);
@@ -130,8 +131,8 @@ void ps_batch_finish(ps_parser *parser) {
         if (!parser->dropped[row])
             parser->marks[at++] = parser->marks[row];
     parser->found.facts.counts.rows += kept;
-    ps_collector_add(parser->collector, parser->marks, kept);
-    ps_collector_add(parser->collector, extra.marks, extra.count);
+    ps_collector_add(parser->collector, parser->marks, kept, parser->any_wide);
+    ps_collector_add(parser->collector, extra.marks, extra.count, parser->any_wide);
     parser->count = 0;
     parser->extracts_end = PS_EXTRACTS_AT;
 }

@@ -108,16 +108,20 @@ static void learn_day(ps_parser *parser, ps_slice text, const ps_timestamp *time
             suffix = ps_slice_from(suffix, 1);
     bool plain_zone = suffix.size == 0 || ps_slice_is(suffix, "Z") || ps_slice_is(suffix, " UTC") ||
                       (suffix.size <= 6 && (suffix.data[0] == '+' || suffix.data[0] == '-'));
-    if (!plain_zone)
+    if (!plain_zone || text.size > PS_MEMO_BYTES)
         return;
     int seconds =
         two_digits(text.data + 11) * 3600 + two_digits(text.data + 14) * 60 + two_digits(text.data + 17);
-    ps_day_memo memo = {.suffix_size = (uint32_t)suffix.size, .midnight = time->unix_seconds - seconds};
-    memcpy(&memo.year_and_month, text.data, 8);
-    memcpy(&memo.day, text.data + 8, 3);
-    memcpy((char *)&memo.suffix + 8 - suffix.size, suffix.data, suffix.size);
-    memset((char *)&memo.suffix_mask + 8 - suffix.size, 0xFF, suffix.size);
-    parser->days[text.data[9] % PS_DAY_MEMOS] = memo;
+    ps_day_memo memo = {.size = text.size, .midnight = time->unix_seconds - seconds};
+    memcpy(memo.text, text.data, text.size);
+    memset(memo.limits + text.size, UINT8_MAX, PS_MEMO_BYTES - text.size);
+    for (size_t at = 11; at < text.size - suffix.size; at++) {
+        if (ps_is_digit(text.data[at])) {
+            memo.text[at] = '0';
+            memo.limits[at] = at == 14 || at == 17 ? 5 : 9;
+        }
+    }
+    parser->days[ps_day_memo_place(text.data, text.size)] = memo;
 }
 
 void ps_cell_time(ps_parser *parser, size_t row) {
@@ -155,6 +159,7 @@ void ps_cell_player(ps_parser *parser, size_t row) {
     parser->found.float_players |=
         ps_slice_ends(value.text, ".0") && ps_count_digits(value.text, 0) == value.text.size - 2;
     if (value.text.size > PS_MARK_KEY_BYTES) {
+        parser->any_wide = true;
         ps_buffer *kept = &parser->rebuilt_players[row];
         ps_buffer_clear(kept);
         ps_buffer_add_slice(kept, value.text);

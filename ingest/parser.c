@@ -47,8 +47,9 @@ void ps_parser_enter(ps_parser *parser, const ps_layout *layout, uint32_t source
     parser->fatal.status = PS_OK;
     /* What was learnt stands for a first row that also left its traces in the file's report. */
     for (size_t i = 0; i < PS_DAY_MEMOS; i++)
-        parser->days[i] = (ps_day_memo){.day = UINT32_MAX};
+        parser->days[i] = (ps_day_memo){.size = SIZE_MAX};
     ps_shapes_clear(&parser->shapes);
+    memset(parser->stencils.states, PS_STENCIL_UNTRIED, sizeof parser->stencils.states);
 }
 
 static void flush_rejects(ps_parser *parser) {
@@ -78,7 +79,7 @@ void ps_parser_read(ps_parser *parser, ps_piece piece) {
 
 void ps_parser_use_spans(ps_parser *parser, size_t field, bool json) {
     const uint32_t *edges = (const uint32_t *)(const void *)parser->spans;
-    parser->columns[field] = (ps_column){edges + 2 * field, (size_t)2 * PS_SPANS, json, true};
+    parser->columns[field] = (ps_column){edges + 2 * field, PS_STENCIL_EDGES, json, true};
 }
 
 ps_span ps_parser_row(const ps_parser *parser, size_t row) {

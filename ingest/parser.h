@@ -5,12 +5,18 @@
 #define PS_INGEST_PARSER_H
 
 #include "engine/minutes/aggregate.h"
-#include "ingest/json/shape.h"
+#include "ingest/json/stencil.h"
 #include "ingest/kernel/kernel.h"
 #include "ingest/layout.h"
 #include "ingest/spool.h"
 
-enum { PS_BATCH_ROWS = PS_MARK_BATCH, PS_WHOLE_ROW = PS_FIELDS, PS_SPANS, PS_DAY_MEMOS = 16 };
+enum {
+    PS_BATCH_ROWS = PS_MARK_BATCH,
+    PS_WHOLE_ROW = PS_FIELDS,
+    PS_SPANS,
+    PS_DAY_MEMOS = 32,
+    PS_MEMO_BYTES = 48
+};
 
 /* The parser's text: room for an unfinished row, the chunk, then the values that were dug out of inner JSON.
  */
@@ -43,15 +49,18 @@ typedef struct {
     uint32_t unterminated_at; /* Where a terminator was added at the end of the file, or 0. */
 } ps_piece;
 
-/* What the ISO times of one day and zone share, learnt from the first of them. */
+/* What the ISO times of one day, zone and length share, learnt from the first of them. A time matches if each
+ * of its bytes, XORed with `text`, is at most `limits`. That leaves the values of the clock's digits. */
 typedef struct {
-    uint64_t year_and_month; /* The first 8 bytes. */
-    uint32_t day;            /* The next 3. */
-    uint32_t suffix_size;
-    uint64_t suffix; /* What follows the seconds and any fraction, in the high bytes. */
-    uint64_t suffix_mask;
+    char text[PS_MEMO_BYTES];
+    uint8_t limits[PS_MEMO_BYTES];
+    size_t size;
     int64_t midnight;
 } ps_day_memo;
+
+static inline size_t ps_day_memo_place(const char *time, size_t size) {
+    return ((uint8_t)time[9] + 4 * size) % PS_DAY_MEMOS;
+}
 
 typedef struct ps_parser {
     const ps_job *job;
@@ -71,6 +80,7 @@ typedef struct ps_parser {
     bool sampling;
     ps_day_memo days[PS_DAY_MEMOS];
     ps_shapes shapes;
+    ps_stencils stencils;
 
     /* The piece at hand, and the last place in it whose line was counted. */
     ps_piece piece;
@@ -80,10 +90,11 @@ typedef struct ps_parser {
     /* The batch at hand. */
     size_t count;
     ps_column columns[PS_SPANS];
-    ps_span spans[PS_BATCH_ROWS][PS_SPANS];
+    ps_span spans[PS_BATCH_ROWS][PS_STENCIL_EDGES / 2];
     uint32_t extracts_end;
     bool dropped[PS_BATCH_ROWS];
     size_t dropped_count;
+    bool any_wide;
     int64_t times[PS_BATCH_ROWS];
     uint32_t durations[PS_BATCH_ROWS];
     ps_mark marks[PS_BATCH_ROWS];

@@ -123,16 +123,20 @@ PS_HOT ps_mark *as_mark(char *record) {
 
 /* Returns how many records fell out, into `evicted`. */
 PS_HOT size_t absorb(lane *own, uint64_t seed, char *records, size_t count, size_t width) {
-    char *buckets[PS_MARK_BATCH];
+    enum { AHEAD = 16 };
+    char *buckets[PS_MARK_BATCH + AHEAD];
     char *cache = own->cache, *evicted = own->evicted;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         buckets[i] = cache + (ps_lane_hash(records + i * width, width, seed) >> 32) * 2 * width % CACHE_BYTES;
-        for (size_t line = 0; line < 2 * width; line += 64)
-            __builtin_prefetch(buckets[i] + line, 1);
+    for (size_t i = 0; i < AHEAD; i++) {
+        buckets[count + i] = cache;
+        __builtin_prefetch(buckets[i], 1);
     }
     size_t misses = 0, fallen = 0;
     for (size_t i = 0; i < count; i++) {
         char *record = records + i * width, *newer = buckets[i], *older = newer + width;
+        for (size_t line = 0; line < 2 * width; line += 64)
+            __builtin_prefetch(buckets[i + AHEAD] + line, 1);
         bool in_older = ps_lane_same(older, record, width);
         if (ps_lane_same(newer, record, width) | in_older) {
             as_mark(newer + in_older * width)->minutes |= as_mark(record)->minutes;
@@ -204,11 +208,9 @@ ps_collector *ps_collector_create(ps_aggregator *aggregator) {
     return collector;
 }
 
-void ps_collector_add(ps_collector *collector, ps_mark *marks, size_t count) {
+void ps_collector_add(ps_collector *collector, ps_mark *marks, size_t count, bool any_wide) {
     PS_ASSERT(count <= PS_MARK_BATCH);
-    size_t narrow = 0;
-    while (narrow < count && !ps_mark_is_wide(&marks[narrow]))
-        narrow++;
+    size_t narrow = any_wide ? 0 : count;
     for (size_t i = narrow; i < count; i++) {
         if (ps_mark_is_wide(&marks[i]))
             add_wide(collector, &marks[i]);
@@ -232,7 +234,7 @@ void ps_collector_add_span(ps_collector *collector, const ps_mark *mark, uint32_
         marks[count++].minutes = ps_window_bits(first, end);
         first = end + 1;
         if (count == PS_MARK_BATCH || first > last) {
-            ps_collector_add(collector, marks, count);
+            ps_collector_add(collector, marks, count, ps_mark_is_wide(mark));
             count = 0;
         }
     }

@@ -19,8 +19,8 @@ void ps_aggregator_seal(ps_aggregator *aggregator);
 void ps_aggregator_free(ps_aggregator *aggregator);
 
 ps_collector *ps_collector_create(ps_aggregator *aggregator);
-/* Takes up to PS_MARK_BATCH marks, and may overwrite them. */
-void ps_collector_add(ps_collector *collector, ps_mark *marks, size_t count);
+/* Takes up to PS_MARK_BATCH marks, and may overwrite them. `any_wide` must be true if one of them is wide. */
+void ps_collector_add(ps_collector *collector, ps_mark *marks, size_t count, bool any_wide);
 /* Adds minutes `first` to `last`, counted from the genesis, for the player and game of `mark`. */
 void ps_collector_add_span(ps_collector *collector, const ps_mark *mark, uint32_t first, uint32_t last);
 /* Passes on all that it holds, and frees it. */

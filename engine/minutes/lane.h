@@ -38,6 +38,7 @@ PS_HOT ps_player ps_lane_player(const void *record) {
 /* Equal in all but the minutes. */
 PS_HOT bool ps_lane_same(const void *left, const void *right, size_t width) {
     uint64_t difference = ((const ps_mark *)left)->place ^ ((const ps_mark *)right)->place;
+#pragma GCC unroll 7
     for (size_t i = 1; i < width / 8; i++)
         difference |= ps_lane_word(left, i) ^ ps_lane_word(right, i);
     return difference == 0;
@@ -58,11 +59,12 @@ PS_HOT uint64_t ps_fold_multiply(uint64_t a, uint64_t b) {
 /* A hash of the whole identity, cheaper than XXH3. The secret seed enters every factor. */
 PS_HOT uint64_t ps_lane_hash(const void *record, size_t width, uint64_t seed) {
     uint64_t odd = seed * 0x9E3779B97F4A7C15U | 1;
-    uint64_t hash = ps_fold_multiply(((const ps_mark *)record)->place ^ odd, ps_lane_word(record, 1) ^ seed);
+    uint64_t hash = ps_lane_word(record, 1) ^ seed;
+#pragma GCC unroll 3
     for (size_t i = 2; i < width / 8; i += 2)
         hash +=
             ps_fold_multiply(ps_lane_word(record, i) ^ (seed + i * odd), ps_lane_word(record, i + 1) ^ odd);
-    return ps_fold_multiply(hash, 0x9E3779B97F4A7C15U);
+    return ps_fold_multiply(hash, ((const ps_mark *)record)->place ^ odd);
 }
 
 #endif

@@ -10,6 +10,11 @@ PS_HOT ps_mark *slot_at(const ps_table *table, size_t offset) {
                                offset % PS_PAGE_BYTES);
 }
 
+/* Probing starts at a cache line's first slot, so that most searches end within that line. */
+PS_HOT size_t home_of(const void *record, size_t width, uint64_t seed) {
+    return (ps_lane_hash(record, width, seed) >> 24) * PS_MAX(width, 64);
+}
+
 PS_HOT void insert(ps_table *table, const ps_mark *record, size_t offset, size_t width) {
     for (;; offset += width) {
         ps_mark *slot = slot_at(table, offset);
@@ -34,7 +39,7 @@ PS_HOT void grow(ps_table *table, ps_pool *pool, uint64_t seed, size_t width) {
     for (size_t i = 0; i < table->page_count; i++)
         table->pages[i] = ps_pool_take(pool);
     for (size_t i = 0; i < old.count; i++)
-        insert(table, records[i], ps_lane_hash(records[i], width, seed) * width, width);
+        insert(table, records[i], home_of(records[i], width, seed), width);
     free(records);
     ps_table_free(&old, pool);
 }
@@ -47,14 +52,22 @@ PS_HOT void add(ps_table *table, ps_pool *pool, uint64_t seed, const char *recor
                 size_t width) {
     while (ps_table_must_grow(table, count, width))
         grow(table, pool, seed, width);
-    /* Tables are far larger than the cache, so all slots are asked for before any is used. */
+    /* Tables are far larger than the cache, so slots are asked for some records ahead of their use. */
+    enum { AHEAD = 24 };
+    ps_table own = *table;
     size_t offsets[PS_TABLE_BATCH];
-    for (size_t i = 0; i < count; i++) {
-        offsets[i] = ps_lane_hash(records + i * width, width, seed) * width;
-        __builtin_prefetch(slot_at(table, offsets[i]), 1);
+    for (size_t i = 0; i < count + AHEAD; i++) {
+        if (i < count) {
+            offsets[i] = home_of(records + i * width, width, seed);
+            const char *line = (const char *)slot_at(&own, offsets[i]);
+            __builtin_prefetch(line, 1);
+            __builtin_prefetch(line + 64, 1);
+        }
+        if (i >= AHEAD)
+            insert(&own, (const ps_mark *)(const void *)(records + (i - AHEAD) * width), offsets[i - AHEAD],
+                   width);
     }
-    for (size_t i = 0; i < count; i++)
-        insert(table, (const ps_mark *)(const void *)(records + i * width), offsets[i], width);
+    table->count = own.count;
 }
 
 void ps_table_add(ps_table *table, ps_pool *pool, uint64_t seed, const char *records, size_t count,

@@ -230,10 +230,26 @@ static bool conclude(walker *walk, ps_span row) {
     return true;
 }
 
+static void cut_stencil(ps_parser *parser, ps_span row, const ps_span *spans) {
+    ps_slice text = ps_span_text(parser, row);
+    ps_stencil *stencil = &parser->stencils.items[text.size];
+    ps_stencil_cut(stencil, text, parser->shapes.values, parser->shapes.value_count);
+    for (size_t i = 0; i < PS_SPANS; i++) {
+        uint32_t base = spans[i].before ? row.before : 0;
+        stencil->edges[2 * i] = spans[i].before - base;
+        stencil->edges[2 * i + 1] = spans[i].after - base;
+    }
+    parser->stencils.states[text.size] = PS_STENCIL_READY;
+}
+
 bool ps_json_walk_row(ps_parser *parser, ps_span row, ps_span *spans) {
     ps_slice text = ps_span_text(parser, row);
     walker walk;
     start_walk(&walk, parser, spans, text.data + text.size);
+    bool wants_stencil =
+        text.size < PS_STENCIL_BYTES && parser->stencils.states[text.size] == PS_STENCIL_UNTRIED;
+    if (wants_stencil)
+        parser->stencils.states[text.size] = PS_STENCIL_NONE;
     walk.learnable = ps_shapes_begin(&parser->shapes);
     const char *at =
         skip_space(&walk, text.data + (ps_slice_starts(text, PS_UTF8_BOM) ? strlen(PS_UTF8_BOM) : 0));
@@ -245,6 +261,8 @@ bool ps_json_walk_row(ps_parser *parser, ps_span row, ps_span *spans) {
         fail_syntax(&walk, at);
     if (!conclude(&walk, row))
         return false;
+    if (walk.learnable && wants_stencil)
+        cut_stencil(parser, row, spans);
     if (walk.learnable)
         ps_shapes_learn(&parser->shapes, text);
     return true;

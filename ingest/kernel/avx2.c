@@ -2,6 +2,8 @@
 #include <immintrin.h>
 
 #include "ingest/kernel/prelude.h"
+
+#include "ingest/kernel/digits.inc"
 #include "ingest/kernel/x86.inc"
 
 typedef struct {
@@ -32,8 +34,8 @@ PS_HOT uint64_t write_some(uint32_t *edges, uint32_t base, uint64_t bits, int co
 
 PS_HOT void write_places(uint32_t *edges, uint32_t base, uint64_t bits) {
     /* Writing a few too many is cheaper than a branch on how many there are. */
-    bits = write_some(edges, base, bits, 5);
-    for (edges += 5; bits; edges += 4)
+    bits = write_some(edges, base, bits, 4);
+    for (edges += 4; bits; edges += 4)
         bits = write_some(edges, base, bits, 4);
 }
 

@@ -2,6 +2,8 @@
 #include <immintrin.h>
 
 #include "ingest/kernel/prelude.h"
+
+#include "ingest/kernel/digits.inc"
 #include "ingest/kernel/x86.inc"
 
 typedef __m512i block;

@@ -19,20 +19,12 @@ PS_HOT plain_cell cell_at(const char *text, ps_column column, size_t row, bool d
 }
 
 PS_HOT bool iso_time(const ps_day_memo *days, plain_cell cell, int64_t *time) {
-    const ps_day_memo *memo = &days[cell.at[9] & (PS_DAY_MEMOS - 1)];
-    const char *end = cell.at + cell.size;
-    /* "HH:MM:SS" with the zeros and colons XORed out, then as three numbers in bytes 0, 3 and 6. */
-    uint64_t clock = load_word(cell.at + 11) ^ 0x30303A30303A3030U;
-    uint64_t pairs = (clock * 10 + (clock >> 8)) & 0x00FF0000FF0000FFU;
-    uint64_t wrong = (load_word(cell.at) ^ memo->year_and_month) |
-                     ((load_word(cell.at + 8) & 0xFFFFFF) ^ memo->day) |
-                     ((load_word(end - 8) & memo->suffix_mask) ^ memo->suffix) |
-                     ((clock | (clock + 0x767A7F767A7F767DU) | (pairs + (128 - 24))) & repeated('\x80'));
-    size_t fraction = cell.size - 19 - memo->suffix_size;
-    if (wrong || (fraction && !(cell.at[19] == '.' && is_fraction(end - memo->suffix_size, fraction - 1))))
+    const ps_day_memo *memo = &days[ps_day_memo_place(cell.at, cell.size)];
+    if (!PS_LIKELY(memo->size == cell.size))
         return false;
-    *time = memo->midnight + (int64_t)((pairs & 0xFF) * 3600 + (pairs >> 24 & 0xFF) * 60 + (pairs >> 48));
-    return true;
+    uint32_t seconds = clock_seconds(cell.at, memo);
+    *time = memo->midnight + seconds;
+    return seconds < PS_EPOCH_SECONDS;
 }
 
 /* Since 2001, the first ten digits are the seconds in every unit. */
@@ -48,17 +40,17 @@ PS_HOT bool unix_time(plain_cell cell, int64_t *time) {
     return true;
 }
 
-PS_HOT void decode_times(ps_parser *parser, bool dressed) {
+/* The loops that take shortcuts stop at the first row that needs cell.c, and return it. With no call inside
+ * them, the compiler keeps their constants in registers. */
+PS_HOT size_t usual_times(ps_parser *parser, size_t row, bool dressed) {
     const char *text = parser->text;
     const ps_column column = parser->columns[PS_TIME];
-    const bool by_pattern = ps_time_format_is_pattern(parser->job->input.time_format);
-    for (size_t row = 0, count = parser->count; row < count; row++) {
-        plain_cell cell = cell_at(text, column, row, dressed);
-        int64_t *time = &parser->times[row];
-        if (!PS_LIKELY(cell.at[4] == '-' ? iso_time(parser->days, cell, time)
-                                         : !by_pattern && unix_time(cell, time)))
-            ps_cell_time(parser, row);
-    }
+    const size_t count = parser->count;
+    while (row < count && iso_time(parser->days, cell_at(text, column, row, dressed), &parser->times[row]))
+        row++;
+    while (row < count && unix_time(cell_at(text, column, row, dressed), &parser->times[row]))
+        row++;
+    return row;
 }
 
 /* ASCII that needs no trimming or unescaping, and that cannot be a null or a number out of a spreadsheet. */
@@ -92,68 +84,112 @@ PS_HOT void set_text_player(ps_mark *mark, plain_cell cell) {
     memcpy(mark->key + 16, &words[2], 4);
 }
 
-PS_HOT void decode_players(ps_parser *parser, bool dressed) {
+PS_HOT bool wallet_player(plain_cell cell, ps_mark *mark) {
+    mark->place = PS_TAG_WALLET;
+    return cell.size == 42 && ((load_word(cell.at) | 0x2000) & 0xFFFF) == ('0' | 'x' << 8) &&
+           decode_wallet(cell.at + 2, mark->key);
+}
+
+PS_HOT bool uuid_player(plain_cell cell, ps_mark *mark) {
+    mark->place = PS_TAG_UUID;
+    memset(mark->key + PS_UUID_BYTES, 0, PS_MARK_KEY_BYTES - PS_UUID_BYTES);
+    return cell.size == 36 && decode_uuid(cell.at, mark->key);
+}
+
+PS_HOT size_t usual_players(ps_parser *parser, size_t row, bool dressed) {
     const char *text = parser->text;
     const ps_column column = parser->columns[PS_PLAYER];
-    for (size_t row = 0, count = parser->count; row < count; row++) {
+    const size_t count = parser->count;
+    while (row < count && wallet_player(cell_at(text, column, row, dressed), &parser->marks[row]))
+        row++;
+    while (row < count && uuid_player(cell_at(text, column, row, dressed), &parser->marks[row]))
+        row++;
+    for (; row < count; row++) {
         plain_cell cell = cell_at(text, column, row, dressed);
         ps_mark *mark = &parser->marks[row];
-        if (cell.size == 42 && ((load_word(cell.at) | 0x2000) & 0xFFFF) == ('0' | 'x' << 8) &&
-            decode_wallet(cell.at + 2, mark->key)) {
-            mark->place = PS_TAG_WALLET;
-        } else if (cell.size == 36 && decode_uuid(cell.at, mark->key)) {
-            mark->place = PS_TAG_UUID;
-            memset(mark->key + PS_UUID_BYTES, 0, PS_MARK_KEY_BYTES - PS_UUID_BYTES);
-        } else if (is_plain_text(cell, column.json)) {
-            set_text_player(mark, cell);
-        } else {
-            ps_cell_player(parser, row);
-        }
+        if (cell.size >= 36 && (wallet_player(cell, mark) || uuid_player(cell, mark)))
+            continue;
+        if (!is_plain_text(cell, column.json))
+            break;
+        set_text_player(mark, cell);
+        parser->any_wide |= cell.size > PS_MARK_KEY_BYTES;
     }
+    return row;
 }
 
-PS_HOT bool small_number(plain_cell cell, uint32_t *number) {
-    if (!PS_LIKELY(cell.size - 1 < 8))
-        return false;
-    uint64_t values = digit_values(cell.at + cell.size, cell.size);
-    *number = number_of(values);
-    return !above_nine(values);
+/* Each loop is compiled twice, so that bare cells pay nothing for quoted ones. */
+#define FOR_COLUMN(function, field, ...)                                  \
+    (parser->columns[field].dressed ? function(parser, __VA_ARGS__, true) \
+                                    : function(parser, __VA_ARGS__, false))
+#define APART static __attribute__((noinline))
+
+APART size_t next_unusual_time(ps_parser *parser, size_t row) {
+    return FOR_COLUMN(usual_times, PS_TIME, row);
 }
 
-PS_HOT void decode_games(ps_parser *parser, bool dressed) {
+APART size_t next_unusual_player(ps_parser *parser, size_t row) {
+    return FOR_COLUMN(usual_players, PS_PLAYER, row);
+}
+
+/* Fills `numbers` for the whole batch, and at most three places beyond its rows. */
+PS_HOT void read_numbers(const ps_parser *parser, size_t field, uint32_t *numbers, bool dressed) {
     const char *text = parser->text;
+    const ps_column column = parser->columns[field];
+    const size_t count = parser->count;
+    uint64_t words[PS_BATCH_ROWS + 4], sizes[PS_BATCH_ROWS + 4];
+#pragma GCC unroll 4
+    for (size_t row = 0; row < count; row++) {
+        plain_cell cell = cell_at(text, column, row, dressed);
+        words[row] = load_word(cell.at + cell.size - 8);
+        sizes[row] = cell.size;
+    }
+    for (size_t row = count; row < count + 4; row++)
+        words[row] = sizes[row] = 0;
+    for (size_t row = 0; row < count; row += 4)
+        convert_numbers(words + row, sizes + row, numbers + row);
+}
+
+static void decode_game_names(ps_parser *parser) {
     const ps_column column = parser->columns[PS_GAME];
     const ps_game_names *games = &parser->job->input.games;
-    for (size_t row = 0, count = parser->count, number; row < count && games->names.count > 0; row++) {
-        plain_cell cell = cell_at(text, column, row, dressed);
+    for (size_t row = 0, number; row < parser->count; row++) {
+        plain_cell cell = cell_at(parser->text, column, row, true);
         if (is_plain_text(cell, column.json) &&
             ps_string_set_find(&games->names, (ps_slice){cell.at, cell.size}, &number))
             parser->marks[row].game = games->ids[number];
         else
             ps_cell_game(parser, row);
     }
-    for (size_t row = 0, count = games->names.count > 0 ? 0 : parser->count; row < count; row++)
-        if (!PS_LIKELY(small_number(cell_at(text, column, row, dressed), &parser->marks[row].game)))
-            ps_cell_game(parser, row);
 }
 
-PS_HOT void decode_durations(ps_parser *parser, bool dressed) {
-    const char *text = parser->text;
-    const ps_column column = parser->columns[PS_DURATION];
-    const ps_duration_unit unit = parser->job->input.duration_unit;
-    const uint32_t usual = parser->job->input.default_duration;
+static void decode_game_ids(ps_parser *parser) {
+    uint32_t ids[PS_BATCH_ROWS] = {0};
+    FOR_COLUMN(read_numbers, PS_GAME, PS_GAME, ids);
+#pragma GCC unroll 4
     for (size_t row = 0, count = parser->count; row < count; row++) {
-        plain_cell cell = cell_at(text, column, row, dressed);
-        uint32_t number = 0;
-        bool plain = small_number(cell, &number);
-        uint64_t seconds = number;
-        if (unit != PS_UNIT_SECONDS)
-            seconds = unit == PS_UNIT_MINUTES ? seconds * 60 : seconds / 1000;
-        if (PS_LIKELY(plain && seconds <= PS_MAX_DURATION_SECONDS))
-            parser->durations[row] = (uint32_t)seconds;
-        else if (cell.size == 0)
-            parser->durations[row] = usual;
-        else
+        parser->marks[row].game = ids[row];
+        if (!PS_LIKELY(ids[row] != NOT_A_NUMBER))
+            ps_cell_game(parser, row);
+    }
+}
+
+static void decode_durations(ps_parser *parser) {
+    const ps_duration_unit unit = parser->job->input.duration_unit;
+    const size_t count = parser->count;
+    uint32_t *seconds = parser->durations, any_unusual = 0;
+    FOR_COLUMN(read_numbers, PS_DURATION, PS_DURATION, seconds);
+    for (size_t row = 0; unit != PS_UNIT_SECONDS && row < count; row++)
+        if (seconds[row] != NOT_A_NUMBER)
+            seconds[row] = unit == PS_UNIT_MINUTES ? PS_MIN(seconds[row], PS_MAX_DURATION_SECONDS) * 60
+                                                   : seconds[row] / 1000;
+#pragma omp simd reduction(| : any_unusual)
+    for (size_t row = 0; row < count; row++)
+        any_unusual |= seconds[row] > PS_MAX_DURATION_SECONDS;
+    for (size_t row = 0; any_unusual && row < count; row++) {
+        if (seconds[row] <= PS_MAX_DURATION_SECONDS)
+            continue;
+        seconds[row] = parser->job->input.default_duration;
+        if (cell_at(parser->text, parser->columns[PS_DURATION], row, true).size > 0)
             ps_cell_duration(parser, row);
     }
 }
@@ -172,19 +208,20 @@ static void decode_events(ps_parser *parser) {
     }
 }
 
-/* Each loop is compiled twice, so that bare cells pay nothing for quoted ones. */
-#define DECODE(function, field) \
-    (parser->columns[field].dressed ? function(parser, true) : function(parser, false))
-
 static void decode(ps_parser *parser) {
+    const ps_input *input = &parser->job->input;
+    const bool by_pattern = ps_time_format_is_pattern(input->time_format);
+    const size_t count = parser->count;
     if (parser->columns[PS_EVENT].edges)
         decode_events(parser);
-    DECODE(decode_times, PS_TIME);
-    DECODE(decode_players, PS_PLAYER);
-    DECODE(decode_games, PS_GAME);
+    for (size_t row = 0; (row = by_pattern ? row : next_unusual_time(parser, row)) < count; row++)
+        ps_cell_time(parser, row);
+    for (size_t row = 0; (row = next_unusual_player(parser, row)) < count; row++)
+        ps_cell_player(parser, row);
+    (input->games.names.count > 0 ? decode_game_names : decode_game_ids)(parser);
     if (parser->columns[PS_DURATION].edges)
-        DECODE(decode_durations, PS_DURATION);
+        decode_durations(parser);
     else
-        for (size_t row = 0; row < parser->count; row++)
-            parser->durations[row] = parser->job->input.default_duration;
+        for (size_t row = 0; row < count; row++)
+            parser->durations[row] = input->default_duration;
 }

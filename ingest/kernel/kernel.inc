@@ -1,6 +1,4 @@
 /* Builds the kernel KERNEL from the primitives that prelude.h lists. */
-#include "ingest/kernel/digits.inc"
-
 #include "ingest/kernel/decode.inc"
 #include "ingest/kernel/match.inc"
 #include "ingest/kernel/scan.inc"

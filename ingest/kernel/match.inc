@@ -65,17 +65,37 @@ PS_HOT bool match_row(ps_parser *parser, const char *text, ps_span row, ps_span 
     return false;
 }
 
-static const uint32_t *match_shapes(ps_parser *parser, const uint32_t *edges, const uint32_t *last) {
+/* Adds rows while they fit the stencil for their length, and returns the batch's new count. */
+static __attribute__((noinline)) size_t match_stencils(ps_parser *parser, const uint32_t *edges, size_t count,
+                                                       size_t most) {
     const char *text = parser->text;
-    size_t count = parser->count;
-    for (; edges < last && count < PS_BATCH_ROWS; edges++, count++) {
-        ps_span *spans = parser->spans[count], row = {edges[0], edges[1]};
+    for (; count < most; count++, edges++) {
+        const uint32_t before = edges[0], size = edges[1] - before - 1;
+        if (size >= PS_STENCIL_BYTES || parser->stencils.states[size] != PS_STENCIL_READY ||
+            !fits_stencil(text + before + 1, size, &parser->stencils.items[size]))
+            break;
+        uint32_t *spans = (uint32_t *)(void *)parser->spans[count];
+#pragma omp simd
+        for (size_t i = 0; i < PS_STENCIL_EDGES; i++)
+            spans[i] = parser->stencils.items[size].edges[i] + before;
+    }
+    return count;
+}
+
+static const uint32_t *match_shapes(ps_parser *parser, const uint32_t *edges, const uint32_t *last) {
+    const size_t first = parser->count, most = PS_MIN(PS_BATCH_ROWS, first + (size_t)(last - edges));
+    size_t count = first;
+    for (; (count = match_stencils(parser, edges + (count - first), count, most)) < most; count++) {
+        ps_span *spans = parser->spans[count], row = {edges[count - first], edges[count - first + 1]};
+        size_t size = row.after - row.before - 1;
         for (size_t field = 0; field < PS_FIELDS; field++)
             spans[field] = PS_EMPTY_SPAN;
-        if (!match_row(parser, text, row, spans))
+        /* The first row of each length goes to the walker, which cuts its stencil. */
+        if ((size < PS_STENCIL_BYTES && parser->stencils.states[size] == PS_STENCIL_UNTRIED) ||
+            !match_row(parser, parser->text, row, spans))
             break;
         spans[PS_WHOLE_ROW] = row;
     }
     parser->count = count;
-    return edges;
+    return edges + (count - first);
 }

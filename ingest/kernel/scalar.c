@@ -1,6 +1,8 @@
 /* The portable kernel: plain C, eight bytes at a time. */
 #include "ingest/kernel/prelude.h"
 
+#include "ingest/kernel/digits.inc"
+
 typedef const char *block;
 
 static const uint64_t low_bits = 0x7F7F7F7F7F7F7F7FU;
@@ -59,6 +61,33 @@ PS_HOT uint32_t non_ascii(const char *at) {
     for (size_t i = 0; i < 32; i += 8)
         mask |= top_bits(load_word(at + i)) << i;
     return mask;
+}
+
+PS_HOT bool fits_stencil(const char *row, size_t size, const ps_stencil *stencil) {
+    uint8_t wrong = 0;
+#pragma omp simd reduction(| : wrong)
+    for (size_t at = 0; at < size; at++)
+        wrong |= (uint8_t)(((uint8_t)((uint8_t)row[at] - stencil->lowest[at]) > stencil->spread[at]) |
+                           (row[at] == '\\'));
+    return !wrong;
+}
+
+PS_HOT uint32_t clock_seconds(const char *time, const ps_day_memo *memo) {
+    uint8_t values[PS_MEMO_BYTES], wrong = 0;
+    for (size_t i = 0; i < PS_MEMO_BYTES; i++) {
+        values[i] = (uint8_t)(time[i] ^ memo->text[i]);
+        wrong |= values[i] > memo->limits[i];
+    }
+    return wrong ? NOT_A_NUMBER
+                 : ((values[11] * 10U + values[12]) * 60 + values[14] * 10U + values[15]) * 60 +
+                       values[17] * 10U + values[18];
+}
+
+PS_HOT void convert_numbers(const uint64_t *words, const uint64_t *sizes, uint32_t *numbers) {
+    for (size_t i = 0; i < 4; i++) {
+        uint64_t values = sizes[i] - 1 < 8 ? digit_values((const char *)&words[i + 1], sizes[i]) : UINT64_MAX;
+        numbers[i] = above_nine(values) ? NOT_A_NUMBER : number_of(values);
+    }
 }
 
 PS_HOT bool decode_wallet(const char *digits, uint8_t key[PS_MARK_KEY_BYTES]) {

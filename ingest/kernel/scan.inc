@@ -66,28 +66,42 @@ static size_t scan_slowly(ps_dialect dialect, const char *text, size_t from, siz
     return at;
 }
 
+/* Takes whole blocks up to the first with a quote, and returns where it stopped. */
+PS_HOT size_t scan_unquoted(ps_dialect dialect, const char *text, size_t at, size_t to, uint32_t *edges,
+                            size_t *cells, size_t *rows) {
+    for (; at + 64 < to; at += 64) {
+        block bytes = load_block(text + at);
+        if (!PS_LIKELY(block_equals(bytes, '"') == 0))
+            break;
+        uint64_t terminators = block_equals(bytes, dialect.terminator);
+        uint64_t separators = block_equals(bytes, dialect.delimiter) | terminators;
+        write_places(edges + *cells, (uint32_t)at, separators);
+        *cells += (size_t)__builtin_popcountll(separators);
+        *rows += (size_t)__builtin_popcountll(terminators);
+    }
+    return at;
+}
+
 static ps_scan scan_cells(ps_dialect dialect, const char *text, size_t from, size_t to, uint32_t *edges) {
     ps_scan result = {0};
-    quote_state state = {.after_separator = 1};
-    size_t cells = 0, rows = 0;
-    for (size_t at = from; at < to;) {
+    size_t cells = 0, rows = 0, at = scan_unquoted(dialect, text, from, to, edges, &cells, &rows);
+    quote_state state = {.after_separator = at == from || (cells > 0 && edges[cells - 1] == at - 1)};
+    while (at < to) {
         block bytes = load_block(text + at);
         uint64_t terminators = block_equals(bytes, dialect.terminator), quotes = block_equals(bytes, '"');
         uint64_t separators = block_equals(bytes, dialect.delimiter) | terminators;
-        if (!PS_LIKELY(!(quotes | state.in_quotes | state.after_closing) && to - at >= 64)) {
-            uint64_t valid = low_mask(to - at);
-            separators &= valid;
-            result.quoted |= (quotes & valid) != 0;
-            if (!apply_quotes(&state, text + at, quotes & valid, valid, &separators)) {
-                result.cells = cells;
-                result.rows = rows;
-                at = scan_slowly(dialect, text, from, at + 64, to, edges, &result);
-                cells = result.cells;
-                rows = result.rows;
-                result.quoted = true;
-                state = (quote_state){.after_separator = 1};
-                continue;
-            }
+        uint64_t valid = low_mask(to - at);
+        separators &= valid;
+        result.quoted |= (quotes & valid) != 0;
+        if (!apply_quotes(&state, text + at, quotes & valid, valid, &separators)) {
+            result.cells = cells;
+            result.rows = rows;
+            at = scan_slowly(dialect, text, from, at + 64, to, edges, &result);
+            cells = result.cells;
+            rows = result.rows;
+            result.quoted = true;
+            state = (quote_state){.after_separator = 1};
+            continue;
         }
         state.after_separator = separators >> 63;
         write_places(edges + cells, (uint32_t)at, separators);

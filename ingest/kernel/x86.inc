@@ -8,12 +8,20 @@ PS_HOT __m256i load_32(const void *at) {
     return _mm256_loadu_si256(at);
 }
 
+/* GCC 12 builds a constant vector anew at each use, in three instructions. Hidden like this, it stays in a
+ * register. */
+PS_HOT __m256i splat(char byte) {
+    __m256i bytes = _mm256_set1_epi8(byte);
+    __asm__("" : "+x"(bytes));
+    return bytes;
+}
+
 PS_HOT uint32_t bits_of(__m256i bytes) {
     return (uint32_t)_mm256_movemask_epi8(bytes);
 }
 
 PS_HOT __m256i at_most(__m256i bytes, char highest) {
-    return _mm256_cmpeq_epi8(_mm256_min_epu8(bytes, _mm256_set1_epi8(highest)), bytes);
+    return _mm256_cmpeq_epi8(_mm256_min_epu8(bytes, splat(highest)), bytes);
 }
 
 PS_HOT uint64_t prefix_xor(uint64_t bits) {
@@ -28,22 +36,64 @@ PS_HOT uint32_t differences(const char *left, const char *right) {
 PS_HOT uint32_t string_stops(const char *at) {
     __m256i bytes = load_32(at);
     /* Flipping one bit moves the quote next to the controls, so that one comparison finds both. */
-    return bits_of(_mm256_or_si256(at_most(_mm256_xor_si256(bytes, _mm256_set1_epi8(2)), ' '),
-                                   _mm256_cmpeq_epi8(bytes, _mm256_set1_epi8('\\'))));
+    return bits_of(_mm256_or_si256(at_most(_mm256_xor_si256(bytes, splat(2)), ' '),
+                                   _mm256_cmpeq_epi8(bytes, splat('\\'))));
 }
 
 PS_HOT uint32_t non_ascii(const char *at) {
     return bits_of(load_32(at));
 }
 
+PS_HOT bool fits_stencil(const char *row, size_t size, const ps_stencil *stencil) {
+    __m256i wrong = _mm256_setzero_si256();
+    for (size_t at = 0; at < size; at += 32) {
+        __m256i bytes = load_32(row + at);
+        __m256i excess = _mm256_subs_epu8(_mm256_sub_epi8(bytes, load_32(stencil->lowest + at)),
+                                          load_32(stencil->spread + at));
+        wrong = _mm256_or_si256(wrong, _mm256_or_si256(excess, _mm256_cmpeq_epi8(bytes, splat('\\'))));
+    }
+    return _mm256_testz_si256(wrong, wrong);
+}
+
+PS_HOT uint32_t clock_seconds(const char *time, const ps_day_memo *memo) {
+    __m256i excess =
+        _mm256_subs_epu8(_mm256_xor_si256(load_32(time), load_32(memo->text)), load_32(memo->limits));
+    if (memo->size > 32)
+        excess = _mm256_or_si256(
+            excess, _mm256_subs_epu8(_mm256_xor_si256(load_32(time + 16), load_32(memo->text + 16)),
+                                     load_32(memo->limits + 16)));
+    /* From "HH:MM:SS", pairs of bytes give hours, tens of minutes, minutes and seconds. */
+    __m128i digits = _mm_and_si128(_mm_loadl_epi64((const void *)(time + 11)), _mm_set1_epi8(15));
+    __m128i parts =
+        _mm_maddubs_epi16(digits, _mm_setr_epi8(10, 1, 0, 10, 1, 0, 10, 1, 0, 0, 0, 0, 0, 0, 0, 0));
+    uint64_t halves =
+        (uint64_t)_mm_cvtsi128_si64(_mm_madd_epi16(parts, _mm_setr_epi16(3600, 60, 60, 1, 0, 0, 0, 0)));
+    return PS_LIKELY(_mm256_testz_si256(excess, excess)) ? (uint32_t)(halves + (halves >> 32)) : NOT_A_NUMBER;
+}
+
+PS_HOT void convert_numbers(const uint64_t *words, const uint64_t *sizes, uint32_t *numbers) {
+    const __m256i ones = splat(-1), zero = _mm256_setzero_si256();
+    /* A shift by 64 or more gives 0, so a wrong size keeps no byte. */
+    __m256i kept = _mm256_sllv_epi64(
+        ones, _mm256_sub_epi64(_mm256_set1_epi64x(64), _mm256_slli_epi64(load_32(sizes), 3)));
+    __m256i values = _mm256_and_si256(_mm256_xor_si256(load_32(words), splat('0')), kept);
+    __m256i valid = _mm256_andnot_si256(_mm256_cmpeq_epi64(kept, zero),
+                                        _mm256_cmpeq_epi64(_mm256_subs_epu8(values, splat(9)), zero));
+    __m256i fours = _mm256_madd_epi16(_mm256_maddubs_epi16(values, _mm256_set1_epi16(0x010A)),
+                                      _mm256_set1_epi32(0x00010064));
+    __m256i whole =
+        _mm256_add_epi64(_mm256_mul_epu32(fours, _mm256_set1_epi64x(10000)), _mm256_srli_epi64(fours, 32));
+    whole = _mm256_permutevar8x32_epi32(_mm256_or_si256(whole, _mm256_xor_si256(valid, ones)),
+                                        _mm256_setr_epi32(0, 2, 4, 6, 0, 0, 0, 0));
+    _mm_storeu_si128((void *)numbers, _mm256_castsi256_si128(whole));
+}
+
 /* Each digit's value; above 15 for any other byte. */
 PS_HOT __m256i hex_values(__m256i text) {
     __m256i digit = _mm256_sub_epi8(
-        _mm256_subs_epu8(_mm256_add_epi8(text, _mm256_set1_epi8((char)(255 - '9'))), _mm256_set1_epi8(6)),
-        _mm256_set1_epi8((char)0xF0));
-    __m256i letter = _mm256_adds_epu8(
-        _mm256_sub_epi8(_mm256_or_si256(text, _mm256_set1_epi8(0x20)), _mm256_set1_epi8('a')),
-        _mm256_set1_epi8(10));
+        _mm256_subs_epu8(_mm256_add_epi8(text, splat((char)(255 - '9'))), splat(6)), splat((char)0xF0));
+    __m256i letter =
+        _mm256_adds_epu8(_mm256_sub_epi8(_mm256_or_si256(text, splat(0x20)), splat('a')), splat(10));
     return _mm256_min_epu8(digit, letter);
 }
 
@@ -54,7 +104,7 @@ PS_HOT void store_hex(__m256i values, uint8_t *bytes) {
 }
 
 PS_HOT bool all_nibbles(__m256i values) {
-    return _mm256_testz_si256(values, _mm256_set1_epi8((char)0xF0));
+    return _mm256_testz_si256(values, splat((char)0xF0));
 }
 
 PS_HOT bool decode_wallet(const char *digits, uint8_t key[PS_MARK_KEY_BYTES]) {
@@ -76,6 +126,5 @@ PS_HOT bool decode_uuid(const char *text, uint8_t key[PS_MARK_KEY_BYTES]) {
         _mm256_or_si256(_mm256_shuffle_epi8(early, from_early), _mm256_shuffle_epi8(late, from_late)));
     uint32_t dashes = 1U << 8 | 1U << 13 | 1U << 18 | 1U << 23;
     store_hex(values, key);
-    return all_nibbles(values) &&
-           (bits_of(_mm256_cmpeq_epi8(load_32(text), _mm256_set1_epi8('-'))) & dashes) == dashes;
+    return all_nibbles(values) && (bits_of(_mm256_cmpeq_epi8(load_32(text), splat('-'))) & dashes) == dashes;
 }

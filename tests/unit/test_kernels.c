@@ -32,7 +32,10 @@ static void make_file(ps_buffer *file, bool json, uint32_t mutations) {
     ps_buffer_printf(file, json ? "%.0s" : "time,player,game,duration,note%s", ending);
     size_t body = file->size;
     for (int row = 0; row < 40; row++) {
-        if (json)
+        if (json && row % 4)
+            ps_buffer_printf(file, "{\"time\":%u,\"player\":\"p%u\",\"game\":%u}%s",
+                             1766535000 + random_below(99), random_below(99), random_below(200), ending);
+        else if (json)
             ps_buffer_printf(file,
                              "{\"time\":\"%s\",\"x\":{\"game\":[%u,\"\\\"\"]},\"player\":\"%s\",\"game\":%s%"
                              "u%s,\"duration\":%u}%s",
