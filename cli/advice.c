@@ -102,6 +102,10 @@ ps_status ps_advise_on_plan(ps_run_state *run, const ps_planning *planning, ps_e
     if (plan->ranking.cap_unmet)
         ps_advise(run, "rule.max_share_bps = %u cannot be met with %s, so all weights are equal",
                   plan->rule.max_share_bps, ps_counted(ps_plan_paid_count(plan), "game").text);
+    if (ps_setting_given(&run->settings, PS_RULE_EXCLUDED_PLAYERS) && plan->rule.excluded_players.size == 0)
+        ps_advise(run, "rule.excluded_players is set, but its list is empty");
+    if (ps_setting_given(&run->settings, PS_RULE_EXCLUDED_GAMES) && plan->rule.excluded_game_count == 0)
+        ps_advise(run, "rule.excluded_games is set, but its list is empty");
     if (planning->replaced && !planning->dry_run)
         ps_advise_on_old_calldata(run);
     PS_TRY(advise_on_sources(run, planning, error));

@@ -143,7 +143,8 @@ ps_status ps_settings_set(ps_settings *settings, ps_slice name, ps_slice value, 
     if (id == PS_SETTINGS)
         return fail_unknown(name, error);
     const ps_setting_spec *spec = &ps_setting_specs[id];
-    if (value.size && !is_valid(spec, value))
+    /* An empty value may be a shell variable that was not set, so it never stands for a default. */
+    if (value.size ? !is_valid(spec, value) : spec->fallback[0] != '\0')
         return ps_fail(error, PS_USAGE, "%s must be %s%s%s", spec->name, ps_setting_form(spec).text,
                        spec->type == PS_TYPE_URL ? "" : ", not ",
                        spec->type == PS_TYPE_URL ? "" : ps_quoted(value).text);

@@ -47,7 +47,8 @@ typedef struct {
     char *values[PS_SETTINGS];
 } ps_settings;
 
-/* An empty value unsets. Relative paths are taken from `folder`, which may be NULL. Fails with PS_USAGE. */
+/* An empty value unsets a setting that has no default. Relative paths are taken from `folder`, which may be
+ * NULL. Fails with PS_USAGE. */
 ps_status ps_settings_set(ps_settings *settings, ps_slice name, ps_slice value, const char *folder,
                           ps_error *error);
 /* Takes "section.key=value". */

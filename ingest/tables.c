@@ -94,12 +94,12 @@ static const char *parse_weight(ps_slice text, ps_decimal_mark decimal, mpz_t we
     if (reading != PS_READ)
         return reading == PS_AMBIGUOUS ? PS_DECIMAL_REMEDY
                                        : "is not a number. Write a whole one, or 0 to leave the game out";
-    if (number.scientific)
+    if (number.point > number.count)
         return "is in scientific notation, and may have lost digits. Export the column as text";
     if (number.negative || !ps_number_is_whole(&number))
         return "is not a whole number of 0 or more. Scale the weights up to whole numbers";
-    number.digits[number.point] = '\0';
-    mpz_set_str(weight, number.point ? number.digits : "0", 10);
+    number.digits[PS_MAX(number.point, 0)] = '\0';
+    mpz_set_str(weight, number.point > 0 ? number.digits : "0", 10);
     return ps_fits_uint256(weight) ? NULL : "is 2^256 or more. Scale the weights down";
 }
 

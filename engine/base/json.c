@@ -127,6 +127,8 @@ bool ps_json_to_big(const json_t *value, mpz_t number) {
     ps_slice digits = ps_trim(ps_json_slice(value));
     bool hex = ps_slice_starts(digits, "0x") || ps_slice_starts(digits, "0X");
     digits = ps_slice_from(digits, hex ? 2 : 0);
+    if (!hex && ps_slice_ends(digits, ".0"))
+        digits.size -= 2;
     /* GMP would pass over white space between digits. */
     for (size_t i = 0; i < digits.size; i++)
         if (hex ? ps_hex_value(digits.data[i]) < 0 : !ps_is_digit(digits.data[i]))

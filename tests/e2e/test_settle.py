@@ -43,6 +43,7 @@ def day(desk):
     ({}, ["columns.csv"], 3, ["columns.csv", "no game field", "input.game"]),
     ({}, ["row.csv"], 3, ['row.csv:2: the time "soon"', "input.max_rejected_bps"]),
     ({}, sets(rule__max_games=201), 2, "from 1 to 200"),
+    ({}, sets(payout__bps=""), 2, "payout.bps must be"),
     ({}, sets(rule__min_minute=1), 2, "Did you mean rule.min_minutes?"),
     ({}, sets(rule__excluded_players="none.txt"), 2, "none.txt"),
     ({}, ["--amount", "1e3"], 2, "--amount"),

@@ -68,9 +68,10 @@ TEST(tables_and_states_name_the_place_of_a_fault) {
     ps_ranking scores = {0};
     ps_vault vault;
     ps_vault_init(&vault);
-    assert_int_equal(ps_read_weights(scratch_file("w.csv", "Weights\n\nWeight;Game ID\n5;1\n\n6;1,0\n").text,
-                                     PS_DECIMAL_UNKNOWN, &scores, &error),
-                     PS_BAD_INPUT);
+    assert_int_equal(
+        ps_read_weights(scratch_file("w.csv", "Weights\n\nWeight;Game ID\n1,2345E+04;1.0\n\n6;1,0\n").text,
+                        PS_DECIMAL_UNKNOWN, &scores, &error),
+        PS_BAD_INPUT);
     assert_contains(error.message, "w.csv: line 6: game 1 is there twice");
     assert_int_equal(ps_state_file_read(scratch_file("s.json", "{\"chain_id\": 1.5}").text, &vault, &error),
                      PS_BAD_INPUT);
