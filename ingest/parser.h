@@ -124,8 +124,8 @@ static inline ps_slice ps_span_text(const ps_parser *parser, ps_span span) {
     return (ps_slice){parser->text + span.before + 1, span.after - span.before - 1};
 }
 
-/* An absent value. */
-#define PS_EMPTY_SPAN ((ps_span){0, 1})
+/* An absent value. Kernels read around it as around any other. */
+#define PS_EMPTY_SPAN ((ps_span){PS_PADDING_BYTES / 2, PS_PADDING_BYTES / 2 + 1})
 
 /* Points a column at `spans`. */
 void ps_parser_use_spans(ps_parser *parser, size_t field, bool json);

@@ -235,9 +235,9 @@ static void cut_stencil(ps_parser *parser, ps_span row, const ps_span *spans) {
     ps_stencil *stencil = &parser->stencils.items[text.size];
     ps_stencil_cut(stencil, text, parser->shapes.values, parser->shapes.value_count);
     for (size_t i = 0; i < PS_SPANS; i++) {
-        uint32_t base = spans[i].before ? row.before : 0;
-        stencil->edges[2 * i] = spans[i].before - base;
-        stencil->edges[2 * i + 1] = spans[i].after - base;
+        bool absent = spans[i].after == spans[i].before + 1;
+        stencil->edges[2 * i] = absent ? 0 : spans[i].before - row.before;
+        stencil->edges[2 * i + 1] = absent ? 1 : spans[i].after - row.before;
     }
     parser->stencils.states[text.size] = PS_STENCIL_READY;
 }
