@@ -35,7 +35,7 @@ typedef struct {
 ps_audit *ps_audit_create(void) {
     ps_audit *audit = ps_alloc(1, sizeof *audit);
     audit->shard_count = (size_t)omp_get_max_threads();
-    audit->shards = ps_huge_alloc(audit->shard_count * sizeof(shard));
+    audit->shards = ps_alloc_lines(audit->shard_count, sizeof(shard));
     return audit;
 }
 
@@ -44,7 +44,7 @@ void ps_audit_free(ps_audit *audit) {
         return;
     for (size_t i = 0; i < audit->shard_count; i++)
         free(audit->shards[i].words);
-    ps_huge_free(audit->shards, audit->shard_count * sizeof(shard));
+    free(audit->shards);
     free(audit);
 }
 

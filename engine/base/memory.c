@@ -30,6 +30,10 @@ void *ps_duplicate(const void *items, size_t count, size_t size) {
     return copy;
 }
 
+void *ps_alloc_lines(size_t count, size_t size) {
+    return memset(or_die(aligned_alloc(64, count * size)), 0, count * size);
+}
+
 char *ps_copy_text(const char *text, size_t size) {
     char *copy = ps_alloc(size + 1, 1);
     if (size)

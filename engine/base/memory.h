@@ -15,6 +15,8 @@
 __attribute__((returns_nonnull)) void *ps_alloc(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *ps_resize(void *items, size_t count, size_t size);
 __attribute__((returns_nonnull)) void *ps_duplicate(const void *items, size_t count, size_t size);
+/* Zeroed, and aligned to a cache line, so that threads can each have their own. */
+__attribute__((returns_nonnull)) void *ps_alloc_lines(size_t count, size_t size);
 /* A NUL-terminated copy of `size` bytes. */
 __attribute__((returns_nonnull)) char *ps_copy_text(const char *text, size_t size);
 

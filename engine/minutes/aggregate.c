@@ -52,7 +52,7 @@ struct ps_collector {
 
 ps_aggregator *ps_aggregator_create(uint64_t seed, size_t budget_bytes, ps_block_sink *sink,
                                     void *sink_context) {
-    ps_aggregator *aggregator = ps_huge_alloc(sizeof *aggregator);
+    ps_aggregator *aggregator = ps_alloc_lines(1, sizeof *aggregator);
     for (size_t i = 0; i < PS_PARTITIONS; i++)
         pthread_mutex_init(&aggregator->partitions[i].lock, NULL);
     ps_pool_init(&aggregator->pool);
@@ -84,7 +84,7 @@ void ps_aggregator_free(ps_aggregator *aggregator) {
     for (uint32_t i = 0; i < PS_PARTITIONS; i++)
         empty_partition(aggregator, i);
     ps_pool_free(&aggregator->pool);
-    ps_huge_free(aggregator, sizeof *aggregator);
+    free(aggregator);
 }
 
 static void deliver(ps_collector *collector, size_t lane_number, uint32_t number) {

@@ -166,7 +166,7 @@ static const char *walk_value(walker *walk, const char *at, unsigned depth, ps_p
     } else if (*at == '"') {
         value.kind = PS_SHAPE_STRING;
         value.end = walk->parser->kernel->string_end(at + 1);
-        value.end += value.end != NULL;
+        value.end = value.end ? value.end + 1 : NULL;
     } else {
         value.kind = PS_SHAPE_BARE;
         value.end = ps_json_bare_end(at);
