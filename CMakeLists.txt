@@ -20,7 +20,10 @@ include(cmake/flags.cmake)
 find_package(OpenMP REQUIRED)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET gmp lmdb libxxhash nettle jansson inih libisal libzstd)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET gmp lmdb libxxhash nettle jansson inih libisal libzstd
+  libsecp256k1 libseccomp)
+# Only its headers: chain/http.c loads it when a node is used.
+pkg_check_modules(CURL REQUIRED libcurl)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS engine/*.c ingest/*.c chain/*.c output/*.c)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
@@ -33,7 +36,8 @@ endif()
 add_library(libplayshare STATIC ${library_sources})
 set_target_properties(libplayshare PROPERTIES OUTPUT_NAME playshare)
 target_include_directories(libplayshare PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(libplayshare PUBLIC PkgConfig::LIBRARIES OpenMP::OpenMP_C Threads::Threads)
+target_link_libraries(libplayshare PUBLIC PkgConfig::LIBRARIES OpenMP::OpenMP_C Threads::Threads ${CMAKE_DL_LIBS})
+target_include_directories(libplayshare SYSTEM PRIVATE ${CURL_INCLUDE_DIRS})
 
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.c)
 list(FILTER cli_sources EXCLUDE REGEX "cli/main\\.c$")

@@ -38,6 +38,8 @@ static ps_status load_settings(ps_run_state *run, const ps_command *command, ps_
     const char *path = ps_option_or(run, PS_OPT_CONFIG, "playshare.ini");
     if (command->perform != ps_command_init && (ps_given(run, PS_OPT_CONFIG) || ps_path_exists(path)))
         PS_TRY(ps_settings_read(&run->settings, path, error));
+    if (command->perform != ps_command_init)
+        PS_TRY(ps_settings_from_environment(&run->settings, error));
     for (size_t i = 0; i < run->arguments.assignment_count; i++)
         PS_TRY(ps_settings_assign(&run->settings, run->arguments.assignments[i], error));
     run->genesis = (int64_t)ps_setting_number(&run->settings, PS_EPOCH_GENESIS);
@@ -119,6 +121,8 @@ int main(int argc, char **argv) {
     ps_error error;
     ps_status status = print_result(&run, dispatch(&run, argv + (argc > 0), &error), &error);
     ps_store_close(run.store);
+    ps_rpc_close(run.node.rpc);
+    ps_abi_free(&run.node.abi);
     ps_buffer_free(&run.text);
     json_decref(run.json);
     json_decref(run.warnings);

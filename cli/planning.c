@@ -3,7 +3,9 @@
 #include <stdlib.h>
 
 #include "cli/configure.h"
+#include "cli/connection.h"
 #include "cli/intake.h"
+#include "engine/amount.h"
 #include "engine/store/generations.h"
 #include "output/audit.h"
 
@@ -30,11 +32,24 @@ ps_status ps_tally_stored(ps_store *store, uint32_t epoch, uint64_t limit, const
     return status;
 }
 
-ps_status ps_check_changeable(ps_run_state *run, const ps_vault *vault, uint32_t epoch, ps_error *error) {
-    if (ps_vault_is_settled(vault, epoch))
+ps_status ps_check_changeable(ps_run_state *run, const ps_view *view, uint32_t epoch, ps_error *error) {
+    ps_phrase name = ps_epoch_name(run, epoch);
+    if (ps_vault_is_settled(&view->vault, epoch))
         return ps_fail(error, PS_REFUSED, "%s is already settled on chain, which cannot be undone",
-                       ps_epoch_name(run, epoch).text);
-    return PS_OK;
+                       name.text);
+    ps_standing standing = {0};
+    ps_status status = ps_store_standing(run->store, epoch, &standing, error);
+    if (status == PS_OK && standing.attempt_count > 0)
+        status = ps_fail(error, PS_REFUSED,
+                         "a transaction for %s may still be mined. Run submit --cancel --epoch %u first",
+                         name.text, epoch);
+    if (status == PS_OK && standing.with_safe && !ps_given(run, PS_OPT_WITHDRAWN))
+        status = ps_fail(error, PS_REFUSED,
+                         "the plan for %s went to a Safe, which may still execute it. Withdraw it there, "
+                         "then add --withdrawn",
+                         name.text);
+    ps_standing_free(&standing);
+    return status;
 }
 
 /* Tallies for the plan, and writes the audit file on the way if one is wanted. */
@@ -56,10 +71,10 @@ static ps_status tally_and_audit(ps_run_state *run, ps_planning *planning, uint6
 
 static ps_status check_still_payable(const ps_planning *planning, const mpz_t promised_wei, ps_error *error) {
     const ps_plan *plan = &planning->plan;
-    PS_TRY(ps_plan_check_epoch(planning->vault, plan->genesis, plan->epoch, error));
+    PS_TRY(ps_plan_check_epoch(&planning->view->vault, plan->genesis, plan->epoch, error));
     ps_ledger ledger;
     ps_ledger_init(&ledger);
-    ps_ledger_set(&ledger, planning->vault, promised_wei);
+    ps_ledger_set(&ledger, &planning->view->vault, promised_wei);
     ps_status status = ps_plan_check_amount(plan->amount_wei, &ledger, error);
     ps_ledger_free(&ledger);
     return status;
@@ -84,7 +99,7 @@ static ps_status recall_plan(ps_run_state *run, ps_planning *planning, const mpz
     ps_plan *plan = &planning->plan;
     PS_TRY(ps_store_plan(run->store, planning->request.epoch, plan, error));
     PS_TRY(ps_plan_check_request(plan, &planning->request, error));
-    if (!ps_vault_is_settled(planning->vault, plan->epoch))
+    if (!ps_vault_is_settled(&planning->view->vault, plan->epoch))
         PS_TRY(check_still_payable(planning, promised_wei, error));
     ps_standing standing = {0};
     ps_tally tally = {0};
@@ -102,18 +117,48 @@ static ps_status make_plan(ps_run_state *run, ps_planning *planning, const mpz_t
                            ps_error *error) {
     uint32_t epoch = planning->request.epoch;
     if (planning->replaced)
-        PS_TRY(ps_check_changeable(run, planning->vault, epoch, error));
+        PS_TRY(ps_check_changeable(run, planning->view, epoch, error));
     ps_plan old;
     ps_plan_init(&old);
     ps_tally tally = {0};
     ps_status status = planning->replaced ? ps_store_plan(run->store, epoch, &old, error) : PS_OK;
     if (status == PS_OK)
-        status = tally_and_audit(run, planning, PS_ALL_GENERATIONS, planning->vault, &tally, error);
+        status = tally_and_audit(run, planning, PS_ALL_GENERATIONS, &planning->view->vault, &tally, error);
     if (status == PS_OK)
-        status = ps_plan_make(&planning->plan, &planning->request, planning->vault, promised_wei, &tally,
-                              planning->replaced ? &old : NULL, error);
+        status = ps_plan_make(&planning->plan, &planning->request, &planning->view->vault, promised_wei,
+                              &tally, planning->replaced ? &old : NULL, error);
     free(tally.games);
     ps_plan_free(&old);
+    return status;
+}
+
+static ps_status check_call(ps_run_state *run, ps_planning *planning, const ps_call *call,
+                            ps_buffer *calldata, ps_error *error) {
+    const ps_settlement *settled = ps_view_settlement(planning->view, call->epoch);
+    if (settled && !ps_call_equal(&settled->call, call))
+        return ps_fail(error, PS_REFUSED, "%s is already settled on chain, with other figures than its plan",
+                       ps_epoch_name(run, call->epoch).text);
+    if (ps_vault_is_settled(&planning->view->vault, call->epoch))
+        return PS_OK;
+    PS_TRY(ps_load_abi(run, error));
+    if (run->node.abi.document)
+        PS_TRY(ps_abi_check_fits(&run->node.abi, call, error));
+    if (!ps_has_node(run))
+        return PS_OK;
+    ps_address sender;
+    ps_call_encode(call, calldata);
+    PS_TRY(ps_find_operator(run, &sender, error));
+    return ps_node_simulate(&run->node, sender, ps_buffer_slice(calldata), &planning->gas, error);
+}
+
+static ps_status check_with_chain(ps_run_state *run, ps_planning *planning, ps_error *error) {
+    ps_call call;
+    ps_buffer calldata = {0};
+    ps_call_init(&call);
+    ps_plan_call(&planning->plan, &call);
+    ps_status status = check_call(run, planning, &call, &calldata, error);
+    ps_buffer_free(&calldata);
+    ps_call_free(&call);
     return status;
 }
 
@@ -121,7 +166,7 @@ static ps_status make_plan(ps_run_state *run, ps_planning *planning, const mpz_t
 static ps_status decide(ps_run_state *run, ps_planning *planning, ps_error *error) {
     ps_planning_free(planning);
     ps_plan_init(&planning->plan);
-    PS_TRY(ps_store_check_vault(run->store, planning->vault, error));
+    PS_TRY(ps_store_align_view(run->store, planning->view, error));
     ps_staged_reseed(planning->staged, ps_store_seed(run->store), ps_configure_budget(&run->settings));
     bool frozen = ps_store_has_plan(run->store, planning->request.epoch);
     planning->was_frozen = frozen && !planning->replan;
@@ -129,13 +174,20 @@ static ps_status decide(ps_run_state *run, ps_planning *planning, ps_error *erro
     mpz_t promised_wei;
     mpz_init(promised_wei);
     ps_status status =
-        ps_store_promised(run->store, planning->vault, planning->request.epoch, promised_wei, error);
+        ps_store_promised(run->store, &planning->view->vault, planning->request.epoch, promised_wei, error);
     if (status == PS_OK)
         status = (planning->was_frozen ? recall_plan : make_plan)(run, planning, promised_wei, error);
     mpz_clear(promised_wei);
-    if (status == PS_OK && planning->vet)
-        status = planning->vet(run, planning->vet_context, &planning->plan, error);
-    return status;
+    return status == PS_OK ? check_with_chain(run, planning, error) : status;
+}
+
+static ps_status freeze(ps_run_state *run, const ps_planning *planning, ps_error *error) {
+    const ps_plan *plan = &planning->plan;
+    PS_TRY(ps_store_freeze(run->store, plan, planning->request.rule, planning->file_failed, error));
+    return ps_journal(run, plan->epoch, planning->replaced ? "replanned" : "planned", error,
+                      "%s ETH to %s, calldata hash %s", ps_eth_text(plan->amount_wei).text,
+                      ps_counted(ps_plan_paid_count(plan), "game").text,
+                      ps_hash_text(ps_plan_hash(plan)).text);
 }
 
 static ps_status store_and_write(ps_run_state *run, ps_planning *planning, ps_error *error) {
@@ -148,9 +200,9 @@ static ps_status store_and_write(ps_run_state *run, ps_planning *planning, ps_er
     ps_bundle_render(&planning->bundle, plan);
     PS_TRY(ps_bundle_draft(&planning->bundle, planning->out, plan->epoch, error));
     PS_TRY(ps_publish(run, planning->staged, planning->replaced ? plan->epoch : PS_NO_EPOCH, error));
-    ps_store_set_vault(run->store, planning->vault);
+    PS_TRY(ps_record_view(run, planning->view, error));
     if (!planning->was_frozen)
-        PS_TRY(ps_store_freeze(run->store, plan, planning->request.rule, error));
+        PS_TRY(freeze(run, planning, error));
     /* A crash must not leave the old calldata standing for the new plan. */
     if (planning->replaced)
         PS_TRY(ps_bundle_remove(planning->out, plan->epoch, error));

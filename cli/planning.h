@@ -4,25 +4,24 @@
 
 #include "cli/run.h"
 #include "engine/source.h"
-#include "engine/store/plans.h"
+#include "engine/store/books.h"
 #include "output/bundle.h"
 
 typedef struct {
     /* What is asked for. */
     ps_request request;
-    const ps_vault *vault;
+    ps_view *view;
     ps_staged *staged;
     const char *out;
     bool replan;
     bool dry_run;
-    /* A last test of the plan before anything is stored, or NULL. */
-    ps_status (*vet)(ps_run_state *run, void *context, const ps_plan *plan, ps_error *error);
-    void *vet_context;
+    bool file_failed;
 
     /* What came of it. */
     ps_plan plan;
     bool was_frozen;
     bool replaced;
+    uint64_t gas; /* 0 without a simulation. */
     ps_bundle bundle;
 } ps_planning;
 
@@ -35,7 +34,7 @@ void ps_planning_free(ps_planning *planning);
 ps_status ps_planning_run(ps_run_state *run, ps_planning *planning, ps_error *error);
 
 /* Refuses to let go of an epoch's plan while the chain has it, or may yet get it. */
-ps_status ps_check_changeable(ps_run_state *run, const ps_vault *vault, uint32_t epoch, ps_error *error);
+ps_status ps_check_changeable(ps_run_state *run, const ps_view *view, uint32_t epoch, ps_error *error);
 
 /* Tallies an epoch's stored generations below `limit`, together with what is staged, which may be NULL. */
 ps_status ps_tally_stored(ps_store *store, uint32_t epoch, uint64_t limit, const ps_staged *staged,

@@ -7,6 +7,8 @@
 
 #include "engine/base/calendar.h"
 #include "engine/base/memory.h"
+#include "engine/standing.h"
+#include "engine/store/journal.h"
 
 const char *ps_option_or(const ps_run_state *run, ps_option option, const char *fallback) {
     return run->arguments.values[option] ? run->arguments.values[option] : fallback;
@@ -40,8 +42,47 @@ ps_phrase ps_epoch_name(const ps_run_state *run, uint32_t epoch) {
     return ps_epoch_text(run->genesis, epoch);
 }
 
+ps_status ps_with_view(ps_run_state *run, ps_status (*work)(ps_run_state *, ps_view *, ps_error *),
+                       ps_error *error) {
+    ps_view view;
+    ps_view_init(&view);
+    ps_status status = work(run, &view, error);
+    ps_view_free(&view);
+    return status;
+}
+
+/* False unless log.json asks for such lines. */
+static bool log_as_json(const ps_run_state *run, const char *level, uint32_t epoch, const char *event,
+                        const char *message) {
+    if (!ps_setting_flag(&run->settings, PS_LOG_JSON))
+        return false;
+    ps_buffer line = {0};
+    ps_json_add(&line,
+                json_pack("{ss ss so* ss* so}", "time", ps_time_text(time(NULL)).text, "level", level,
+                          "epoch", epoch == PS_NO_EPOCH ? NULL : ps_json_count(epoch), "event", event,
+                          "message", ps_json_text(message)),
+                false);
+    ps_clear_progress();
+    fputs(line.data, stderr);
+    ps_buffer_free(&line);
+    return true;
+}
+
+ps_status ps_journal(ps_run_state *run, uint32_t epoch, const char *event, ps_error *error,
+                     const char *format, ...) {
+    char detail[PS_MESSAGE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(detail, sizeof detail, format, arguments);
+    va_end(arguments);
+    log_as_json(run, "info", epoch, event, detail);
+    return ps_journal_add(
+        run->store, (ps_journal_entry){time(NULL), epoch, ps_slice_of(event), ps_slice_of(detail)}, error);
+}
+
 void ps_complain(const ps_run_state *run, const char *level, const char *message) {
-    (void)run;
+    if (log_as_json(run, level, PS_NO_EPOCH, NULL, message))
+        return;
     ps_buffer line = {0};
     ps_buffer_printf(&line, "playshare: %s: ", level);
     ps_add_printable(&line, ps_slice_of(message), SIZE_MAX);
@@ -77,9 +118,7 @@ static bool bar_shown;
 void ps_show_progress(void *run, uint64_t done, uint64_t total) {
     enum { WIDTH = 30, FIRST_DELAY_MS = 200, DELAY_MS = 80 };
     static int64_t due_ms;
-    struct timespec clock;
-    clock_gettime(CLOCK_MONOTONIC, &clock);
-    int64_t now_ms = clock.tv_sec * 1000 + clock.tv_nsec / 1000000;
+    int64_t now_ms = ps_monotonic_ms();
     due_ms = due_ms ? due_ms : now_ms + FIRST_DELAY_MS;
     if (now_ms < due_ms || ((const ps_run_state *)run)->quiet || !isatty(STDERR_FILENO))
         return;

@@ -2,10 +2,12 @@
 #ifndef PS_CLI_RUN_H
 #define PS_CLI_RUN_H
 
+#include "chain/node.h"
 #include "cli/options.h"
 #include "cli/settings.h"
 #include "engine/base/json.h"
 #include "engine/store/store.h"
+#include "engine/view.h"
 
 typedef struct {
     ps_arguments arguments;
@@ -13,6 +15,7 @@ typedef struct {
     int64_t genesis;
     bool quiet;
     ps_store *store;
+    ps_node node;
     ps_buffer text; /* The result for people; `json` is the same for --json. Both are printed at the end. */
     json_t *json;
     json_t *warnings;
@@ -27,6 +30,14 @@ ps_status ps_epoch_option(const ps_run_state *run, uint32_t *epoch, ps_error *er
 const char *ps_store_option(const ps_run_state *run);
 ps_status ps_open_store(ps_run_state *run, bool writable, ps_error *error);
 ps_phrase ps_epoch_name(const ps_run_state *run, uint32_t epoch);
+
+/* Calls `work` with an empty view, and frees that afterwards. */
+ps_status ps_with_view(ps_run_state *run, ps_status (*work)(ps_run_state *, ps_view *, ps_error *),
+                       ps_error *error);
+
+/* Adds a decision to the store's journal. Needs the lock. */
+ps_status ps_journal(ps_run_state *run, uint32_t epoch, const char *event, ps_error *error,
+                     const char *format, ...) PS_PRINTF(5, 6);
 
 #define ps_say(run, ...) ps_buffer_printf(&(run)->text, __VA_ARGS__)
 /* Both go to standard error at once, and into the JSON. --quiet silences advice, but never an alarm. */

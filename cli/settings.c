@@ -164,6 +164,18 @@ ps_status ps_settings_assign(ps_settings *settings, const char *assignment, ps_e
     return ps_settings_set(settings, ps_trim(name), ps_trim(value), NULL, error);
 }
 
+ps_status ps_settings_from_environment(ps_settings *settings, ps_error *error) {
+    static const char *const pairs[][2] = {{"PLAYSHARE_CHAIN_RPC", "chain.rpc"},
+                                           {"PLAYSHARE_SIGNER_RPC", "signer.rpc"}};
+    for (size_t i = 0; i < PS_COUNT(pairs); i++) {
+        const char *value = getenv(pairs[i][0]);
+        if (value && *value)
+            PS_TRY(ps_settings_set(settings, ps_slice_of(pairs[i][1]), ps_trim(ps_slice_of(value)), NULL,
+                                   error));
+    }
+    return PS_OK;
+}
+
 void ps_settings_free(ps_settings *settings) {
     for (size_t i = 0; i < PS_SETTINGS; i++)
         free(settings->values[i]);

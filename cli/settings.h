@@ -1,5 +1,5 @@
-/* The settings: defaults, then the file, then --set. A value is checked when it is set, so getters cannot
- * fail. */
+/* The settings: defaults, then the file, then the environment, then --set. A value is checked when it is set,
+ * so getters cannot fail. */
 #ifndef PS_CLI_SETTINGS_H
 #define PS_CLI_SETTINGS_H
 
@@ -53,6 +53,8 @@ ps_status ps_settings_set(ps_settings *settings, ps_slice name, ps_slice value, 
                           ps_error *error);
 /* Takes "section.key=value". */
 ps_status ps_settings_assign(ps_settings *settings, const char *assignment, ps_error *error);
+/* Takes the URLs, which may hold keys, from PLAYSHARE_CHAIN_RPC and PLAYSHARE_SIGNER_RPC. */
+ps_status ps_settings_from_environment(ps_settings *settings, ps_error *error);
 void ps_settings_free(ps_settings *settings);
 
 bool ps_setting_given(const ps_settings *settings, ps_setting id);

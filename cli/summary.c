@@ -2,9 +2,11 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <time.h>
 
 #include "engine/amount.h"
 #include "engine/base/memory.h"
+#include "engine/store/books.h"
 #include "output/manifest.h"
 #include "output/tables.h"
 
@@ -167,4 +169,31 @@ void ps_summarise_plan(ps_run_state *run, const ps_plan *plan, size_t most_games
     ps_ledger_free(&ledgers[1]);
     say_left_out(run, plan, &sum, order, paid);
     free(order);
+}
+
+ps_status ps_summarise_vault(ps_run_state *run, const ps_view *view, ps_error *error) {
+    const ps_vault *vault = &view->vault;
+    ps_ledger ledger;
+    ps_ledger_init(&ledger);
+    ps_status status = ps_store_ledger(run->store, vault, &ledger, error);
+    int64_t age = time(NULL) - vault->timestamp;
+    ps_say(run, "Vault %s on chain %" PRIu64 "%s, with %s\n  as of block %" PRIu64 ", %s, %s ago\n",
+           ps_address_text(vault->contract).text, vault->chain_id, vault->paused ? ", PAUSED" : "",
+           ps_counted(vault->game_count, "game").text, vault->block, ps_time_text(vault->timestamp).text,
+           ps_duration_text((uint64_t)PS_MAX(age, 0)).text);
+    ps_say_ledger(run, &ledger, NULL);
+    json_t *entry = json_pack("{so ss so sI sb}", "chain_id", ps_json_count(vault->chain_id), "contract",
+                              ps_address_text(vault->contract).text, "block", ps_json_count(vault->block),
+                              "timestamp", (json_int_t)vault->timestamp, "paused", vault->paused);
+    json_object_update_new(entry, ps_ledger_json(&ledger));
+    bool reconciled = mpz_cmp(view->point.owed_wei, view->point.reserved_wei) == 0;
+    if (view->point.block == vault->block && vault->block > 0) {
+        ps_say(run, "  Unclaimed shares and dust %s reserved.\n",
+               reconciled ? "add up to" : "DO NOT ADD UP TO");
+        json_object_update_new(
+            entry, json_pack("{so sb}", "owed", ps_json_big(view->point.owed_wei), "reconciled", reconciled));
+    }
+    ps_json_set(run->json, "vault", entry);
+    ps_ledger_free(&ledger);
+    return status;
 }

@@ -266,6 +266,14 @@ void ps_plan_calldata(const ps_plan *plan, ps_buffer *calldata) {
     ps_call_free(&call);
 }
 
+ps_hash ps_plan_hash(const ps_plan *plan) {
+    ps_buffer calldata = {0};
+    ps_plan_calldata(plan, &calldata);
+    ps_hash hash = ps_keccak(calldata.data, calldata.size);
+    ps_buffer_free(&calldata);
+    return hash;
+}
+
 size_t ps_plan_paid_count(const ps_plan *plan) {
     size_t count = 0;
     for (size_t i = 0; i < plan->ranking.count; i++)

@@ -60,6 +60,8 @@ void ps_plan_assert(const ps_plan *plan);
 /* Fills an initialised call. */
 void ps_plan_call(const ps_plan *plan, ps_call *call);
 void ps_plan_calldata(const ps_plan *plan, ps_buffer *calldata);
+/* The Keccak-256 of the calldata. */
+ps_hash ps_plan_hash(const ps_plan *plan);
 size_t ps_plan_paid_count(const ps_plan *plan);
 /* The initialised ledger as it stood when the plan was made, or as the settlement leaves it. */
 void ps_plan_ledger(const ps_plan *plan, bool settled, ps_ledger *ledger);

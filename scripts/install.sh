@@ -2,7 +2,7 @@
 # Installs what ./run needs, on Debian and Ubuntu.
 
 BUILD_PACKAGES=(gcc libc6-dev make cmake pkg-config tzdata libgmp-dev liblmdb-dev libxxhash-dev nettle-dev
-    libjansson-dev libinih-dev libisal-dev libzstd-dev)
+    libjansson-dev libinih-dev libisal-dev libzstd-dev libcurl4-openssl-dev libsecp256k1-dev libseccomp-dev)
 TEST_PACKAGES=(libcmocka-dev python3-pytest python3-pycryptodome zstd)
 CLANG_PACKAGES=(clang libomp-dev)
 LINT_PACKAGES=(clang-format clang-tidy flake8 mypy shellcheck)

@@ -17,6 +17,7 @@ ps_status ps_command_forget(ps_run_state *run, ps_error *error) {
             ps_epoch_name(run, epoch).text, epoch);
     if (any) {
         PS_TRY(ps_store_drop_play(run->store, epoch, false, error));
+        PS_TRY(ps_journal(run, epoch, "forgotten", error, "its minutes and source records were dropped"));
         PS_TRY(ps_store_commit(run->store, error));
     }
     ps_say(run, any ? "Dropped the minutes and source records of %s.\n" : "The store has no play for %s.\n",

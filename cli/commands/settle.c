@@ -1,9 +1,9 @@
 #include "cli/advice.h"
 #include "cli/commands.h"
 #include "cli/configure.h"
+#include "cli/connection.h"
 #include "cli/intake.h"
 #include "cli/summary.h"
-#include "cli/vault_source.h"
 #include "engine/amount.h"
 #include "ingest/tables.h"
 
@@ -14,7 +14,7 @@ typedef struct {
     ps_payout payout;
     mpz_t amount_wei;
     ps_ranking scores;
-    ps_vault vault;
+    ps_view view;
     ps_intake intake;
     ps_planning planning;
 } settlement;
@@ -32,11 +32,9 @@ static ps_status choose_epoch(const ps_run_state *run, const ps_vault *vault, ui
     return PS_OK;
 }
 
-static ps_status discard_locked(ps_run_state *run, settlement *work, uint32_t epoch, bool has_vault,
-                                ps_error *error) {
-    if (has_vault)
-        PS_TRY(ps_store_check_vault(run->store, &work->vault, error));
-    PS_TRY(ps_check_changeable(run, &work->vault, epoch, error));
+static ps_status discard_locked(ps_run_state *run, settlement *work, uint32_t epoch, ps_error *error) {
+    PS_TRY(ps_store_align_view(run->store, &work->view, error));
+    PS_TRY(ps_check_changeable(run, &work->view, epoch, error));
     ps_plan *plan = &work->planning.plan;
     if (ps_store_has_plan(run->store, epoch))
         PS_TRY(ps_store_plan(run->store, epoch, plan, error));
@@ -46,23 +44,25 @@ static ps_status discard_locked(ps_run_state *run, settlement *work, uint32_t ep
      */
     if (ps_store_has_plan(run->store, epoch))
         PS_TRY(ps_bundle_remove(ps_option_or(run, PS_OPT_OUT, "out"), epoch, error));
-    if (has_vault)
-        ps_store_set_vault(run->store, &work->vault);
-    PS_TRY(ps_store_discard(run->store, epoch, error));
+    PS_TRY(ps_record_view(run, &work->view, error));
+    ps_store_discard(run->store, epoch);
+    PS_TRY(ps_journal(run, epoch, "discarded", error, "%s ETH freed", ps_eth_text(plan->amount_wei).text));
     return ps_store_commit(run->store, error);
 }
 
 static ps_status discard(ps_run_state *run, settlement *work, ps_error *error) {
-    bool dry_run = ps_given(run, PS_OPT_DRY_RUN), has_vault = true;
+    bool dry_run = ps_given(run, PS_OPT_DRY_RUN);
     if (run->arguments.word_count || ps_given(run, PS_OPT_REPLAN) || ps_given(run, PS_OPT_AMOUNT) ||
         ps_given(run, PS_OPT_WEIGHTS))
         return ps_fail(error, PS_USAGE, "--discard goes with none of PATH, --replan, --amount and --weights");
     uint32_t epoch;
-    PS_TRY(ps_load_vault(run, &work->vault, ps_given(run, PS_OPT_EPOCH) ? &has_vault : NULL, error));
-    PS_TRY(choose_epoch(run, &work->vault, &epoch, error));
+    PS_TRY(ps_view_latest(run, &work->view, error));
+    if (!ps_given(run, PS_OPT_EPOCH))
+        PS_TRY(ps_view_require(&work->view, error));
+    PS_TRY(choose_epoch(run, &work->view.vault, &epoch, error));
     if (!dry_run)
         PS_TRY(ps_store_lock(run->store, NULL, error));
-    PS_TRY(discard_locked(run, work, epoch, has_vault, error));
+    PS_TRY(discard_locked(run, work, epoch, error));
     mpz_srcptr freed_wei = work->planning.plan.amount_wei;
     ps_advise_on_old_calldata(run);
     ps_say(run,
@@ -95,12 +95,13 @@ static ps_status read_request(ps_run_state *run, settlement *work, ps_error *err
     PS_TRY(ps_intake_prepare(run, &work->intake, error));
     if (weights)
         PS_TRY(ps_read_weights(weights, ps_configure_decimal(&run->settings), &work->scores, error));
-    PS_TRY(ps_load_vault(run, &work->vault, NULL, error));
-    PS_TRY(choose_epoch(run, &work->vault, &request->epoch, error));
+    PS_TRY(ps_view_latest(run, &work->view, error));
+    PS_TRY(ps_view_require(&work->view, error));
+    PS_TRY(choose_epoch(run, &work->view.vault, &request->epoch, error));
     /* Before the telemetry is read, which may take a while. */
     return ps_store_has_plan(run->store, request->epoch)
                ? PS_OK
-               : ps_plan_check_epoch(&work->vault, run->genesis, request->epoch, error);
+               : ps_plan_check_epoch(&work->view.vault, run->genesis, request->epoch, error);
 }
 
 static void report(ps_run_state *run, const settlement *work) {
@@ -112,6 +113,11 @@ static void report(ps_run_state *run, const settlement *work) {
     ps_summarise_plan(run, &planning->plan, planning->dry_run ? PS_MAX_GAMES : SHOWN_GAMES);
     ps_json_set(run->json, "dry_run", json_boolean(planning->dry_run));
     ps_json_set(run->json, "already_frozen", json_boolean(planning->was_frozen));
+    if (planning->gas) {
+        ps_say(run, "\nSimulated from the operator's address: it succeeds, with about %s gas.\n",
+               ps_grouped(planning->gas).text);
+        ps_json_set(run->json, "gas", ps_json_count(planning->gas));
+    }
     if (planning->dry_run) {
         ps_say(run, "\nDry run: nothing was stored or written.%s\n",
                planning->was_frozen ? " This plan is frozen already." : "");
@@ -131,7 +137,7 @@ static ps_status settle(ps_run_state *run, settlement *work, ps_error *error) {
     ps_planning *planning = &work->planning;
     PS_TRY(read_request(run, work, error));
     PS_TRY(ps_intake_read(run, &work->intake, 0, work->intake.files.count, error));
-    planning->vault = &work->vault;
+    planning->view = &work->view;
     planning->staged = &work->intake.ingest.staged;
     planning->out = ps_option_or(run, PS_OPT_OUT, "out");
     planning->replan = ps_given(run, PS_OPT_REPLAN);
@@ -146,12 +152,12 @@ ps_status ps_command_settle(ps_run_state *run, ps_error *error) {
     settlement work = {0};
     ps_payout_init(&work.payout);
     mpz_init(work.amount_wei);
-    ps_vault_init(&work.vault);
+    ps_view_init(&work.view);
     ps_planning_init(&work.planning);
     ps_status status = (ps_given(run, PS_OPT_DISCARD) ? discard : settle)(run, &work, error);
     ps_planning_free(&work.planning);
     ps_intake_free(&work.intake);
-    ps_vault_free(&work.vault);
+    ps_view_free(&work.view);
     ps_ranking_free(&work.scores);
     mpz_clear(work.amount_wei);
     ps_payout_free(&work.payout);

@@ -1,35 +1,15 @@
 #include <inttypes.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include "cli/commands.h"
+#include "cli/connection.h"
 #include "cli/epoch_detail.h"
 #include "cli/summary.h"
-#include "cli/vault_source.h"
 #include "engine/amount.h"
 #include "engine/base/memory.h"
 #include "engine/store/books.h"
 #include "engine/store/generations.h"
-#include "output/manifest.h"
-
-static ps_status show_vault(ps_run_state *run, const ps_vault *vault, ps_error *error) {
-    ps_ledger ledger;
-    ps_ledger_init(&ledger);
-    ps_status status = ps_store_ledger(run->store, vault, PS_NO_EPOCH, &ledger, error);
-    int64_t age = time(NULL) - vault->timestamp;
-    ps_say(run, "Vault %s on chain %" PRIu64 "%s, with %s\n  as of block %" PRIu64 ", %s, %s ago\n",
-           ps_address_text(vault->contract).text, vault->chain_id, vault->paused ? ", PAUSED" : "",
-           ps_counted(vault->game_count, "game").text, vault->block, ps_time_text(vault->timestamp).text,
-           ps_duration_text((uint64_t)PS_MAX(age, 0)).text);
-    ps_say_ledger(run, &ledger, NULL);
-    json_t *entry = json_pack("{so ss so sI sb}", "chain_id", ps_json_count(vault->chain_id), "contract",
-                              ps_address_text(vault->contract).text, "block", ps_json_count(vault->block),
-                              "timestamp", (json_int_t)vault->timestamp, "paused", vault->paused);
-    json_object_update_new(entry, ps_ledger_json(&ledger));
-    ps_json_set(run->json, "vault", entry);
-    ps_ledger_free(&ledger);
-    return status;
-}
+#include "engine/store/journal.h"
 
 static ps_status describe_sources(ps_run_state *run, uint32_t epoch, json_t *entry, ps_buffer *notes,
                                   ps_error *error) {
@@ -59,12 +39,30 @@ static ps_status describe_sources(ps_run_state *run, uint32_t epoch, json_t *ent
     return status;
 }
 
-static ps_status show_epoch(ps_run_state *run, const ps_vault *vault, uint32_t epoch, json_t *entry,
+static void describe_settlement(const ps_book *book, json_t *entry, ps_buffer *notes) {
+    const ps_settlement *settled = book->settled;
+    mpz_t unclaimed_wei, dust_wei;
+    mpz_inits(unclaimed_wei, dust_wei, NULL);
+    ps_settlement_remainder(settled, unclaimed_wei, dust_wei);
+    int64_t sweepable_at = settled->settled_at + PS_SWEEP_SECONDS;
+    if (book->differs)
+        ps_buffer_add_text(notes, "; NOT AS PLANNED");
+    if (!settled->swept_at)
+        ps_buffer_printf(notes, "; %s ETH unclaimed, can be swept from %s", ps_eth_text(unclaimed_wei).text,
+                         ps_date_text(sweepable_at).text);
+    json_object_update_new(entry, json_pack("{so so sI sI sb}", "unclaimed", ps_json_big(unclaimed_wei),
+                                            "dust", ps_json_big(dust_wei), "settled_at",
+                                            (json_int_t)settled->settled_at, "sweepable_at",
+                                            (json_int_t)sweepable_at, "differs_from_plan", book->differs));
+    mpz_clears(unclaimed_wei, dust_wei, NULL);
+}
+
+static ps_status show_epoch(ps_run_state *run, const ps_view *view, uint32_t epoch, json_t *entry,
                             ps_error *error) {
     ps_book book;
     ps_book_init(&book);
     ps_buffer notes = {0};
-    ps_status status = ps_store_book(run->store, vault, epoch, &book, error);
+    ps_status status = ps_store_book(run->store, view, epoch, &book, error);
     ps_phrase date = ps_date_text(ps_epoch_start(run->genesis, epoch));
     const ps_call *call = ps_book_call(&book);
     ps_say(run, "  %6" PRIu32 "  %s  %-8s", epoch, date.text, ps_stage_name(book.stage));
@@ -74,6 +72,12 @@ static ps_status show_epoch(ps_run_state *run, const ps_vault *vault, uint32_t e
     if (call)
         ps_buffer_printf(&notes, "; %s ETH to %s", ps_eth_text(call->amount_wei).text,
                          ps_counted(call->count, "game").text);
+    if (book.settled)
+        describe_settlement(&book, entry, &notes);
+    if (book.differs)
+        ps_alarm_other_figures(run, &book);
+    if (book.stage == PS_STAGE_SENT)
+        ps_buffer_printf(&notes, "; nonce %" PRIu64, book.standing.nonce);
     if (status == PS_OK)
         status = describe_sources(run, epoch, entry, &notes, error);
     ps_say(run, " %s\n", notes.size ? notes.data + 1 : "");
@@ -82,7 +86,7 @@ static ps_status show_epoch(ps_run_state *run, const ps_vault *vault, uint32_t e
     return status;
 }
 
-static ps_status show_epochs(ps_run_state *run, const ps_vault *vault, const uint32_t *epochs, size_t count,
+static ps_status show_epochs(ps_run_state *run, const ps_view *view, const uint32_t *epochs, size_t count,
                              ps_error *error) {
     json_t *list = json_array();
     ps_json_set(run->json, "epochs", list);
@@ -91,7 +95,7 @@ static ps_status show_epochs(ps_run_state *run, const ps_vault *vault, const uin
     for (size_t i = 0; i < count; i++) {
         json_t *entry = json_object();
         ps_json_push(list, entry);
-        PS_TRY(show_epoch(run, vault, epochs[i], entry, error));
+        PS_TRY(show_epoch(run, view, epochs[i], entry, error));
         if (ps_given(run, PS_OPT_EPOCH))
             PS_TRY(ps_describe_play(run, epochs[i], entry, error));
     }
@@ -100,23 +104,52 @@ static ps_status show_epochs(ps_run_state *run, const ps_vault *vault, const uin
     return PS_OK;
 }
 
-static ps_status show(ps_run_state *run, ps_vault *vault, ps_error *error) {
-    bool has_vault;
-    uint32_t epoch = 0;
+typedef struct {
+    ps_run_state *run;
+    uint32_t epoch; /* Or PS_NO_EPOCH, for all. */
+    json_t *list;
+} journal_listing;
+
+static void show_entry(void *context, const ps_journal_entry *entry) {
+    journal_listing *listing = context;
+    ps_run_state *run = listing->run;
+    if (listing->epoch != PS_NO_EPOCH && listing->epoch != entry->epoch)
+        return;
+    char *detail = ps_copy_text(entry->detail.data, entry->detail.size);
+    ps_phrase event = ps_printable(entry->event, 20);
+    ps_say(run, "%s  %6s  %-10s ", ps_time_text(entry->time).text,
+           entry->epoch == PS_NO_EPOCH ? "" : ps_phrase_of("%u", entry->epoch).text, event.text);
+    ps_add_printable(&run->text, entry->detail, SIZE_MAX);
+    ps_say(run, "\n");
+    ps_json_push(listing->list,
+                 json_pack("{ss so ss so}", "time", ps_time_text(entry->time).text, "epoch",
+                           entry->epoch == PS_NO_EPOCH ? json_null() : ps_json_count(entry->epoch), "event",
+                           event.text, "detail", ps_json_text(detail)));
+    free(detail);
+}
+
+static ps_status show(ps_run_state *run, ps_view *view, ps_error *error) {
+    uint32_t epoch = PS_NO_EPOCH;
     if (ps_given(run, PS_OPT_EPOCH))
         PS_TRY(ps_epoch_option(run, &epoch, error));
-    PS_TRY(ps_load_vault(run, vault, &has_vault, error));
-    if (has_vault) {
-        PS_TRY(show_vault(run, vault, error));
+    if (ps_given(run, PS_OPT_AUDIT)) {
+        journal_listing listing = {run, epoch, json_array()};
+        ps_json_set(run->json, "audit", listing.list);
+        return ps_journal_visit(run->store, show_entry, &listing, error);
+    }
+    PS_TRY(ps_view_offline(run, view, error));
+    ps_check_reconciled(run, view);
+    if (view->origin != PS_FROM_NOWHERE) {
+        PS_TRY(ps_summarise_vault(run, view, error));
     } else {
         ps_say(run, "The store %s has no vault state yet.\n", ps_store_option(run));
         ps_json_set(run->json, "vault", json_null());
     }
     if (ps_given(run, PS_OPT_EPOCH))
-        return show_epochs(run, vault, &epoch, 1, error);
+        return show_epochs(run, view, &epoch, 1, error);
     size_t count;
-    uint32_t *epochs = ps_books_epochs(run->store, vault, &count);
-    ps_status status = show_epochs(run, vault, epochs, count, error);
+    uint32_t *epochs = ps_books_epochs(run->store, &view->vault, &count);
+    ps_status status = show_epochs(run, view, epochs, count, error);
     free(epochs);
     return status;
 }
@@ -124,9 +157,5 @@ static ps_status show(ps_run_state *run, ps_vault *vault, ps_error *error) {
 ps_status ps_command_status(ps_run_state *run, ps_error *error) {
     run->is_answer = true;
     PS_TRY(ps_open_store(run, false, error));
-    ps_vault vault;
-    ps_vault_init(&vault);
-    ps_status status = show(run, &vault, error);
-    ps_vault_free(&vault);
-    return status;
+    return ps_with_view(run, show, error);
 }

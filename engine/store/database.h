@@ -15,6 +15,10 @@ typedef enum {
     PS_RECORD_CALL = 5,
     PS_RECORD_STANDING = 6,
     PS_RECORD_LIST = 7,
+    PS_RECORD_SETTLEMENT = 8,
+    PS_RECORD_SYNC = 9,
+    PS_RECORD_JOURNAL = 10,
+    PS_RECORD_SCHEDULE = 11,
     PS_RECORD_BLOCK = 255 /* Last, so that new blocks are appended. */
 } ps_record_kind;
 

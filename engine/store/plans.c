@@ -7,22 +7,12 @@
 
 static const ps_key vault_key = {.kind = PS_RECORD_VAULT};
 
-static void standing_codec(ps_codec *codec, void *record) {
-    ps_standing *standing = record;
-    ps_codec_bool(codec, &standing->skipped);
-    ps_codec_u64(codec, &standing->pinned_below);
-}
-
 ps_status ps_store_standing(ps_store *store, uint32_t epoch, ps_standing *standing, ps_error *error) {
-    return ps_store_read(store, (ps_key){PS_RECORD_STANDING, epoch, 0}, standing_codec, standing, error);
+    return ps_store_read(store, (ps_key){PS_RECORD_STANDING, epoch, 0}, ps_standing_codec, standing, error);
 }
 
 void ps_store_set_standing(ps_store *store, uint32_t epoch, const ps_standing *standing) {
-    ps_store_write(store, (ps_key){PS_RECORD_STANDING, epoch, 0}, standing_codec, standing);
-}
-
-void ps_standing_free(ps_standing *standing) {
-    *standing = (ps_standing){0};
+    ps_store_write(store, (ps_key){PS_RECORD_STANDING, epoch, 0}, ps_standing_codec, standing);
 }
 
 bool ps_store_has_vault(const ps_store *store) {
@@ -34,14 +24,16 @@ ps_status ps_store_vault(ps_store *store, ps_vault *vault, ps_error *error) {
 }
 
 static ps_status check_successor(const ps_store *store, const ps_vault *seen, const ps_vault *vault,
-                                 ps_error *error) {
+                                 bool *older, ps_error *error) {
     if (seen->chain_id != vault->chain_id || !ps_address_equal(seen->contract, vault->contract))
         return ps_fail(error, PS_REFUSED,
                        "the store %s belongs to contract %s on chain %" PRIu64 ", not to %s on chain %" PRIu64
                        ". Use another --store",
                        ps_store_path(store), ps_address_text(seen->contract).text, seen->chain_id,
                        ps_address_text(vault->contract).text, vault->chain_id);
-    if (vault->block < seen->block)
+    if (older)
+        *older = vault->block < seen->block;
+    else if (vault->block < seen->block)
         return ps_fail(error, PS_REFUSED,
                        "the vault state is from block %" PRIu64 ", but the store has seen block %" PRIu64
                        ". An older state may show money that is gone: use a newer one",
@@ -49,12 +41,12 @@ static ps_status check_successor(const ps_store *store, const ps_vault *seen, co
     return PS_OK;
 }
 
-ps_status ps_store_check_vault(ps_store *store, const ps_vault *vault, ps_error *error) {
+ps_status ps_store_check_vault(ps_store *store, const ps_vault *vault, bool *older, ps_error *error) {
     ps_vault seen;
     ps_vault_init(&seen);
     ps_status status = ps_store_vault(store, &seen, error);
     if (status == PS_OK && ps_store_has_vault(store))
-        status = check_successor(store, &seen, vault, error);
+        status = check_successor(store, &seen, vault, older, error);
     ps_vault_free(&seen);
     return status;
 }
@@ -121,18 +113,22 @@ ps_status ps_store_promised(ps_store *store, const ps_vault *vault, uint32_t exc
     return status;
 }
 
-static ps_status restart_standing(ps_store *store, uint32_t epoch, bool skipped, ps_error *error) {
-    ps_standing standing = {0};
-    ps_status status = ps_store_standing(store, epoch, &standing, error);
-    standing.skipped = skipped;
-    standing.pinned_below = skipped ? 0 : ps_store_next_generation(store);
-    ps_store_set_standing(store, epoch, &standing);
-    ps_standing_free(&standing);
-    return status;
+static bool has_other_plan(const ps_store *store, uint32_t epoch) {
+    ps_key key = {.kind = PS_RECORD_PLAN};
+    return ps_store_seek(store, &key) &&
+           (key.major != epoch || ps_store_seek(store, &(ps_key){PS_RECORD_PLAN, key.major + 1, 0}));
 }
 
-ps_status ps_store_freeze(ps_store *store, const ps_plan *plan, const ps_rule *rule, ps_error *error) {
+ps_status ps_store_freeze(ps_store *store, const ps_plan *plan, const ps_rule *rule, bool file_failed,
+                          ps_error *error) {
     ps_plan_assert(plan);
+    ps_standing old = {0};
+    ps_status status = ps_store_standing(store, plan->epoch, &old, error);
+    ps_store_set_standing(store, plan->epoch,
+                          &(ps_standing){.pinned_below = ps_store_next_generation(store),
+                                         .first_plan = old.first_plan || !has_other_plan(store, plan->epoch),
+                                         .file_failed = file_failed});
+    ps_standing_free(&old);
     ps_call call;
     ps_call_init(&call);
     ps_plan_call(plan, &call);
@@ -141,13 +137,13 @@ ps_status ps_store_freeze(ps_store *store, const ps_plan *plan, const ps_rule *r
     ps_store_write(store, (ps_key){PS_RECORD_PLAN, plan->epoch, 0}, ps_plan_codec, plan);
     write_list(store, &rule->excluded_players);
     write_list(store, &rule->eligible_players);
-    return restart_standing(store, plan->epoch, false, error);
+    return status;
 }
 
-ps_status ps_store_discard(ps_store *store, uint32_t epoch, ps_error *error) {
+void ps_store_discard(ps_store *store, uint32_t epoch) {
     ps_store_delete(store, (ps_key){PS_RECORD_PLAN, epoch, 0});
     ps_store_delete(store, (ps_key){PS_RECORD_CALL, epoch, 0});
-    return restart_standing(store, epoch, true, error);
+    ps_store_set_standing(store, epoch, &(ps_standing){.skipped = true});
 }
 
 uint32_t *ps_store_epochs(const ps_store *store, size_t *count) {
@@ -155,7 +151,7 @@ uint32_t *ps_store_epochs(const ps_store *store, size_t *count) {
     uint32_t *epochs = NULL;
     *count = 0;
     for (size_t i = 0; i < PS_COUNT(kinds); i++)
-        for (ps_key key = {.kind = kinds[i]}; ps_store_seek(store, &key);
+        for (ps_key key = {.kind = kinds[i]}; ps_store_seek(store, &key) && key.major != PS_NO_EPOCH;
              key = (ps_key){key.kind, key.major + 1, 0})
             *PS_APPEND(epochs, *count) = (uint32_t)key.major;
     *count = ps_sort_unique_u32(epochs, *count);

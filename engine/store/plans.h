@@ -3,23 +3,18 @@
 #define PS_ENGINE_STORE_PLANS_H
 
 #include "engine/plan.h"
+#include "engine/standing.h"
 #include "engine/store/store.h"
-
-/* Starts zeroed, which is also how an epoch without a record stands. */
-typedef struct {
-    bool skipped;
-    uint64_t pinned_below; /* The plan saw the generations with lower numbers. */
-} ps_standing;
 
 ps_status ps_store_standing(ps_store *store, uint32_t epoch, ps_standing *standing, ps_error *error);
 void ps_store_set_standing(ps_store *store, uint32_t epoch, const ps_standing *standing);
-void ps_standing_free(ps_standing *standing);
 
 bool ps_store_has_vault(const ps_store *store);
 /* Fills an initialised vault with the latest state, if there is one. */
 ps_status ps_store_vault(ps_store *store, ps_vault *vault, ps_error *error);
-/* Refuses a state of another chain or contract, or one older than the store has seen. */
-ps_status ps_store_check_vault(ps_store *store, const ps_vault *vault, ps_error *error);
+/* Refuses a state of another chain or contract, and one older than the store has seen unless `older` is there
+ * to tell of it. */
+ps_status ps_store_check_vault(ps_store *store, const ps_vault *vault, bool *older, ps_error *error);
 void ps_store_set_vault(ps_store *store, const ps_vault *vault);
 
 bool ps_store_has_plan(const ps_store *store, uint32_t epoch);
@@ -32,12 +27,12 @@ ps_status ps_store_lists(ps_store *store, ps_rule *rule, ps_error *error);
 /* Sums the plans that `vault` does not show as settled, leaving out `except_epoch`. */
 ps_status ps_store_promised(ps_store *store, const ps_vault *vault, uint32_t except_epoch, mpz_t promised_wei,
                             ps_error *error);
-#define PS_NO_EPOCH UINT32_MAX
 
-/* Stores the plan with the members of `rule`'s lists, and pins all generations so far. */
-ps_status ps_store_freeze(ps_store *store, const ps_plan *plan, const ps_rule *rule, ps_error *error);
+/* Stores the plan with the members of `rule`'s lists, pins all generations so far, and voids any approval. */
+ps_status ps_store_freeze(ps_store *store, const ps_plan *plan, const ps_rule *rule, bool file_failed,
+                          ps_error *error);
 /* Removes the plan, if any, and marks the epoch skipped. */
-ps_status ps_store_discard(ps_store *store, uint32_t epoch, ps_error *error);
+void ps_store_discard(ps_store *store, uint32_t epoch);
 
 /* Each epoch that the store knows anything of, rising. The caller frees the list. */
 uint32_t *ps_store_epochs(const ps_store *store, size_t *count);
