@@ -109,7 +109,7 @@ static ps_status refuse_revert(const ps_node *node, const ps_rpc_call *call, ps_
     ps_buffer data = {0}, reason = {0};
     if (ps_hex_parse(ps_json_slice(call->result), &data))
         ps_abi_explain_revert(&node->abi, ps_buffer_slice(&data), &reason);
-    ps_error_set(error, PS_REFUSED, "the call would revert when sent from %s, with %s",
+    ps_error_set(error, PS_REFUSED, PS_REVERT_MESSAGE " when sent from %s, with %s",
                  ps_address_text(sender).text, reason.size ? reason.data : call->fault.text);
     ps_buffer_free(&data);
     ps_buffer_free(&reason);

@@ -44,6 +44,8 @@ ps_status ps_node_block(ps_node *node, const char *tag, bool optional, ps_block_
 /* The contract's operator(), which the ABI must have. */
 ps_status ps_node_operator(ps_node *node, ps_address *address, ps_error *error);
 
+#define PS_REVERT_MESSAGE "the call would revert"
+
 /* Runs the calldata from that address without sending it. A revert is PS_REFUSED, with its reason. */
 ps_status ps_node_simulate(ps_node *node, ps_address sender, ps_slice calldata, uint64_t *gas,
                            ps_error *error);

@@ -1,9 +1,11 @@
 #include "cli/configure.h"
 
 #include <omp.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "cli/machine.h"
 #include "cli/presets.h"
@@ -19,15 +21,29 @@ static uint64_t memory_limit(const ps_settings *settings) {
                                                         : ps_machine_memory_bytes() / 2;
 }
 
+/* A run may be killed at any instant, so stopping dead is safe. */
+static void on_time_limit(int number) {
+    static const char message[] =
+        "playshare: error: stopped at limits.seconds. Run it again, or raise the limit\n";
+    (void)number;
+    ssize_t written = write(STDERR_FILENO, message, sizeof message - 1);
+    (void)written;
+    _exit(PS_LATER);
+}
+
 ps_status ps_configure_process(const ps_run_state *run, ps_error *error) {
     uint64_t threads = PS_MIN((uint64_t)omp_get_max_threads(), ps_machine_cores());
     const char *asked = ps_option_or(run, PS_OPT_THREADS, NULL);
     if (asked && (!ps_parse_u64(ps_slice_of(asked), &threads) || threads < 1 || threads > MOST_THREADS))
         return ps_fail(error, PS_USAGE, "--threads must be a number from 1 to %d, not %s", MOST_THREADS,
                        ps_quoted(ps_slice_of(asked)).text);
+    if (ps_setting_given(&run->settings, PS_LIMITS_THREADS))
+        threads = PS_MIN(threads, ps_setting_number(&run->settings, PS_LIMITS_THREADS));
     /* Threads' own buffers may take half of the memory at most. */
     threads = PS_MIN(threads, PS_MAX(memory_limit(&run->settings) / 2 / THREAD_BYTES, 1));
     omp_set_num_threads((int)threads);
+    signal(SIGALRM, on_time_limit);
+    alarm((unsigned)ps_setting_number(&run->settings, PS_LIMITS_SECONDS));
     const ps_kernel *kernel;
     return ps_kernel_select(&kernel, error);
 }
@@ -86,6 +102,7 @@ ps_status ps_configure_job(const ps_settings *settings, ps_job *job, ps_error *e
     job->now = time(NULL);
     job->budget_bytes = ps_configure_budget(settings);
     job->threads = (uint32_t)omp_get_max_threads();
+    job->must_confine = ps_setting_flag(settings, PS_LIMITS_REQUIRE_CONFINEMENT);
     job->chunk_bytes = PS_CHUNK_BYTES;
     if (!ps_time_format_valid(input->time_format))
         return ps_fail(error, PS_USAGE,

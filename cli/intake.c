@@ -87,6 +87,13 @@ ps_status ps_intake_read(ps_run_state *run, ps_intake *intake, size_t first, siz
     ps_clear_progress();
     if (status != PS_OK && status != PS_BAD_INPUT)
         return status;
+    if (ingest->lacking_confinement.size && !intake->told_of_confinement) {
+        ps_advise(run,
+                  "this kernel lacks %s, so the parser is not fully confined. limits.require_confinement "
+                  "makes that an error",
+                  ps_printable(ingest->lacking_confinement, 40).text);
+        intake->told_of_confinement = true;
+    }
     list_rejects(run, ingest);
     ps_error saving;
     if (!ps_given(run, PS_OPT_DRY_RUN) && save_rejects(run, ingest, &saving) != PS_OK && status == PS_OK)

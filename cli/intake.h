@@ -10,6 +10,7 @@ typedef struct {
     ps_job job;
     ps_input_files files;
     ps_ingest ingest;
+    bool told_of_confinement;
 } ps_intake;
 
 /* Checks the input settings, and finds the files that the command's words name. Needs the store open. */

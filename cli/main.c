@@ -116,7 +116,7 @@ static ps_status print_result(ps_run_state *run, ps_status status, const ps_erro
 int main(int argc, char **argv) {
     prepare_process();
     if (argc == 2 && strcmp(argv[1], PS_WORKER_ARGUMENT) == 0)
-        return ps_worker_main();
+        ps_worker_main();
     ps_run_state run = {.json = json_object(), .warnings = json_array()};
     ps_error error;
     ps_status status = print_result(&run, dispatch(&run, argv + (argc > 0), &error), &error);

@@ -143,7 +143,7 @@ static ps_status check_call(ps_run_state *run, ps_planning *planning, const ps_c
     PS_TRY(ps_load_abi(run, error));
     if (run->node.abi.document)
         PS_TRY(ps_abi_check_fits(&run->node.abi, call, error));
-    if (!ps_has_node(run))
+    if (!ps_has_node(run) || planning->unsimulated)
         return PS_OK;
     ps_address sender;
     ps_call_encode(call, calldata);

@@ -16,6 +16,7 @@ typedef struct {
     bool replan;
     bool dry_run;
     bool file_failed;
+    bool unsimulated;
 
     /* What came of it. */
     ps_plan plan;

@@ -80,6 +80,14 @@ ps_status ps_journal(ps_run_state *run, uint32_t epoch, const char *event, ps_er
         run->store, (ps_journal_entry){time(NULL), epoch, ps_slice_of(event), ps_slice_of(detail)}, error);
 }
 
+ps_status ps_journal_alone(ps_run_state *run, uint32_t epoch, const char *event, const char *detail,
+                           ps_error *error) {
+    ps_status status = ps_store_lock(run->store, NULL, error);
+    if (status == PS_OK)
+        status = ps_journal(run, epoch, event, error, "%s", detail);
+    return ps_store_finish(run->store, status, error);
+}
+
 void ps_complain(const ps_run_state *run, const char *level, const char *message) {
     if (log_as_json(run, level, PS_NO_EPOCH, NULL, message))
         return;

@@ -38,6 +38,9 @@ ps_status ps_with_view(ps_run_state *run, ps_status (*work)(ps_run_state *, ps_v
 /* Adds a decision to the store's journal. Needs the lock. */
 ps_status ps_journal(ps_run_state *run, uint32_t epoch, const char *event, ps_error *error,
                      const char *format, ...) PS_PRINTF(5, 6);
+/* The same as a commit of its own. */
+ps_status ps_journal_alone(ps_run_state *run, uint32_t epoch, const char *event, const char *detail,
+                           ps_error *error);
 
 #define ps_say(run, ...) ps_buffer_printf(&(run)->text, __VA_ARGS__)
 /* Both go to standard error at once, and into the JSON. --quiet silences advice, but never an alarm. */

@@ -188,6 +188,16 @@ ps_status ps_plan_make(ps_plan *plan, const ps_request *request, const ps_vault 
     return PS_OK;
 }
 
+ps_request ps_plan_request(const ps_plan *plan) {
+    return (ps_request){plan->epoch,
+                        plan->genesis,
+                        &plan->rule,
+                        &plan->payout,
+                        plan->amount_wei,
+                        plan->own_scores ? &plan->ranking : NULL,
+                        1};
+}
+
 ps_status ps_plan_divide(ps_plan *plan, ps_error *error) {
     mpz_set_ui(plan->total_weight, 0);
     for (size_t i = 0; i < plan->ranking.count; i++)

@@ -67,6 +67,9 @@ static bool take_record(collection *all, ps_spool_header header, ps_slice payloa
         return take_report(all, payload);
     case PS_SPOOL_ERROR:
         return take_error(all, header, payload);
+    case PS_SPOOL_UNCONFINED:
+        all->ingest->lacking_confinement = payload;
+        return true;
     default:
         all->ended = header.kind == PS_SPOOL_END;
         return all->ended;

@@ -14,6 +14,7 @@ typedef struct {
     size_t reject_count;
     ps_row_counts counts;
     size_t failed_file;
+    ps_slice lacking_confinement; /* What the kernel could not apply to the parser. */
     ps_staged staged;
 } ps_ingest;
 

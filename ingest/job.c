@@ -102,6 +102,7 @@ void ps_job_codec(ps_codec *codec, void *job) {
     ps_codec_u32(codec, &record->threads);
     ps_codec_u32(codec, &record->chunk_bytes);
     ps_codec_bool(codec, &record->preview);
+    ps_codec_bool(codec, &record->must_confine);
 }
 
 void ps_job_free(ps_job *job) {

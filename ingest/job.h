@@ -39,6 +39,7 @@ typedef struct {
     uint32_t threads;
     uint32_t chunk_bytes; /* PS_CHUNK_BYTES; tests take less, to put boundaries everywhere. */
     bool preview;
+    bool must_confine;
 } ps_job;
 
 /* False if the name already has another id. */

@@ -11,6 +11,7 @@ typedef enum {
     PS_SPOOL_REJECTS,
     PS_SPOOL_REPORT,
     PS_SPOOL_ERROR,
+    PS_SPOOL_UNCONFINED,
     PS_SPOOL_END
 } ps_spool_kind;
 

@@ -45,6 +45,21 @@ char *ps_bundle_path(const char *out, uint32_t epoch) {
     return ps_format("%s%sepoch-%" PRIu32, out, ps_slice_ends(ps_slice_of(out), "/") ? "" : "/", epoch);
 }
 
+bool ps_bundle_is_current(const char *out, const ps_plan *plan) {
+    char *folder = ps_bundle_path(out, plan->epoch),
+         *path = ps_format("%s/%s", folder, ps_bundle_names[PS_FILE_CALLDATA]);
+    ps_buffer expected = {0}, found = {0};
+    ps_error ignored;
+    ps_write_calldata(plan, &expected);
+    bool current = ps_file_read(path, expected.size, &found, &ignored) == PS_OK &&
+                   ps_slice_equal(ps_buffer_slice(&expected), ps_buffer_slice(&found));
+    ps_buffer_free(&expected);
+    ps_buffer_free(&found);
+    free(path);
+    free(folder);
+    return current;
+}
+
 static bool is_own_name(const char *name) {
     for (size_t i = 0; i < PS_BUNDLE_FILES; i++)
         if (strcmp(name, ps_bundle_names[i]) == 0)

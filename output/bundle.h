@@ -30,6 +30,9 @@ void ps_bundle_render(ps_bundle *bundle, const ps_plan *plan);
 /* The caller frees it. */
 char *ps_bundle_path(const char *out, uint32_t epoch);
 
+/* Whether a bundle with this plan's calldata is there. */
+bool ps_bundle_is_current(const char *out, const ps_plan *plan);
+
 /* Writing takes two steps, so that the plan can be frozen between them: all that can fail for want of space
  * or rights comes first, and no calldata shows before the store holds its plan. Both need the store's lock.
  */

@@ -81,10 +81,13 @@ class Desk:
 
     def files(self, folder):
         return {str(path.relative_to(self.folder / folder)): path.read_bytes()
-                for path in (self.folder / folder).rglob("*") if path.is_file() and path.name != "lock.mdb"}
+                for path in (self.folder / folder).rglob("*") if path.is_file() and "lock" not in path.name}
 
     def bundle(self, epoch=EPOCH, out="out"):
         return self.files(f"{out}/epoch-{epoch}")
+
+    def claims(self, epoch=EPOCH):
+        return json.loads(self.bundle(epoch)["claims.json"])["claims"]
 
     def refuses(self, *arguments, exit, says):
         """The command fails with that code and message, and changes neither the store nor the bundles."""

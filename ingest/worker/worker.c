@@ -9,6 +9,7 @@
 
 #include "ingest/pipeline.h"
 #include "ingest/worker/channel.h"
+#include "ingest/worker/confine.h"
 
 static bool next_file(void *context, int *fd, ps_buffer *name) {
     (void)context;
@@ -27,7 +28,7 @@ static ps_worker_shared *receive_job(ps_job *job) {
     return shared;
 }
 
-int ps_worker_main(void) {
+void ps_worker_main(void) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     closefrom(PS_SOCKET_FD + PS_WORKER_FDS);
     ps_job job = {0};
@@ -38,7 +39,14 @@ int ps_worker_main(void) {
         ps_die("%s", error.message);
     omp_set_num_threads((int)job.threads);
     ps_spool spool = {.fd = PS_SPOOL_FD};
+    bool files_barred = ps_confine_landlock(), calls_barred = ps_confine_seccomp();
+    if (!(files_barred && calls_barred)) {
+        const char *lacking = files_barred ? "seccomp" : calls_barred ? "Landlock" : "Landlock and seccomp";
+        if (job.must_confine)
+            ps_die("this kernel lacks %s, and limits.require_confinement is set", lacking);
+        ps_spool_add(&spool, PS_SPOOL_UNCONFINED, 0, 0, ps_slice_of(lacking));
+    }
     ps_pipeline_run(&job, kernel, (ps_file_feed){next_file, NULL, &shared->progress_bytes}, &spool);
-    ps_job_free(&job);
-    return PS_OK;
+    /* Exit handlers, such as a leak checker's, would want what has been given up. */
+    _exit(PS_OK);
 }

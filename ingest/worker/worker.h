@@ -3,7 +3,7 @@
 #ifndef PS_INGEST_WORKER_WORKER_H
 #define PS_INGEST_WORKER_WORKER_H
 
-/* For main() to call when its argument is PS_WORKER_ARGUMENT. Returns the exit code. */
-int ps_worker_main(void);
+/* For main() to call when its argument is PS_WORKER_ARGUMENT. */
+_Noreturn void ps_worker_main(void);
 
 #endif

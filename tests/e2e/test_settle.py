@@ -6,6 +6,7 @@ import json
 import os
 import pty
 import re
+from pathlib import Path
 
 import pytest
 from harness import EPOCH, START, creator, registry, sets, table
@@ -152,3 +153,13 @@ def test_long_work_shows_progress_on_a_terminal(desk):
     assert b"Reading" in os.read(screen, 100)
     run.communicate(table(DAY).encode())
     assert run.returncode == 0
+
+
+def test_the_parser_runs_confined_and_within_the_time_limit(desk):
+    run = desk.start("ingest", "-", *sets(limits__seconds=3, limits__threads=1), env={"PLAYSHARE_CHAIN_RPC": "http://k"})
+    run.stdin.write(table(DAY * 10000).encode())
+    run.stdin.flush()
+    worker = Path("/proc") / Path(f"/proc/{run.pid}/task/{run.pid}/children").read_text().strip()
+    assert all(line in (worker / "status").read_text() for line in ("Seccomp:\t2", "NoNewPrivs:\t1", "Threads:\t1"))
+    assert b"CHAIN_RPC" not in (worker / "environ").read_bytes()
+    assert run.wait() == 75 and b"limits.seconds" in run.communicate()[1]

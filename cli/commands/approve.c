@@ -1,0 +1,133 @@
+#include <inttypes.h>
+#include <string.h>
+
+#include "cli/commands.h"
+#include "cli/connection.h"
+#include "cli/frozen.h"
+#include "cli/holds.h"
+#include "cli/summary.h"
+#include "engine/base/files.h"
+
+enum { SHOWN_GAMES = 20 };
+
+static ps_status read_terms(const ps_run_state *run, const ps_view *view, ps_approval *approval,
+                            ps_error *error) {
+    ps_slice signature = ps_slice_of(ps_option_or(run, PS_OPT_SIGNATURE, ""));
+    uint64_t deadline =
+        (uint64_t)view->vault.timestamp + ps_setting_number(&run->settings, PS_APPROVAL_VALID_SECONDS);
+    if (ps_given(run, PS_OPT_DEADLINE) &&
+        (!ps_parse_u64(ps_slice_of(ps_option_or(run, PS_OPT_DEADLINE, "")), &deadline) ||
+         deadline > UINT64_C(1) << 40))
+        return ps_fail(error, PS_USAGE, "--deadline must be a time in Unix seconds");
+    approval->deadline = (int64_t)deadline;
+    if (signature.size &&
+        (signature.size != 2 + 2 * PS_SIGNATURE_BYTES || !ps_slice_starts(signature, "0x") ||
+         !ps_hex_decode(signature.data + 2, PS_SIGNATURE_BYTES, approval->signature)))
+        return ps_fail(error, PS_USAGE, "--signature must be 0x and 130 hex digits");
+    if (signature.size &&
+        !(ps_given(run, PS_OPT_DEADLINE) && ps_setting_given(&run->settings, PS_APPROVAL_APPROVERS)))
+        return ps_fail(error, PS_USAGE,
+                       "--signature needs the --deadline that was signed, and approval.approvers");
+    if (approval->deadline < view->vault.timestamp)
+        return ps_fail(error, PS_REFUSED, "the approval expired at %s. Get a new one",
+                       ps_time_text(approval->deadline).text);
+    return PS_OK;
+}
+
+static ps_status show(ps_run_state *run, const ps_view *view, const ps_plan *plan, const ps_rule *rule,
+                      ps_approval *approval, ps_error *error) {
+    ps_verdict verdict = {0};
+    ps_status status = ps_judge(run, view, plan, rule, &verdict, error);
+    const char *reasons = verdict.reasons.size ? verdict.reasons.data + 2 : "";
+    approval->calldata_hash = ps_plan_hash(plan);
+    approval->rule_digest = verdict.rule_digest;
+    ps_summarise_plan(run, plan, SHOWN_GAMES);
+    ps_say(run, "\nCalldata hash: %s\n%s%s.\n", ps_hash_text(approval->calldata_hash).text,
+           *reasons ? "It is held because " : "Nothing holds it", reasons);
+    if (verdict.approved || verdict.void_because)
+        ps_say(run, "It has an approval, which %s.\n", verdict.approved ? "is valid" : verdict.void_because);
+    json_object_update_new(run->json, json_pack("{ss so sb}", "calldata_hash",
+                                                ps_hash_text(approval->calldata_hash).text, "held_because",
+                                                *reasons ? ps_json_text(reasons) : json_null(), "approved",
+                                                verdict.approved));
+    ps_buffer_free(&verdict.reasons);
+    return status;
+}
+
+static ps_status ask_for_signature(ps_run_state *run, const ps_approval_terms *terms, ps_error *error) {
+    const char *path = ps_option_or(run, PS_OPT_TYPED_DATA, NULL);
+    ps_buffer text = {0};
+    ps_json_add(&text, ps_approval_typed_data(terms), false);
+    ps_json_set(run->json, "typed_data", ps_approval_typed_data(terms));
+    ps_say(run,
+           "\nAn approver signs this typed data, in a wallet or with: cast wallet sign --data --from-file "
+           "FILE\n%s",
+           text.data);
+    ps_say(run, "Then: playshare approve --epoch %" PRIu32 " --deadline %" PRId64 " --signature 0x...\n",
+           terms->epoch, terms->deadline);
+    ps_status status = path ? ps_file_replace(path, ps_buffer_slice(&text), error) : PS_OK;
+    ps_buffer_free(&text);
+    run->is_answer = true;
+    return status != PS_OK || path || ps_given(run, PS_OPT_DRY_RUN)
+               ? status
+               : ps_fail(error, PS_LATER, "the approval awaits an approver's signature");
+}
+
+static ps_status record(ps_run_state *run, const ps_plan *plan, const ps_approval *approval,
+                        const char *approver, ps_error *error) {
+    PS_TRY(ps_store_lock(run->store, NULL, error));
+    ps_plan now;
+    ps_standing standing = {0};
+    ps_plan_init(&now);
+    ps_status status = ps_store_has_plan(run->store, plan->epoch)
+                           ? ps_store_plan(run->store, plan->epoch, &now, error)
+                           : PS_OK;
+    if (status == PS_OK && !ps_hash_equal(ps_plan_hash(&now), approval->calldata_hash))
+        status = ps_fail(error, PS_REFUSED, "the plan has changed in the meantime. Look at it again");
+    if (status == PS_OK)
+        status = ps_store_standing(run->store, plan->epoch, &standing, error);
+    standing.approval = *approval;
+    ps_store_set_standing(run->store, plan->epoch, &standing);
+    if (status == PS_OK)
+        status = ps_journal(run, plan->epoch, "approved", error, "%s by %s, until %s",
+                            ps_hash_text(approval->calldata_hash).text, approver,
+                            ps_time_text(approval->deadline).text);
+    ps_standing_free(&standing);
+    ps_plan_free(&now);
+    return status;
+}
+
+static ps_status approve(ps_run_state *run, ps_view *view, ps_plan *plan, const ps_rule *rule,
+                         ps_error *error) {
+    ps_approval approval = {0};
+    ps_address signer;
+    bool signed_only = ps_setting_given(&run->settings, PS_APPROVAL_APPROVERS);
+    PS_TRY(ps_open_store(run, !ps_given(run, PS_OPT_DRY_RUN), error));
+    PS_TRY(ps_view_latest(run, view, error));
+    PS_TRY(ps_choose_frozen(run, view, plan, error));
+    if (ps_vault_is_settled(&view->vault, plan->epoch))
+        return ps_fail(error, PS_REFUSED, "%s is already settled", ps_epoch_name(run, plan->epoch).text);
+    PS_TRY(read_terms(run, view, &approval, error));
+    PS_TRY(show(run, view, plan, rule, &approval, error));
+    ps_approval_terms terms = ps_terms_of(plan, approval.deadline);
+    if ((signed_only || ps_given(run, PS_OPT_TYPED_DATA)) && !ps_given(run, PS_OPT_SIGNATURE))
+        return ask_for_signature(run, &terms, error);
+    if (signed_only && !ps_is_by_approver(run, &terms, approval.signature, &signer))
+        return ps_fail(
+            error, PS_REFUSED,
+            "the signature is not by one of approval.approvers, or not for this plan and deadline");
+    if (ps_given(run, PS_OPT_DRY_RUN))
+        return PS_OK;
+    PS_TRY(ps_store_finish(
+        run->store,
+        record(run, plan, &approval, signed_only ? ps_address_text(signer).text : "a local user", error),
+        error));
+    ps_say(run, "Approved until %s, by the chain's clock.\n", ps_time_text(approval.deadline).text);
+    json_object_update_new(run->json,
+                           json_pack("{sb sI}", "approved", true, "deadline", (json_int_t)approval.deadline));
+    return PS_OK;
+}
+
+ps_status ps_command_approve(ps_run_state *run, ps_error *error) {
+    return ps_with_frozen(run, approve, error);
+}

@@ -1,0 +1,171 @@
+#include <inttypes.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "cli/commands.h"
+#include "cli/configure.h"
+#include "cli/connection.h"
+#include "cli/planning.h"
+#include "cli/rewards.h"
+#include "cli/summary.h"
+#include "engine/amount.h"
+#include "engine/base/memory.h"
+#include "engine/store/generations.h"
+
+static json_t *show_reward(ps_run_state *run, const ps_vault *vault, const ps_reward *reward,
+                           const char *status) {
+    bool dated = reward->status == PS_REWARD_CLAIMABLE && reward->sweepable_at;
+    if (!ps_given(run, PS_OPT_JSON))
+        ps_say(run, "  %6" PRIu32 "  %s  %6" PRIu32 "  %-9s  %-22s %22s  %-10s  %s\n", reward->epoch,
+               ps_date_text(ps_epoch_start(run->genesis, reward->epoch)).text, reward->game, status,
+               ps_eth_text(reward->share_wei).text, ps_big_text(reward->share_wei).text,
+               dated ? ps_date_text(reward->sweepable_at).text : "", ps_title_text(vault, reward->game).text);
+    return json_pack("{sI sI so ss so*}", "epoch", (json_int_t)reward->epoch, "game_id",
+                     (json_int_t)reward->game, "share", ps_json_big(reward->share_wei), "status", status,
+                     "sweepable_at", dated ? json_integer(reward->sweepable_at) : NULL);
+}
+
+/* The claimMany for the claimable ones among one epoch's rewards. */
+static void show_claim(ps_run_state *run, const ps_vault *vault, const ps_reward *rewards, size_t count,
+                       json_t *claims) {
+    uint32_t *games = ps_alloc(count, sizeof *games);
+    size_t claimable = 0;
+    for (size_t i = 0; i < count; i++)
+        if (rewards[i].status == PS_REWARD_CLAIMABLE)
+            games[claimable++] = rewards[i].game;
+    ps_buffer calldata = {0}, hex = {0};
+    if (claimable > 0) {
+        ps_claim_many_encode(rewards->epoch, games, claimable, &calldata);
+        ps_hex_add(&hex, calldata.data, calldata.size);
+        ps_say(run, "%s  # claimMany for epoch %" PRIu32 "\n  cast send %s %s\n",
+               json_array_size(claims) ? ""
+                                       : "\nAnyone may send these, with cast's --rpc-url and --account. They "
+                                         "pay each game's creator.\n",
+               rewards->epoch, ps_address_text(vault->contract).text, hex.data);
+        ps_json_push(claims, json_pack("{sI ss}", "epoch", (json_int_t)rewards->epoch, "calldata", hex.data));
+    }
+    ps_buffer_free(&calldata);
+    ps_buffer_free(&hex);
+    free(games);
+}
+
+static void show(ps_run_state *run, const ps_vault *vault, const ps_rewards *rewards,
+                 const ps_rewards *estimates) {
+    json_t *list = json_array(), *guesses = json_array(), *claims = json_array();
+    mpz_t total_wei;
+    mpz_init(total_wei);
+    ps_say(run, rewards->count + estimates->count ? "   epoch  date          game  status     ETH            "
+                                                    "                           wei  sweep from  title\n"
+                                                  : "There are no rewards.\n");
+    for (size_t i = 0; i < rewards->count; i++) {
+        ps_json_push(list, show_reward(run, vault, &rewards->items[i],
+                                       ps_reward_status_name(rewards->items[i].status)));
+        if (rewards->items[i].status == PS_REWARD_CLAIMABLE)
+            mpz_add(total_wei, total_wei, rewards->items[i].share_wei);
+    }
+    for (size_t i = 0; i < estimates->count; i++)
+        ps_json_push(guesses, show_reward(run, vault, &estimates->items[i], "estimate"));
+    int64_t age = time(NULL) - vault->timestamp;
+    ps_say(run, "\nClaimable: %s ETH (%s wei), as of block %" PRIu64 " at %s, %s ago.\n",
+           ps_eth_text(total_wei).text, ps_big_text(total_wei).text, vault->block,
+           ps_time_text(vault->timestamp).text, ps_duration_text((uint64_t)PS_MAX(age, 0)).text);
+    if (estimates->count)
+        ps_say(
+            run,
+            "An estimate is the running epoch so far, with what the vault has free now. It is not owed.\n");
+    if (vault->paused)
+        ps_say(run, "The vault is PAUSED: claims revert until it is unpaused.\n");
+    for (size_t start = 0, end = 0; start < rewards->count; start = end) {
+        while (end < rewards->count && rewards->items[end].epoch == rewards->items[start].epoch)
+            end++;
+        show_claim(run, vault, rewards->items + start, end - start, claims);
+    }
+    json_object_update_new(run->json, json_pack("{so so so so so sI sb ss}", "total", ps_json_big(total_wei),
+                                                "rewards", list, "estimates", guesses, "claims", claims,
+                                                "block", ps_json_count(vault->block), "timestamp",
+                                                (json_int_t)vault->timestamp, "paused", vault->paused,
+                                                "contract", ps_address_text(vault->contract).text));
+    mpz_clear(total_wei);
+}
+
+/* Plans the running epoch as if it had just ended, and keeps nothing. */
+static ps_status estimate(ps_run_state *run, const ps_view *view, const ps_owner *owner,
+                          ps_rewards *estimates, ps_error *error) {
+    ps_rule rule = {0};
+    ps_tally tally = {0};
+    ps_payout payout;
+    ps_plan plan;
+    mpz_t promised_wei;
+    ps_payout_init(&payout);
+    ps_plan_init(&plan);
+    mpz_init(promised_wei);
+    ps_configure_payout(&run->settings, &payout);
+    ps_vault ended = view->vault;
+    ps_request request = {(uint32_t)PS_MAX(ps_epoch_at(run->genesis, ended.timestamp), 0),
+                          run->genesis,
+                          &rule,
+                          &payout,
+                          NULL,
+                          NULL,
+                          1};
+    ended.timestamp += PS_EPOCH_SECONDS;
+    ended.paused = false;
+    ps_status status = ps_configure_rule(&run->settings, &rule, error);
+    status =
+        status == PS_OK ? ps_store_promised(run->store, &ended, request.epoch, promised_wei, error) : status;
+    status = status == PS_OK ? ps_tally_stored(run->store, request.epoch, PS_ALL_GENERATIONS, NULL, &rule,
+                                               &ended, NULL, &tally, error)
+                             : status;
+    status =
+        status == PS_OK ? ps_plan_make(&plan, &request, &ended, promised_wei, &tally, NULL, error) : status;
+    for (size_t i = 0; status == PS_OK && i < plan.ranking.count; i++)
+        if (plan.ranking.games[i].outcome == PS_COUNTED &&
+            ps_owner_has(owner, &ended, plan.ranking.games[i].id))
+            mpz_set(
+                ps_rewards_add(estimates, plan.epoch, plan.ranking.games[i].id, PS_REWARD_PLANNED)->share_wei,
+                plan.ranking.games[i].share_wei);
+    if (status == PS_NOTHING)
+        ps_advise(run, "there is no estimate: %s", error->message);
+    free(tally.games);
+    mpz_clear(promised_wei);
+    ps_plan_free(&plan);
+    ps_payout_free(&payout);
+    ps_rule_free(&rule);
+    return status == PS_NOTHING ? PS_OK : status;
+}
+
+static ps_status gather(ps_run_state *run, ps_view *view, ps_rewards *rewards, ps_rewards *estimates,
+                        ps_error *error) {
+    ps_owner owner;
+    PS_TRY(ps_owner_option(run, &owner, error));
+    if (!owner.by_creator && !owner.by_game)
+        return ps_fail(error, PS_USAGE, "say whose rewards: --creator ADDRESS or --game ID");
+    PS_TRY(ps_open_store(run, false, error));
+    PS_TRY(ps_view_offline(run, view, error));
+    if (view->origin == PS_FROM_NOWHERE && ps_has_node(run))
+        return ps_rewards_from_node(run, &owner, &view->vault, rewards, error);
+    PS_TRY(ps_view_require(view, error));
+    if (owner.by_game && !ps_vault_game(&view->vault, owner.game))
+        ps_advise(run, "game %" PRIu32 " is not in the registry, as far as the store knows", owner.game);
+    PS_TRY(ps_rewards_from_books(run->store, view, &owner, rewards, error));
+    if (rewards->unsynced_epochs)
+        ps_advise(run,
+                  "only a state file tells of %s, so claims that were made since are not known. Run sync",
+                  ps_counted(rewards->unsynced_epochs, "settled epoch").text);
+    return ps_given(run, PS_OPT_ESTIMATE) ? estimate(run, view, &owner, estimates, error) : PS_OK;
+}
+
+static ps_status answer(ps_run_state *run, ps_view *view, ps_error *error) {
+    ps_rewards rewards = {0}, estimates = {0};
+    ps_status status = gather(run, view, &rewards, &estimates, error);
+    if (status == PS_OK)
+        show(run, &view->vault, &rewards, &estimates);
+    ps_rewards_free(&rewards);
+    ps_rewards_free(&estimates);
+    return status;
+}
+
+ps_status ps_command_pending(ps_run_state *run, ps_error *error) {
+    run->is_answer = true;
+    return ps_with_view(run, answer, error);
+}

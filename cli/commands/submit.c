@@ -1,0 +1,96 @@
+#include "cli/commands.h"
+#include "cli/connection.h"
+#include "cli/frozen.h"
+#include "cli/holds.h"
+#include "cli/sending/sender.h"
+#include "engine/base/files.h"
+#include "output/safe.h"
+
+static ps_status mark_for_safe(ps_run_state *run, const ps_view *view, const ps_plan *plan, ps_book *book,
+                               ps_error *error) {
+    bool moved;
+    PS_TRY(ps_store_lock(run->store, &moved, error));
+    if (moved)
+        return ps_fail(error, PS_LATER, "the store has changed in the meantime. Try again");
+    PS_TRY(ps_store_book(run->store, view, plan->epoch, book, error));
+    if (book->standing.attempt_count > 0)
+        return ps_fail(error, PS_REFUSED,
+                       "a transaction for it may still be mined. Run submit --cancel first");
+    book->standing.with_safe = true;
+    ps_store_set_standing(run->store, plan->epoch, &book->standing);
+    return ps_journal(run, plan->epoch, "exported", error, "%s as a batch for a Safe",
+                      ps_hash_text(ps_plan_hash(plan)).text);
+}
+
+static ps_status hand_to_safe(ps_run_state *run, const ps_view *view, const ps_plan *plan,
+                              const ps_rule *rule, ps_book *book, ps_error *error) {
+    const char *path = ps_option_or(run, PS_OPT_SAFE, "");
+    ps_address sender;
+    uint64_t gas;
+    PS_TRY(ps_plan_check_epoch(&view->vault, run->genesis, plan->epoch, error));
+    PS_TRY(ps_check_not_held(run, view, plan->epoch, rule, error));
+    if (ps_has_node(run))
+        PS_TRY(ps_find_operator(run, &sender, error));
+    ps_buffer bytes = {0};
+    ps_plan_calldata(plan, &bytes);
+    ps_status status =
+        ps_has_node(run) ? ps_node_simulate(&run->node, sender, ps_buffer_slice(&bytes), &gas, error) : PS_OK;
+    /* The mark comes first: a batch that the store does not know of is the danger. */
+    if (status == PS_OK)
+        status = ps_store_finish(run->store, mark_for_safe(run, view, plan, book, error), error);
+    ps_buffer_clear(&bytes);
+    ps_write_safe_batch(plan, &bytes);
+    if (status == PS_OK)
+        status = ps_file_replace(path, ps_buffer_slice(&bytes), error);
+    ps_buffer_free(&bytes);
+    if (status == PS_OK)
+        ps_say(run, "Wrote %s, to import into Safe's Transaction Builder.\n", path);
+    return status;
+}
+
+static ps_status act(ps_run_state *run, ps_view *view, const ps_plan *plan, const ps_rule *rule,
+                     ps_book *book, ps_error *error) {
+    PS_TRY(ps_store_book(run->store, view, plan->epoch, book, error));
+    if (ps_given(run, PS_OPT_SAFE))
+        return hand_to_safe(run, view, plan, rule, book, error);
+    if (!ps_given(run, PS_OPT_CANCEL))
+        return ps_send_plan(run, view, plan->epoch, rule, error);
+    if (book->standing.attempt_count == 0 || (book->standing.mined_block && book->stage >= PS_STAGE_SETTLED))
+        return ps_fail(error, PS_REFUSED,
+                       "it has no transaction that may still be mined, so there is nothing to cancel");
+    return ps_send_harvest(run, view, plan->epoch, error);
+}
+
+static ps_status submit(ps_run_state *run, ps_view *view, ps_plan *plan, const ps_rule *rule,
+                        ps_error *error) {
+    bool safe = ps_given(run, PS_OPT_SAFE);
+    if (safe ? ps_given(run, PS_OPT_CANCEL) : !ps_has_signer(run))
+        return ps_fail(error, PS_USAGE,
+                       safe ? "give --safe or --cancel, not both"
+                            : "set signer.rpc or signer.command, or give --safe FILE");
+    PS_TRY(ps_lock_run(run, error));
+    PS_TRY(ps_open_store(run, true, error));
+    PS_TRY(ps_view_offline(run, view, error));
+    /* Before the sync, so that a run after a crash takes up the epoch that was under way. */
+    PS_TRY(ps_choose_frozen(run, view, plan, error));
+    if (!safe || ps_has_node(run))
+        PS_TRY(ps_sync_store(run, view, error));
+    ps_book book;
+    ps_book_init(&book);
+    ps_status status = act(run, view, plan, rule, &book, error);
+    if (status == PS_OK)
+        status = ps_store_book(run->store, view, plan->epoch, &book, error);
+    if (status == PS_OK) {
+        ps_say(run, "%s is %s.\n", ps_epoch_name(run, plan->epoch).text, ps_stage_name(book.stage));
+        json_object_update_new(run->json, json_pack("{sI ss}", "epoch", (json_int_t)plan->epoch, "status",
+                                                    ps_stage_name(book.stage)));
+    } else {
+        ps_error_locate(error, "%s", ps_epoch_name(run, plan->epoch).text);
+    }
+    ps_book_free(&book);
+    return status;
+}
+
+ps_status ps_command_submit(ps_run_state *run, ps_error *error) {
+    return ps_with_frozen(run, submit, error);
+}

@@ -1,0 +1,18 @@
+/* For commands that work on a plan that is frozen already. */
+#ifndef PS_CLI_FROZEN_H
+#define PS_CLI_FROZEN_H
+
+#include "cli/run.h"
+#include "engine/plan.h"
+
+/* Fills an initialised plan: that of --epoch, or else of the earliest epoch that the view does not show as
+ * settled. */
+ps_status ps_choose_frozen(ps_run_state *run, const ps_view *view, ps_plan *plan, ps_error *error);
+
+/* Calls `work` with an empty view, an initialised plan and the rule that is set, and frees them afterwards.
+ */
+ps_status ps_with_frozen(ps_run_state *run,
+                         ps_status (*work)(ps_run_state *, ps_view *, ps_plan *, const ps_rule *, ps_error *),
+                         ps_error *error);
+
+#endif

@@ -1,0 +1,157 @@
+#include "cli/holds.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "chain/signature.h"
+#include "cli/planning.h"
+#include "engine/amount.h"
+#include "engine/departure.h"
+#include "engine/store/generations.h"
+
+/* An epoch's play, from its plan or else from its minutes. `found` is false for one that says nothing of
+ * usual play. */
+static ps_status load_play(ps_run_state *run, const ps_plan *judged, const ps_rule *rule, uint32_t epoch,
+                           ps_plan *play, bool *found, ps_error *error) {
+    ps_standing standing = {0};
+    ps_tally tally = {0};
+    ps_status status = ps_store_standing(run->store, epoch, &standing, error);
+    if (status == PS_OK && ps_store_has_plan(run->store, epoch)) {
+        status = ps_store_plan(run->store, epoch, play, error);
+    } else if (status == PS_OK && !standing.skipped) {
+        status = ps_tally_stored(run->store, epoch, PS_ALL_GENERATIONS, NULL, rule, &judged->vault, NULL,
+                                 &tally, error);
+        ps_rank_tally(&play->ranking, &tally, rule, &judged->vault);
+        play->players = tally.players;
+        memcpy(play->minutes_by_hour, tally.minutes_by_hour, sizeof tally.minutes_by_hour);
+    }
+    *found = status == PS_OK && play->players > 0;
+    free(tally.games);
+    ps_standing_free(&standing);
+    return status;
+}
+
+static ps_status add_departures(ps_run_state *run, const ps_plan *plan, const ps_rule *rule,
+                                ps_buffer *reasons, ps_error *error) {
+    const ps_settings *settings = &run->settings;
+    ps_plan recent[PS_RECENT_EPOCHS];
+    size_t known, count = 0;
+    uint32_t *epochs = ps_store_epochs(run->store, &known);
+    ps_status status = PS_OK;
+    while (known-- > 0 && count < PS_RECENT_EPOCHS && status == PS_OK && !plan->own_scores) {
+        bool found = false;
+        ps_plan_init(&recent[count]);
+        if (epochs[known] < plan->epoch)
+            status = load_play(run, plan, rule, epochs[known], &recent[count], &found, error);
+        if (found)
+            count++;
+        else
+            ps_plan_free(&recent[count]);
+    }
+    if (count == PS_RECENT_EPOCHS)
+        ps_find_departures(plan, recent,
+                           (ps_departure_limits){ps_setting_number(settings, PS_APPROVAL_HOUR_MINUTES),
+                                                 ps_setting_number(settings, PS_APPROVAL_TOTAL_FACTOR),
+                                                 ps_setting_number(settings, PS_APPROVAL_LEAP_BPS)},
+                           reasons);
+    while (count > 0)
+        ps_plan_free(&recent[--count]);
+    free(epochs);
+    return status;
+}
+
+static void add_plain_reasons(const ps_run_state *run, const ps_plan *plan, const ps_standing *standing,
+                              ps_buffer *reasons) {
+    mpz_t above_wei;
+    mpz_init(above_wei);
+    if (standing->first_plan && ps_setting_flag(&run->settings, PS_APPROVAL_FIRST_PLAN))
+        ps_buffer_add_text(reasons, "; it is this store's first plan (approval.first_plan)");
+    if (ps_setting_amount(&run->settings, PS_APPROVAL_ABOVE, above_wei) &&
+        mpz_cmp(plan->amount_wei, above_wei) > 0)
+        ps_buffer_printf(reasons, "; its %s ETH are above approval.above",
+                         ps_eth_text(plan->amount_wei).text);
+    if (plan->ranking.cap_unmet)
+        ps_buffer_add_text(reasons, "; rule.max_share_bps cannot be met");
+    if (standing->file_failed)
+        ps_buffer_add_text(reasons, "; a telemetry file failed when it was made");
+    mpz_clear(above_wei);
+}
+
+ps_approval_terms ps_terms_of(const ps_plan *plan, int64_t deadline) {
+    return (ps_approval_terms){plan->vault.chain_id, plan->vault.contract, plan->epoch, ps_plan_hash(plan),
+                               deadline};
+}
+
+bool ps_is_by_approver(const ps_run_state *run, const ps_approval_terms *terms, const uint8_t *signature,
+                       ps_address *signer) {
+    ps_address approver;
+    *signer = (ps_address){{0}};
+    if (!ps_recover_signer(ps_approval_digest(terms), signature, signer))
+        return false;
+    for (ps_slice rest = ps_slice_of(ps_setting_text(&run->settings, PS_APPROVAL_APPROVERS)), item;
+         ps_slice_split(&rest, ',', &item);)
+        if (ps_address_parse(ps_trim(item), &approver) && ps_address_equal(approver, *signer))
+            return true;
+    return false;
+}
+
+static const char *fault_of(const ps_run_state *run, const ps_view *view, const ps_plan *plan,
+                            const ps_approval *approval, bool rule_unseen) {
+    ps_approval_terms terms = ps_terms_of(plan, approval->deadline);
+    ps_address signer;
+    if (!ps_hash_equal(terms.calldata_hash, approval->calldata_hash))
+        return "is for another plan";
+    if (view->vault.timestamp > approval->deadline)
+        return "has expired";
+    if (ps_setting_given(&run->settings, PS_APPROVAL_APPROVERS) &&
+        !ps_is_by_approver(run, &terms, approval->signature, &signer))
+        return "is not signed by one of approval.approvers";
+    return rule_unseen ? "was given under another rule than is set now" : NULL;
+}
+
+ps_status ps_judge(ps_run_state *run, const ps_view *view, const ps_plan *plan, const ps_rule *rule,
+                   ps_verdict *verdict, ps_error *error) {
+    ps_standing standing = {0};
+    ps_buffer changes = {0}, encoded = {0};
+    ps_status status = ps_store_standing(run->store, plan->epoch, &standing, error);
+    add_plain_reasons(run, plan, &standing, &verdict->reasons);
+    ps_rule_differences(&plan->rule, rule, &changes);
+    if (changes.size)
+        ps_buffer_printf(&verdict->reasons, "; its rule is no longer the one that is set (%s)",
+                         changes.data + 2);
+    if (status == PS_OK)
+        status = add_departures(run, plan, rule, &verdict->reasons, error);
+    ps_encode(ps_rule_codec, rule, &encoded);
+    verdict->rule_digest = ps_keccak(encoded.data, encoded.size);
+    if (standing.approval.deadline) {
+        /* A farm that is found after the approval must hold the plan again. */
+        verdict->void_because =
+            fault_of(run, view, plan, &standing.approval,
+                     changes.size && !ps_hash_equal(verdict->rule_digest, standing.approval.rule_digest));
+        verdict->approved = !verdict->void_because;
+    }
+    ps_buffer_free(&encoded);
+    ps_buffer_free(&changes);
+    ps_standing_free(&standing);
+    return status;
+}
+
+ps_status ps_check_not_held(ps_run_state *run, const ps_view *view, uint32_t epoch, const ps_rule *rule,
+                            ps_error *error) {
+    ps_plan plan;
+    ps_verdict verdict = {0};
+    ps_plan_init(&plan);
+    ps_status status = ps_store_plan(run->store, epoch, &plan, error);
+    if (status == PS_OK)
+        status = ps_judge(run, view, &plan, rule, &verdict, error);
+    if (status == PS_OK && verdict.reasons.size && !verdict.approved)
+        status = ps_fail(
+            error, PS_LATER,
+            PS_HELD_MESSAGE
+            ":%s%s%s. Look at it with approve --dry-run --epoch %u; then approve, replan or discard it",
+            verdict.reasons.data + 1, verdict.void_because ? "; and its approval " : "",
+            verdict.void_because ? verdict.void_because : "", epoch);
+    ps_buffer_free(&verdict.reasons);
+    ps_plan_free(&plan);
+    return status;
+}

@@ -1,0 +1,42 @@
+/* What the parts of one nightly run share. */
+#ifndef PS_CLI_NIGHTLY_NIGHT_H
+#define PS_CLI_NIGHTLY_NIGHT_H
+
+#include "cli/intake.h"
+#include "engine/ledger.h"
+#include "engine/store/books.h"
+
+typedef struct {
+    ps_run_state *run;
+    ps_view view;
+    ps_rule rule;
+    ps_payout payout;
+    ps_intake intake;
+    ps_row_counts counts;
+    size_t files_read;
+    size_t files_failed;
+    uint32_t first_epoch;
+    uint32_t end_epoch; /* Those before it are due, unless settled or skipped. */
+    ps_error worst;     /* The most serious thing that befell an epoch. */
+    ps_book book;       /* For whichever epoch is being looked at. */
+} ps_night;
+
+/* Refuses changed input settings while an epoch that was read under the old ones is still to be frozen. */
+ps_status ps_night_check_inputs(ps_night *night, ps_error *error);
+/* Ingests each file that is new or has changed, as a commit of its own. A file that fails is counted, not
+ * fatal. */
+ps_status ps_night_ingest(ps_night *night, ps_error *error);
+
+/* Sets the first and the end epoch, from the view and the store. */
+ps_status ps_night_schedule(ps_night *night, ps_error *error);
+/* Loads the epoch's book, and says whether it is due. */
+ps_status ps_night_is_due(ps_night *night, uint32_t epoch, bool *due, ps_error *error);
+/* PS_LATER, with the reason, while the epoch's telemetry is awaited; PS_NOTHING where no row starts in it. */
+ps_status ps_night_check_ready(ps_night *night, uint32_t epoch, ps_error *error);
+/* A setting's path with {epoch} and {date} filled in. The caller frees it. */
+char *ps_night_path(const ps_night *night, ps_setting id, uint32_t epoch);
+
+/* Writes metrics.file, if it is set. */
+ps_status ps_night_write_metrics(ps_night *night, ps_status outcome, ps_error *error);
+
+#endif

@@ -1,0 +1,156 @@
+#include "cli/rewards.h"
+
+#include <stdlib.h>
+
+#include "chain/reads.h"
+#include "cli/connection.h"
+#include "engine/amount.h"
+#include "engine/base/memory.h"
+
+/* Only so many epochs are asked for, unless --full is given. */
+enum { RECENT_EPOCHS = 366, MOST_EPOCHS = 1 << 20 };
+
+const char *ps_reward_status_name(ps_reward_status status) {
+    static const char *const names[] = {"planned", "claimable", "claimed", "swept"};
+    return names[status];
+}
+
+ps_reward *ps_rewards_add(ps_rewards *rewards, uint32_t epoch, uint32_t game, ps_reward_status status) {
+    ps_reward *reward = PS_APPEND(rewards->items, rewards->count);
+    *reward = (ps_reward){.epoch = epoch, .game = game, .status = status};
+    mpz_init(reward->share_wei);
+    return reward;
+}
+
+void ps_rewards_free(ps_rewards *rewards) {
+    for (size_t i = 0; i < rewards->count; i++)
+        mpz_clear(rewards->items[i].share_wei);
+    free(rewards->items);
+    *rewards = (ps_rewards){0};
+}
+
+static void add_call(ps_rewards *rewards, const ps_call *call, const ps_settlement *settled,
+                     const uint32_t *games, size_t count) {
+    mpz_t total;
+    mpz_init(total);
+    for (size_t i = 0; i < call->count; i++) {
+        if (!ps_search(&call->weights[i].game, games, count, sizeof *games, ps_compare_u32))
+            continue;
+        if (mpz_sgn(total) == 0)
+            ps_call_total_weight(call, total);
+        ps_reward_status status = !settled              ? PS_REWARD_PLANNED
+                                  : settled->claimed[i] ? PS_REWARD_CLAIMED
+                                  : settled->swept_at   ? PS_REWARD_SWEPT
+                                                        : PS_REWARD_CLAIMABLE;
+        ps_reward *reward = ps_rewards_add(rewards, call->epoch, call->weights[i].game, status);
+        reward->sweepable_at = settled ? settled->settled_at + PS_SWEEP_SECONDS : 0;
+        ps_share(reward->share_wei, call->amount_wei, call->weights[i].weight, total);
+    }
+    mpz_clear(total);
+}
+
+ps_status ps_rewards_from_books(ps_store *store, const ps_view *view, const ps_owner *owner,
+                                ps_rewards *rewards, ps_error *error) {
+    size_t epoch_count, game_count = 0;
+    uint32_t *epochs = ps_books_epochs(store, &view->vault, &epoch_count), *games = NULL;
+    for (size_t i = 0; i < view->vault.game_count; i++)
+        if (ps_owner_has(owner, &view->vault, view->vault.games[i].id))
+            *PS_APPEND(games, game_count) = view->vault.games[i].id;
+    ps_status status = PS_OK;
+    for (size_t i = 0; i < epoch_count && status == PS_OK; i++) {
+        const ps_settlement *settled = ps_view_settlement(view, epochs[i]);
+        bool unsynced = !settled && ps_vault_is_settled(&view->vault, epochs[i]);
+        size_t before = rewards->count;
+        ps_call planned;
+        ps_call_init(&planned);
+        if (!settled && ps_store_has_plan(store, epochs[i]))
+            status = ps_store_call(store, epochs[i], &planned, error);
+        add_call(rewards, settled ? &settled->call : &planned, settled, games, game_count);
+        for (; unsynced && before < rewards->count; before++)
+            rewards->items[before].status = PS_REWARD_CLAIMABLE;
+        rewards->unsynced_epochs += unsynced;
+        ps_call_free(&planned);
+    }
+    free(games);
+    free(epochs);
+    return status;
+}
+
+static ps_status list_games(ps_node *node, uint64_t block, const ps_owner *owner, ps_reads *reads,
+                            uint32_t **games, size_t *count, ps_error *error) {
+    ps_reads_add(reads, "currentEpoch()", 0, 0);
+    if (owner->by_creator) {
+        ps_reads_add(reads, "gamesOf(address)", 0, 0);
+        ps_buffer_add(&reads->items[1].calldata, (char[PS_WORD_BYTES]){0},
+                      PS_WORD_BYTES - sizeof owner->creator);
+        ps_buffer_add(&reads->items[1].calldata, &owner->creator, sizeof owner->creator);
+    }
+    PS_TRY(ps_reads_run(node, block, reads, error));
+    uint64_t offset = 0, length = 1, id = owner->game;
+    ps_slice data = ps_reads_result(reads, reads->count - 1);
+    bool valid =
+        !owner->by_creator || (ps_read_word_u64(data, 0, &offset) && ps_read_word_u64(data, offset, &length));
+    for (uint64_t i = 1; valid && i <= length; i++) {
+        valid = !owner->by_creator ||
+                (ps_read_word_u64(data, offset + i * PS_WORD_BYTES, &id) && id <= UINT32_MAX);
+        *PS_APPEND(*games, *count) = (uint32_t)id;
+    }
+    *count = ps_sort_unique_u32(*games, *count);
+    return valid ? PS_OK
+                 : ps_fail(error, PS_LATER, "the node's answer to gamesOf() is malformed. Try again later");
+}
+
+static ps_status ask_pending(ps_run_state *run, uint64_t block, uint64_t current, const uint32_t *games,
+                             size_t count, ps_rewards *rewards, ps_error *error) {
+    uint64_t first = ps_given(run, PS_OPT_FULL) ? 0 : current - PS_MIN(current, RECENT_EPOCHS);
+    ps_reads reads = {0};
+    for (uint64_t i = 0; i < (current - first) * count; i++)
+        ps_reads_add(&reads, "pending(uint256,uint256)", first + i / count, games[i % count]);
+    ps_status status = ps_reads_run(&run->node, block, &reads, error);
+    mpz_t share_wei;
+    mpz_init(share_wei);
+    for (size_t i = 0; status == PS_OK && count > 0 && i < reads.count; i++)
+        if (ps_read_word(ps_reads_result(&reads, i), 0, share_wei) && mpz_sgn(share_wei) > 0)
+            mpz_set(
+                ps_rewards_add(rewards, (uint32_t)(first + i / count), games[i % count], PS_REWARD_CLAIMABLE)
+                    ->share_wei,
+                share_wei);
+    if (first > 0)
+        ps_advise(run, "only the last %d epochs were asked for. --full asks for all", RECENT_EPOCHS);
+    mpz_clear(share_wei);
+    ps_reads_clear(&reads);
+    return status;
+}
+
+ps_status ps_rewards_from_node(ps_run_state *run, const ps_owner *owner, ps_vault *vault, ps_rewards *rewards,
+                               ps_error *error) {
+    ps_block_header head;
+    PS_TRY(ps_connect(run, error));
+    PS_TRY(ps_node_check(&run->node, error));
+    PS_TRY(ps_node_block(&run->node, "latest", false, &head, error));
+    vault->contract = run->node.contract;
+    vault->block = head.number;
+    vault->timestamp = head.timestamp;
+    ps_reads reads = {0}, probe = {.may_revert = true};
+    uint32_t *games = NULL;
+    size_t count = 0;
+    uint64_t current = 0, paused = 0;
+    ps_reads_add(&probe, "paused()", 0, 0);
+    ps_status status = list_games(&run->node, head.number, owner, &reads, &games, &count, error);
+    if (status == PS_OK &&
+        (!ps_read_word_u64(ps_reads_result(&reads, 0), 0, &current) || current > MOST_EPOCHS))
+        status = ps_fail(error, PS_REFUSED,
+                         "the contract's answers are not those of Sandbox.sol. Check chain.contract");
+    if (status == PS_OK)
+        status = ps_reads_run(&run->node, head.number, &probe, error);
+    if (status == PS_OK)
+        status = ask_pending(run, head.number, current, games, count, rewards, error);
+    vault->paused = ps_read_word_u64(ps_reads_result(&probe, 0), 0, &paused) && paused;
+    /* A builder need not know the genesis. This much of it is enough to name each epoch's day. */
+    if (ps_epoch_at(run->genesis, head.timestamp) != (int64_t)current)
+        run->genesis = (head.timestamp / PS_EPOCH_SECONDS - (int64_t)current) * PS_EPOCH_SECONDS;
+    free(games);
+    ps_reads_clear(&reads);
+    ps_reads_clear(&probe);
+    return status;
+}

@@ -1,0 +1,9 @@
+/* A plan as a batch for Safe's Transaction Builder. */
+#ifndef PS_OUTPUT_SAFE_H
+#define PS_OUTPUT_SAFE_H
+
+#include "engine/plan.h"
+
+void ps_write_safe_batch(const ps_plan *plan, ps_buffer *out);
+
+#endif

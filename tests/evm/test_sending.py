@@ -1,0 +1,191 @@
+"""Exactly one settlement, whatever befalls the run."""
+
+import itertools
+import os
+import shutil
+import threading
+from pathlib import Path
+
+import pytest
+from harness import ROOT, sets
+from localchain import OPERATOR_KEY, OTHER_KEY, cast, methods, tool
+
+SEND = ["eth_sendRawTransaction"]
+IMPATIENT = sets(signer__wait_seconds=0)
+
+
+@pytest.fixture
+def due(rig):
+    rig.play()
+    rig.chain.wait_days()
+    return rig
+
+
+def broadcasts(rig):
+    return [request["params"][0] for request in rig.proxy.requests if methods(request) == SEND]
+
+
+def drop_broadcasts(rig):
+    rig.proxy.fault = lambda request: (200, {"id": request["id"], "result": "0x00"}) \
+        if methods(request) == SEND else None
+
+
+def heal(rig):
+    rig.proxy.fault = lambda request: None
+
+
+def test_a_kill_at_each_request(make_rig):
+    """Each step of a night lies between two requests. The node still gets the one at which the run dies."""
+    rig = make_rig("Narrow")
+    rig.configure(signer__rpc=rig.proxy.url)
+    rig.play()
+    rig.chain.wait_days()
+    for fatal in itertools.count():
+        before, turns, started, runs = rig.chain.rpc("evm_snapshot"), itertools.count(), threading.Event(), []
+
+        def kill(request):
+            if next(turns) == fatal:
+                answer = rig.chain.post(request)
+                started.wait()
+                runs[0].kill()
+                return 200, answer
+
+        rig.proxy.fault = kill
+        runs.append(rig.start("nightly", "telemetry"))
+        started.set()
+        runs[0].communicate()
+        heal(rig)
+        rig.nightly()
+        rig.assert_settled_once(0)
+        if runs[0].returncode == 0:
+            break
+        rig.chain.rpc("evm_revert", before)
+        for folder in ("playshare.db", "out"):
+            shutil.rmtree(rig.folder / folder)
+    assert fatal > 30
+
+
+def test_a_node_that_takes_the_transaction_and_then_goes_silent(due):
+    def fault(request):
+        if methods(request) == SEND:
+            due.chain.post(request)
+        return (504, b"") if broadcasts(due) else None
+
+    due.proxy.fault = fault
+    due.nightly(exit=75)
+    assert due.stages() == {0: "sent"}
+    heal(due)
+    due.nightly()
+    due.assert_settled_once(0)
+    assert len(broadcasts(due)) == 1
+
+
+def test_a_dropped_transaction_is_sent_again_as_it_was(due):
+    drop_broadcasts(due)
+    due.play(1)
+    due.chain.wait_days()
+    due.nightly(*IMPATIENT, *sets(nightly__first_epoch=due.epoch), exit=75, says="waits for the transaction")
+    for way_back in ("--replan", "--discard"):
+        due.refuses("settle", "--epoch", due.epoch, way_back, exit=4, says="may still be mined")
+    heal(due)
+    due.nightly()
+    due.assert_settled_once(0, 1)
+    assert len(broadcasts(due)) == 3 and broadcasts(due)[0] == broadcasts(due)[1]
+
+
+def test_a_stuck_transaction_is_replaced_under_the_ceiling(due):
+    due.nightly(*sets(signer__max_fee=1), exit=75, says="signer.max_fee")
+    due.chain.rpc("evm_setAutomine", False)
+
+    def mine_the_replacement(request):
+        if methods(request) != SEND and len(set(broadcasts(due))) == 2:
+            due.chain.rpc("evm_mine")
+
+    due.proxy.fault = mine_the_replacement
+    due.nightly(*sets(signer__stuck_seconds=1))
+    due.assert_settled_once(0)
+    assert len(set(broadcasts(due))) == 2
+
+
+def test_cancelling_spends_the_nonce_and_frees_the_plan(due):
+    drop_broadcasts(due)
+    due.nightly(*IMPATIENT, exit=75)
+    heal(due)
+    due.run("submit", "--cancel", says="is planned")
+    assert "error" in due.chain.post({"jsonrpc": "2.0", "id": 1, "method": SEND[0], "params": broadcasts(due)[:1]})
+    due.run("settle", "--replan", "--amount", 999)
+    due.run("submit", says="is settled")
+    assert due.assert_settled_once(0, transactions=2) == [999]
+
+
+def test_after_a_revert_the_plan_is_unsent(due):
+    due.proxy.fault = lambda request: due.chain.send("pause()") and None if methods(request) == SEND else None
+    due.nightly(exit=4, says="reverted")
+    assert due.stages() == {0: "planned"}
+    heal(due)
+    due.chain.send("unpause()")
+    due.nightly()
+    due.assert_settled_once(0, transactions=2)
+
+
+def test_a_reorg_drops_the_settlement(due):
+    before = due.chain.rpc("evm_snapshot")
+    due.nightly()
+    due.chain.reorg_to(before)
+    due.run("sync")
+    assert due.stages() == {0: "planned"}
+    due.nightly()
+    due.assert_settled_once(0)
+    assert len(set(broadcasts(due))) == 1
+
+
+def test_a_lost_store_does_not_settle_again(due):
+    due.chain.rpc("evm_setAutomine", False)
+    due.nightly(*IMPATIENT, exit=75)
+    shutil.rmtree(due.folder / "playshare.db")
+    due.nightly(exit=75, says="does not know")
+    due.chain.rpc("evm_setAutomine", True)
+    due.chain.rpc("evm_mine")
+    shutil.rmtree(due.folder / "playshare.db")
+    due.nightly()
+    due.assert_settled_once(0)
+
+
+def test_a_second_run_finds_the_lock(due):
+    second = []
+    due.proxy.fault = lambda request: second.append(due.nightly(exit=None)) if methods(request) == SEND else None
+    due.nightly()
+    assert second[0].returncode == 75 and "lock" in second[0].stderr
+    due.assert_settled_once(0)
+
+
+@pytest.mark.parametrize("change, says", [
+    ({"to": "0x" + "12" * 20}, "target"), ({"value": "0x1"}, "value"), ({"data": "0x4641257d"}, "calldata"),
+    ({"nonce": "0x5"}, "nonce"), ({"chainId": "0x1"}, "chain"), ({"maxFeePerGas": hex(10**12)}, "fee"),
+    ({"key": OTHER_KEY}, "sender")])
+def test_a_signer_that_returns_another_transaction(due, change, says):
+    def sign(request):
+        if methods(request) == ["eth_signTransaction"]:
+            tx = {"key": OPERATOR_KEY, **request["params"][0], **change}
+            numbers = {"nonce": "nonce", "gas-limit": "gas", "gas-price": "maxFeePerGas", "value": "value",
+                       "chain": "chainId"}
+            return 200, {"id": request["id"], "result": {"raw": cast(
+                "mktx", "--legacy", "--private-key", tx["key"], "--rpc-url", due.chain.url, tx["to"], tx["data"],
+                *(f"--{flag}={int(tx[key], 16)}" for flag, key in numbers.items()))}}
+
+    due.proxy.fault = sign
+    due.configure(signer__rpc=due.proxy.url)
+    assert says in due.nightly(exit=4).stderr.split("asked for:")[1] and not broadcasts(due)
+    change = {}
+    due.nightly()
+    due.assert_settled_once(0)
+
+
+def test_the_documented_signer_with_a_keystore(due):
+    cast("wallet", "import", "operator", "--keystore-dir", due.folder, "--private-key", OPERATOR_KEY,
+         "--unsafe-password", "secret")
+    due.write("pass $(word)", "secret")
+    due.configure(signer__rpc="", signer__command=f"{ROOT}/docs/examples/cast-signer.sh operator 'pass $(word)'")
+    due.nightly(*sets(signer__command="false"), exit=75, says="signer.command")
+    due.nightly(env={"PATH": f"{Path(tool('cast')).parent}:{os.environ['PATH']}"})
+    due.assert_settled_once(0)
