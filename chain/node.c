@@ -122,7 +122,9 @@ ps_status ps_node_simulate(ps_node *node, ps_address sender, ps_slice calldata, 
     ps_json_set(object, "from", ps_json_hex(&sender, sizeof sender));
     ps_rpc_call calls[] = {
         {.method = "eth_call", .params = json_pack("[Os]", object, "latest"), .want = PS_WANT_DATA},
-        {.method = "eth_estimateGas", .params = json_pack("[o]", object), .want = PS_WANT_QUANTITY}};
+        {.method = "eth_estimateGas",
+         .params = json_pack("[os]", object, "latest"),
+         .want = PS_WANT_QUANTITY}};
     ps_status status = PS_OK;
     for (size_t i = 0; i < 2 && status == PS_OK; i++) {
         status = ps_rpc_ask(node->rpc, &calls[i], 1, error);

@@ -3,7 +3,7 @@
 
 BUILD_PACKAGES=(gcc libc6-dev make cmake pkg-config tzdata libgmp-dev liblmdb-dev libxxhash-dev nettle-dev
     libjansson-dev libinih-dev libisal-dev libzstd-dev libcurl4-openssl-dev libsecp256k1-dev libseccomp-dev)
-TEST_PACKAGES=(libcmocka-dev python3-pytest python3-pycryptodome zstd)
+TEST_PACKAGES=(libcmocka-dev python3-pytest python3-pytest-xdist python3-pycryptodome zstd jq)
 CLANG_PACKAGES=(clang libomp-dev)
 LINT_PACKAGES=(clang-format clang-tidy flake8 mypy shellcheck)
 
@@ -40,4 +40,21 @@ need_conda() {
     fi
     echo "Installing from conda-forge into $prefix: $*" >&2
     "$manager" create -q -y -p "$prefix" --override-channels -c conda-forge "$@" >/dev/null
+}
+
+# need_npm FOLDER: installs what its package.json names.
+need_npm() {
+    [[ ! $1/node_modules -nt $1/package.json ]] || return 0
+    command -v npm >/dev/null || need nodejs npm
+    echo "Installing the npm packages of $1/package.json" >&2
+    npm install --prefix "$1" --ignore-scripts --no-package-lock --no-audit --no-fund --loglevel error >/dev/null
+    touch "$1/node_modules"
+}
+
+need_browser() {
+    need python3-selenium
+    # Ubuntu has Chromium only as a snap, so there the browser test runs only if chromedriver is on the PATH.
+    if grep -qs '^ID=debian' /etc/os-release; then
+        need chromium chromium-driver fonts-dejavu-core
+    fi
 }

@@ -162,6 +162,24 @@ static ps_status await_receipt(errand *job, ps_error *error) {
     }
 }
 
+static ps_status push(errand *job, bool first_round, ps_error *error) {
+    ps_status status = prepare(job, first_round, error);
+    if (status == PS_OK) {
+        ps_flight_broadcast(&job->flight, &job->complaint);
+        return await_receipt(job, error);
+    }
+    if (status == PS_FAILED || job->flight.book.standing.attempt_count == 0)
+        return status;
+    /* The simulation also fails where the transaction was mined a moment ago. */
+    ps_receipt receipt;
+    PS_TRY(ps_flight_find_receipt(&job->flight, &receipt, error));
+    return receipt.found
+               ? PS_OK
+               : ps_fail(error, status,
+                         "%s. Its earlier transaction may still be mined; submit --cancel stops that",
+                         error->message);
+}
+
 static ps_status run_errand(errand *job, ps_error *error) {
     ps_flight *flight = &job->flight;
     const ps_standing *standing = &flight->book.standing;
@@ -180,14 +198,7 @@ static ps_status run_errand(errand *job, ps_error *error) {
                            "its transaction, with nonce %" PRIu64
                            ", is not mined yet%s. The next run goes on with it",
                            standing->nonce, job->complaint.text);
-        ps_status status = prepare(job, round == 0, error);
-        if (status != PS_OK && standing->attempt_count > 0 && status != PS_FAILED)
-            return ps_fail(error, status,
-                           "%s. Its earlier transaction may still be mined; submit --cancel stops that",
-                           error->message);
-        PS_TRY(status);
-        ps_flight_broadcast(flight, &job->complaint);
-        PS_TRY(await_receipt(job, error));
+        PS_TRY(push(job, round == 0, error));
         if (round > 0)
             ps_sleep_ms(FIRST_POLL_MS);
         PS_TRY(ps_sync_store(flight->run, flight->view, error));

@@ -54,6 +54,14 @@ ps_status ps_folder_lock(const char *path, const char *name, unsigned wait_secon
     return status;
 }
 
+void ps_folder_admit_readers(const char *path) {
+    char *lock_path = ps_format("%s/lock.mdb", path);
+    struct stat info;
+    if (stat(lock_path, &info) == 0)
+        chmod(lock_path, (info.st_mode | (info.st_mode & (S_IRGRP | S_IROTH)) >> 1) & 0666);
+    free(lock_path);
+}
+
 static ps_phrase commit_line(uint64_t commit) {
     ps_phrase number = ps_phrase_of("%" PRIu64, commit);
     return ps_phrase_of("%s %016" PRIx64 "\n", number.text,

@@ -11,6 +11,9 @@ ps_status ps_folder_has_data(const char *path, bool *has_data, ps_error *error);
  * Closing `fd` lets go, and so does the death of the process. */
 ps_status ps_folder_lock(const char *path, const char *name, unsigned wait_seconds, int *fd, ps_error *error);
 
+/* A reader must write LMDB's lock file, so a new store lets whoever may read its data do that. */
+void ps_folder_admit_readers(const char *path);
+
 /* One flipped bit can make LMDB go back to its previous commit without a word. This number exposes that.
  * It is 0 where there is no file. */
 ps_status ps_folder_last_commit(const char *path, uint64_t *commit, ps_error *error);

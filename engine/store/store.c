@@ -234,6 +234,8 @@ static ps_status write_changes(ps_store *store, ps_error *error) {
             ps_database_write(store->database, (ps_key){PS_RECORD_BLOCK, store->first_new_generation, 0},
                               store->blocks, store->block_count, store->changes, store->change_count, error);
     ps_guard_leave();
+    if (store->root.commit == 1)
+        ps_folder_admit_readers(store->path);
     ps_buffer_free(&top);
     return status;
 }

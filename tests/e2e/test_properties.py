@@ -52,6 +52,12 @@ def test_the_plan_is_the_models(desk, seed):
     shares = [amount * weight // sum(weights.values()) for weight in weights.values()]
     assert bundle["settle.calldata"].decode() == model.calldata(EPOCH, weights, amount) + "\n"
     assert [int(claim["share"]) for claim in claims["claims"]] == shares and int(claims["dust"]) == amount - sum(shares)
+    desk.run("verify", f"out/epoch-{EPOCH}")
+    for game in {row[2] for row in rows}:
+        told = desk.json("explain", "--game", game, *sets(epoch__genesis=shift))
+        weight = sum(int(line[2]) for line in told["lines"])
+        assert weight == weights.get(game, 0)
+        assert divmod(amount * weight, sum(weights.values())) == (int(told["share"]), int(told["remainder"]))
     hashes = json.loads(bundle.pop("manifest.json"))["files"]
     assert hashes == {name: model.keccak256(content) for name, content in bundle.items()}
 

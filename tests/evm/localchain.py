@@ -5,6 +5,7 @@ import http.client
 import json
 import re
 import subprocess
+import tempfile
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -36,8 +37,12 @@ def contracts():
     request = {"language": "Solidity", "sources": {"StandIn.sol": {"content": (HERE / "StandIn.sol").read_text()}},
                "settings": {"evmVersion": "cancun", "optimizer": {"enabled": True}, "outputSelection": {
                    "*": {"*": ["abi", "evm.bytecode.object", "evm.deployedBytecode.object"]}}}}
-    text = subprocess.check_output(["node", HERE / "node_modules/solc/solc.js", "--standard-json"],
-                                   input=json.dumps(request), text=True)
+    # Into a file, since solc.js cuts its output short on a pipe.
+    with tempfile.TemporaryFile("w+") as out:
+        subprocess.run(["node", HERE / "node_modules/solc/solc.js", "--standard-json"], input=json.dumps(request),
+                       text=True, stdout=out, check=True)
+        out.seek(0)
+        text = out.read()
     result = json.loads(text[text.index("{"):])
     assert "errors" not in result, result["errors"]
     return result["contracts"]["StandIn.sol"]
@@ -64,6 +69,7 @@ class Chain:
         self.variant, self.first_id = variant, int(variant == "Wide")
         self.genesis = 0 if variant == "Wide" else FIRST_DAY - 5 * DAY + 7200
         self.first_epoch = (FIRST_DAY + 10800 - self.genesis) // DAY
+        contracts()
         log = folder / "anvil.log"
         with log.open("w") as out:
             self.process = subprocess.Popen(

@@ -150,3 +150,24 @@ def test_other_figures_and_unbalanced_books_are_loud(rig):
     rig.refuses("settle", exit=4, says="other figures")
     rig.chain.send("rig(uint256,uint256)", 0, 5)
     rig.run("sync", "--quiet", says="a difference of 5 wei")
+
+
+@pytest.mark.parametrize("variant", ["Wide", "Narrow"])
+def test_a_builder_needs_only_a_node_and_the_address(make_rig, variant):
+    rig = make_rig(variant)
+    chain, bundle = rig.chain, f"out/epoch-{rig.epoch}"
+    bare = ("--config", "/dev/null", "--store", "none", *sets(chain__rpc=chain.url, chain__contract=chain.address))
+    chain.wait_days()
+    plan = rig.json("settle", rig.play())
+    rig.run("verify", bundle, says="none of its weights")
+    before = chain.rpc("evm_snapshot")
+    chain.settle(rig.epoch, {claim["game_id"]: int(claim["weight"]) for claim in plan["claims"]}, 1000)
+    for options in ((), bare):
+        rig.run("verify", bundle, *options, exit=1, says="other figures")
+    chain.reorg_to(before)
+    chain.send_data(plan["calldata"], chain.operator)
+    assert rig.json("verify", bundle)["on_chain"] and rig.json("verify", bundle, *bare)["on_chain"]
+    answer = rig.json("pending", "--creator", chain.people[0], *bare)
+    assert int(answer["total"]) == int(plan["amount"]) - int(plan["dust"])
+    chain.send_data(answer["claims"][0]["calldata"])
+    assert chain.read("reserved()") == int(plan["dust"]) and not (rig.folder / "none").exists()

@@ -1,0 +1,110 @@
+#include "output/explain.h"
+
+#include "engine/base/memory.h"
+
+json_t *ps_explain_labels(void) {
+    static const char *const labels[][2] = {{"played", "Minutes played, at 1,000 points each"},
+                                            {"weights", "Score from the platform's own formula"},
+                                            {"unregistered", "The game is not in the registry"},
+                                            {"hidden", "The game is hidden"},
+                                            {"excluded_game", "The game is excluded"},
+                                            {"excluded_player", "Excluded players"},
+                                            {"not_eligible", "Players who are not eligible"},
+                                            {"self_play", "The creator's own play"},
+                                            {"too_short", "Players under the minimum time"},
+                                            {"cap", "Minutes over the cap for one player"},
+                                            {"bonus", "Bonus for each player"},
+                                            {"budget", "Players over their budget for all games"},
+                                            {"no_score", "None of its play counts"},
+                                            {"too_few_players", "Too few players"},
+                                            {"below_cut", "Below the cut"},
+                                            {"share_cap", "Over the cap on one game's share"}};
+    json_t *object = json_object();
+    for (size_t i = 0; i < PS_COUNT(labels); i++)
+        ps_json_set(object, labels[i][0], json_string(labels[i][1]));
+    return object;
+}
+
+const ps_ranked_game *ps_last_at_cut(const ps_plan *plan) {
+    for (size_t i = 0; i < plan->ranking.count; i++)
+        if (plan->ranking.games[i].rank == plan->rule.max_games)
+            return &plan->ranking.games[i];
+    return NULL;
+}
+
+typedef struct {
+    json_t *lines;
+    mpz_t points; /* So far. */
+    mpz_t change;
+} account;
+
+static void add_line(account *sum, int step, const char *key, uint64_t pairs) {
+    mpz_add(sum->points, sum->points, sum->change);
+    ps_json_push(sum->lines, json_pack("[isoo]", step, key, ps_json_big(sum->change), ps_json_count(pairs)));
+}
+
+static void add_minutes(account *sum, int step, const char *key, long sign, uint64_t minutes,
+                        uint64_t pairs) {
+    mpz_set_ui(sum->change, minutes);
+    mpz_mul_si(sum->change, sum->change, sign * PS_POINTS_PER_MINUTE);
+    add_line(sum, step, key, pairs);
+}
+
+static void add_play(account *sum, const ps_game_tally *tally, const ps_rule *rule) {
+    add_minutes(sum, 0, "played", 1, ps_tally_minutes(tally), ps_tally_players(tally));
+    for (ps_outcome outcome = PS_UNREGISTERED; outcome < PS_TOO_SHORT; outcome++)
+        if (tally->pairs[outcome] || (outcome == PS_SELF_PLAY && json_array_size(sum->lines) == 1))
+            add_minutes(sum, 1, ps_outcome_name(outcome), -1, tally->minutes[outcome], tally->pairs[outcome]);
+    add_minutes(sum, 2, "too_short", -1, tally->minutes[PS_TOO_SHORT], tally->pairs[PS_TOO_SHORT]);
+    add_minutes(sum, 3, "cap", -1, tally->minutes_over_cap, 0);
+    if (rule->bonus_minutes)
+        add_minutes(sum, 3, "bonus", 1, tally->pairs[PS_COUNTED] * rule->bonus_minutes,
+                    tally->pairs[PS_COUNTED]);
+    mpz_set_ui(sum->change, ps_tally_full_points(tally, rule) - tally->points);
+    mpz_neg(sum->change, sum->change);
+    add_line(sum, 4, "budget", 0);
+}
+
+/* A step that takes all that is left, or nothing. */
+static void add_gate(account *sum, int step, ps_outcome outcome, const ps_ranked_game *game) {
+    mpz_mul_si(sum->change, sum->points, game->outcome == outcome ? -1 : 0);
+    add_line(sum, step, ps_outcome_name(outcome), 0);
+}
+
+json_t *ps_explain_json(const ps_plan *plan, const ps_ranked_game *game, const ps_ranked_game *last_paid) {
+    account sum = {.lines = json_array()};
+    mpz_inits(sum.points, sum.change, NULL);
+    if (plan->own_scores) {
+        mpz_set(sum.change, game->score);
+        add_line(&sum, 0, "weights", 0);
+        if (game->outcome == PS_HIDDEN || game->outcome == PS_EXCLUDED_GAME)
+            add_gate(&sum, 1, game->outcome, game);
+    } else {
+        add_play(&sum, &game->tally, &plan->rule);
+        add_gate(&sum, 5, PS_TOO_FEW_PLAYERS, game);
+    }
+    add_gate(&sum, 6, PS_BELOW_CUT, game);
+    mpz_sub(sum.change, game->weight, game->outcome == PS_COUNTED ? game->score : game->weight);
+    add_line(&sum, 7, "share_cap", 0);
+    PS_ASSERT(mpz_cmp(sum.points, game->weight) == 0);
+
+    mpz_mul(sum.change, plan->amount_wei, game->weight);
+    mpz_mod(sum.change, sum.change, plan->total_weight);
+    json_t *result = json_pack("{sI so so so so so sI so so}", "epoch", (json_int_t)plan->epoch, "players",
+                               ps_json_count(ps_tally_players(&game->tally)), "minutes",
+                               ps_json_count(ps_tally_minutes(&game->tally)), "lines", sum.lines, "score",
+                               ps_json_big(game->score), "weight", ps_json_big(game->weight), "rank",
+                               (json_int_t)game->rank, "share", ps_json_big(game->share_wei), "remainder",
+                               ps_json_big(sum.change));
+    if (game->outcome != PS_COUNTED)
+        ps_json_set(result, "left_out", json_string(ps_outcome_name(game->outcome)));
+    if (game->outcome != PS_COUNTED && last_paid) {
+        /* The lower id wins a tie. */
+        mpz_sub(sum.change, last_paid->score, game->score);
+        mpz_add_ui(sum.change, sum.change, game->id > last_paid->id);
+        if (mpz_sgn(sum.change) > 0)
+            ps_json_set(result, "short_by", ps_json_big(sum.change));
+    }
+    mpz_clears(sum.points, sum.change, NULL);
+    return result;
+}
