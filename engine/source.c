@@ -134,6 +134,27 @@ void ps_staged_reseed(ps_staged *staged, uint64_t seed, size_t budget_bytes) {
     staged->seed = seed;
 }
 
+bool ps_staged_is_sound(const ps_staged *staged) {
+    bool sound = true;
+#pragma omp parallel for schedule(dynamic, 4) reduction(&& : sound)
+    for (size_t i = 0; i < staged->blocks.count; i++) {
+        ps_block block = staged->blocks.items[i];
+        /* A source starts with its epoch. */
+        sound = sound && ps_block_valid(block, staged->seed) &&
+                ps_search(&block.epoch, staged->sources.items, staged->sources.count, sizeof(ps_source),
+                          ps_compare_u32);
+    }
+    return sound;
+}
+
+void ps_staged_absorb(ps_staged *staged, const ps_staged *more, size_t budget_bytes) {
+    ps_blocks_reseed(&more->blocks, staged->seed, budget_bytes, ps_blocks_add_copy, &staged->blocks);
+    ps_blocks_sort(&staged->blocks);
+    for (size_t i = 0; i < more->sources.count; i++)
+        ps_sources_add(&staged->sources, &more->sources.items[i]);
+    ps_sources_sort(&staged->sources);
+}
+
 void ps_staged_free(ps_staged *staged) {
     ps_blocks_free(&staged->blocks);
     ps_blocks_free(&staged->merged);

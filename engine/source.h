@@ -73,6 +73,10 @@ typedef struct {
 
 /* Needed when another process created the store, with its own seed, during the ingest. */
 void ps_staged_reseed(ps_staged *staged, uint64_t seed, size_t budget_bytes);
+/* For what comes from outside: checks each block, and that a source accounts for it. */
+bool ps_staged_is_sound(const ps_staged *staged);
+/* Adds a copy of play that has any other seed. */
+void ps_staged_absorb(ps_staged *staged, const ps_staged *more, size_t budget_bytes);
 void ps_staged_free(ps_staged *staged);
 
 #endif

@@ -96,19 +96,6 @@ static void stage_sources(ps_ingest *ingest, const ps_job *job) {
     ps_sources_sort(&ingest->staged.sources);
 }
 
-static bool blocks_are_sound(const ps_staged *staged) {
-    bool sound = true;
-#pragma omp parallel for schedule(dynamic, 4) reduction(&& : sound)
-    for (size_t i = 0; i < staged->blocks.count; i++) {
-        ps_block block = staged->blocks.items[i];
-        /* A source starts with its epoch. */
-        sound = sound && ps_block_valid(block, staged->seed) &&
-                ps_search(&block.epoch, staged->sources.items, staged->sources.count, sizeof(ps_source),
-                          ps_compare_u32);
-    }
-    return sound;
-}
-
 static int by_file_and_line(const void *left, const void *right) {
     const ps_reject *a = left, *b = right;
     if (a->source != b->source)
@@ -142,7 +129,7 @@ ps_status ps_ingest_collect(ps_ingest *ingest, const ps_job *job, const ps_input
     if (sound && all.failure.status == PS_OK) {
         stage_sources(ingest, job);
         ps_blocks_sort(&ingest->staged.blocks);
-        if (all.report_count == count && blocks_are_sound(&ingest->staged))
+        if (all.report_count == count && ps_staged_is_sound(&ingest->staged))
             return PS_OK;
     }
     ps_blocks_free(&ingest->staged.blocks);

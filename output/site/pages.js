@@ -65,7 +65,7 @@ async function creatorPage(address) {
 function explanation(day) {
   const epoch = epochOf(day.epoch);
   const steps = (day.lines ?? []).map(([step, key, points, players]) => [
-    make("span", {}, `${step ? `${step}. ` : ""}${index.labels[key]}${players ? ` (${count(players)})` : ""}`), count(points)]);
+    make("span", {}, `${step ? `${step}. ` : ""}${index.labels[key]}${players ? ` (${count(players)} player${players > 1 ? "s" : ""})` : ""}`), count(points)]);
   const result = day.left_out
     ? `Not paid. ${index.labels[day.left_out]}.${day.short_by ? ` It was ${count(day.short_by)} points short of the cut.` : ""}`
     : `${day.rank ? `Rank ${day.rank}, with ` : ""}${percent(day.weight, epoch.total_weight)} of the pot: ${count(epoch.amount)} wei × ` +
