@@ -1,49 +1,15 @@
 """Benchmarks playshare against DuckDB on a generated day. docs/performance.md gives the method."""
 
 import argparse
-import json
 import os
-import shutil
 import sys
-from dataclasses import dataclass
 from pathlib import Path
 
 import duckdb_peer
-from measure import Sample, middle, read_plainly, run
-from workloads import EPOCH, WORKLOADS, Day, Workload
-
-
-@dataclass(frozen=True)
-class Bench:
-    playshare: Path
-    duckdb: str
-    day: Day
-    threads: int
-    runs: int
-
-    @property
-    def scratch(self) -> Path:
-        return self.day.root / "scratch"
-
-    def settle(self, workload: Workload, *options: str, threads: int = 0, kernel: str = "") -> Sample:
-        """From an empty store to a durable bundle. The output is the weights, as the peers print them."""
-        shutil.rmtree(self.scratch, ignore_errors=True)
-        self.scratch.mkdir()
-        settings = {"output.audit": "false", **workload.settings}
-        command = [str(self.playshare), "settle", "--quiet", "--epoch", str(EPOCH), "--state", str(self.day.state()),
-                   "--store", str(self.scratch / "store"), "--out", str(self.scratch), "--config", os.devnull,
-                   "--threads", str(threads or self.threads), *(f"--set={k}={v}" for k, v in settings.items()),
-                   *options, *map(str, self.day.files(workload))]
-        os.sync()
-        read_plainly(self.day.files(workload))
-        sample = run(command, {"PLAYSHARE_KERNEL": kernel} if kernel else None)
-        claims = json.loads((self.scratch / f"epoch-{EPOCH}" / "claims.json").read_text())["claims"]
-        return Sample(sample.seconds, sample.peak_mib, "\n".join(f"{c['game_id']},{c['weight']}" for c in claims))
-
-    def ask_duckdb(self, workload: Workload, form: str) -> Sample:
-        files = self.day.files(workload)
-        read_plainly(files)
-        return run([self.duckdb, "-csv", "-noheader", "-c", duckdb_peer.query(workload, files, form, self.threads)])
+import extras
+from bench import Bench
+from measure import Sample, middle, read_plainly
+from workloads import WORKLOADS, Day, Workload
 
 
 def check_agreement(workload: Workload, samples: list[Sample]) -> None:
@@ -70,7 +36,7 @@ def compare(bench: Bench, workload: Workload) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", help="default: " + " ".join(w.name for w in WORKLOADS))
+    parser.add_argument("names", nargs="*", help="default: extras " + " ".join(w.name for w in WORKLOADS))
     parser.add_argument("--build", type=Path, default=Path("build"))
     parser.add_argument("--duckdb", default="duckdb")
     parser.add_argument("--seed", type=int, default=1)
@@ -79,7 +45,7 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--runs", type=int, default=5)
     asked = parser.parse_args()
-    if unknown := set(asked.names) - {workload.name for workload in WORKLOADS}:
+    if unknown := set(asked.names) - {"extras"} - {workload.name for workload in WORKLOADS}:
         parser.error(f"no such workload: {', '.join(sorted(unknown))}")
     day = Day(asked.build / "playshare-generate", asked.build / "bench", asked.seed, asked.rows,
               asked.players or asked.rows // 40)
@@ -90,6 +56,8 @@ def main() -> None:
     for workload in WORKLOADS:
         if workload.name in asked.names or not asked.names:
             compare(bench, workload)
+    if "extras" in asked.names or not asked.names:
+        extras.report(bench)
 
 
 if __name__ == "__main__":

@@ -8,6 +8,15 @@ ps_status ps_choose_frozen(ps_run_state *run, const ps_view *view, ps_plan *plan
     for (ps_key key = {.kind = PS_RECORD_PLAN}; epoch == PS_NO_EPOCH && ps_store_seek(run->store, &key);
          key.major++)
         epoch = ps_vault_is_settled(&view->vault, (uint32_t)key.major) ? PS_NO_EPOCH : (uint32_t)key.major;
+    for (ps_key key = {.kind = PS_RECORD_PLAN};
+         ps_given(run, PS_OPT_CANCEL) && ps_store_seek(run->store, &key); key.major++) {
+        ps_standing standing = {0};
+        ps_status status = ps_store_standing(run->store, (uint32_t)key.major, &standing, error);
+        if (ps_standing_is_under_way(&standing, ps_vault_is_settled(&view->vault, (uint32_t)key.major)))
+            epoch = (uint32_t)key.major;
+        ps_standing_free(&standing);
+        PS_TRY(status);
+    }
     if (ps_given(run, PS_OPT_EPOCH))
         PS_TRY(ps_epoch_option(run, &epoch, error));
     if (epoch == PS_NO_EPOCH)

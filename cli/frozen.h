@@ -5,8 +5,8 @@
 #include "cli/run.h"
 #include "engine/plan.h"
 
-/* Fills an initialised plan: that of --epoch, or else of the earliest epoch that the view does not show as
- * settled. */
+/* Fills an initialised plan: that of --epoch, or the one that --cancel can stop, or else that of the earliest
+ * epoch that the view does not show as settled. */
 ps_status ps_choose_frozen(ps_run_state *run, const ps_view *view, ps_plan *plan, ps_error *error);
 
 /* Calls `work` with an empty view, an initialised plan and the rule that is set, and frees them afterwards.

@@ -9,10 +9,12 @@
 #include "engine/departure.h"
 #include "engine/store/generations.h"
 
-/* An epoch's play, from its plan or else from its minutes. `found` is false for one that says nothing of
- * usual play. */
+enum { MOST_EARLIER = 4 * PS_RECENT_EPOCHS };
+
+/* An epoch's play, from its plan or else from its minutes; it has no players if it says nothing of usual
+ * play. */
 static ps_status load_play(ps_run_state *run, const ps_plan *judged, const ps_rule *rule, uint32_t epoch,
-                           ps_plan *play, bool *found, ps_error *error) {
+                           ps_plan *play, bool *approved, ps_error *error) {
     ps_standing standing = {0};
     ps_tally tally = {0};
     ps_status status = ps_store_standing(run->store, epoch, &standing, error);
@@ -25,37 +27,57 @@ static ps_status load_play(ps_run_state *run, const ps_plan *judged, const ps_ru
         play->players = tally.players;
         memcpy(play->minutes_by_hour, tally.minutes_by_hour, sizeof tally.minutes_by_hour);
     }
-    *found = status == PS_OK && play->players > 0;
+    *approved = standing.approval.deadline != 0;
     free(tally.games);
     ps_standing_free(&standing);
     return status;
 }
 
-static ps_status add_departures(ps_run_state *run, const ps_plan *plan, const ps_rule *rule,
-                                ps_buffer *reasons, ps_error *error) {
+/* Goes through the earlier epochs from the oldest, leaving out those that depart and that nobody has
+ * accepted. Otherwise a farm would be held on its first night only. */
+static void compare_with_usual(const ps_plan *plan, const ps_plan *earlier, const bool *accepted,
+                               size_t count, ps_departure_limits limits, ps_buffer *reasons) {
+    ps_plan usual[PS_RECENT_EPOCHS]; /* Shallow copies. */
+    size_t taken = 0;
+    while (count-- > 0) {
+        ps_buffer own = {0};
+        if (taken >= PS_RECENT_EPOCHS && !accepted[count])
+            ps_find_departures(&earlier[count], usual, limits, &own);
+        if (own.size == 0)
+            usual[taken++ % PS_RECENT_EPOCHS] = earlier[count];
+        ps_buffer_free(&own);
+    }
+    if (taken >= PS_RECENT_EPOCHS)
+        ps_find_departures(plan, usual, limits, reasons);
+}
+
+static ps_status add_departures(ps_run_state *run, const ps_view *view, const ps_plan *plan,
+                                const ps_rule *rule, ps_buffer *reasons, ps_error *error) {
     const ps_settings *settings = &run->settings;
-    ps_plan recent[PS_RECENT_EPOCHS];
-    size_t known, count = 0;
+    ps_plan earlier[MOST_EARLIER]; /* The latest first. */
+    bool accepted[MOST_EARLIER];
+    size_t known, count = 0, accepted_count = 0;
     uint32_t *epochs = ps_store_epochs(run->store, &known);
     ps_status status = PS_OK;
-    while (known-- > 0 && count < PS_RECENT_EPOCHS && status == PS_OK && !plan->own_scores) {
-        bool found = false;
-        ps_plan_init(&recent[count]);
+    while (known-- > 0 && count < MOST_EARLIER && accepted_count < PS_RECENT_EPOCHS && status == PS_OK &&
+           !plan->own_scores) {
+        bool approved = false;
+        ps_plan_init(&earlier[count]);
         if (epochs[known] < plan->epoch)
-            status = load_play(run, plan, rule, epochs[known], &recent[count], &found, error);
-        if (found)
-            count++;
+            status = load_play(run, plan, rule, epochs[known], &earlier[count], &approved, error);
+        accepted[count] = approved || ps_vault_is_settled(&view->vault, epochs[known]);
+        if (status == PS_OK && earlier[count].players > 0)
+            accepted_count += accepted[count++];
         else
-            ps_plan_free(&recent[count]);
+            ps_plan_free(&earlier[count]);
     }
-    if (count == PS_RECENT_EPOCHS)
-        ps_find_departures(plan, recent,
-                           (ps_departure_limits){ps_setting_number(settings, PS_APPROVAL_HOUR_MINUTES),
-                                                 ps_setting_number(settings, PS_APPROVAL_TOTAL_FACTOR),
-                                                 ps_setting_number(settings, PS_APPROVAL_LEAP_BPS)},
-                           reasons);
+    compare_with_usual(plan, earlier, accepted, count,
+                       (ps_departure_limits){ps_setting_number(settings, PS_APPROVAL_HOUR_MINUTES),
+                                             ps_setting_number(settings, PS_APPROVAL_TOTAL_FACTOR),
+                                             ps_setting_number(settings, PS_APPROVAL_LEAP_BPS)},
+                       reasons);
     while (count > 0)
-        ps_plan_free(&recent[--count]);
+        ps_plan_free(&earlier[--count]);
     free(epochs);
     return status;
 }
@@ -120,7 +142,7 @@ ps_status ps_judge(ps_run_state *run, const ps_view *view, const ps_plan *plan, 
         ps_buffer_printf(&verdict->reasons, "; its rule is no longer the one that is set (%s)",
                          changes.data + 2);
     if (status == PS_OK)
-        status = add_departures(run, plan, rule, &verdict->reasons, error);
+        status = add_departures(run, view, plan, rule, &verdict->reasons, error);
     ps_encode(ps_rule_codec, rule, &encoded);
     verdict->rule_digest = ps_keccak(encoded.data, encoded.size);
     if (standing.approval.deadline) {

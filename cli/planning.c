@@ -162,12 +162,23 @@ static ps_status check_with_chain(ps_run_state *run, ps_planning *planning, ps_e
     return status;
 }
 
+static ps_status check_not_skipped(ps_run_state *run, uint32_t epoch, ps_error *error) {
+    ps_standing standing = {0};
+    ps_status status = ps_store_standing(run->store, epoch, &standing, error);
+    if (status == PS_OK && standing.skipped)
+        status = ps_fail(error, PS_LATER, "it has just been discarded");
+    ps_standing_free(&standing);
+    return status;
+}
+
 /* Works from one snapshot, and changes nothing. */
 static ps_status decide(ps_run_state *run, ps_planning *planning, ps_error *error) {
     ps_planning_free(planning);
     ps_plan_init(&planning->plan);
     PS_TRY(ps_store_align_view(run->store, planning->view, error));
     ps_staged_reseed(planning->staged, ps_store_seed(run->store), ps_configure_budget(&run->settings));
+    if (planning->unattended)
+        PS_TRY(check_not_skipped(run, planning->request.epoch, error));
     bool frozen = ps_store_has_plan(run->store, planning->request.epoch);
     planning->was_frozen = frozen && !planning->replan;
     planning->replaced = frozen && planning->replan;

@@ -17,6 +17,7 @@ typedef struct {
     bool dry_run;
     bool file_failed;
     bool unsimulated;
+    bool unattended; /* A skipped epoch is then left alone. */
 
     /* What came of it. */
     ps_plan plan;

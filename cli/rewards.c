@@ -104,12 +104,12 @@ static ps_status ask_pending(ps_run_state *run, uint64_t block, uint64_t current
                              size_t count, ps_rewards *rewards, ps_error *error) {
     uint64_t first = ps_given(run, PS_OPT_FULL) ? 0 : current - PS_MIN(current, RECENT_EPOCHS);
     ps_reads reads = {0};
-    for (uint64_t i = 0; i < (current - first) * count; i++)
+    for (uint64_t i = 0; games && i < (current - first) * count; i++)
         ps_reads_add(&reads, "pending(uint256,uint256)", first + i / count, games[i % count]);
     ps_status status = ps_reads_run(&run->node, block, &reads, error);
     mpz_t share_wei;
     mpz_init(share_wei);
-    for (size_t i = 0; status == PS_OK && count > 0 && i < reads.count; i++)
+    for (size_t i = 0; status == PS_OK && games && count > 0 && i < reads.count; i++)
         if (ps_read_word(ps_reads_result(&reads, i), 0, share_wei) && mpz_sgn(share_wei) > 0)
             mpz_set(
                 ps_rewards_add(rewards, (uint32_t)(first + i / count), games[i % count], PS_REWARD_CLAIMABLE)

@@ -19,11 +19,11 @@ typedef struct {
 
 typedef struct {
     uint32_t epoch;
+    bool amount_given;
+    bool own_scores;
     int64_t genesis;
     ps_rule rule;
     ps_payout payout;
-    bool amount_given;
-    bool own_scores;
     ps_vault vault;
     mpz_t promised_wei; /* By the other plans, when this one was made. */
     mpz_t amount_wei;

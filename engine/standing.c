@@ -24,6 +24,10 @@ void ps_standing_codec(ps_codec *codec, void *standing) {
     ps_codec_u64(codec, &record->mined_block);
 }
 
+bool ps_standing_is_under_way(const ps_standing *standing, bool settled) {
+    return standing->attempt_count > 0 && !(settled && standing->mined_block);
+}
+
 void ps_standing_drop_attempts(ps_standing *standing) {
     for (size_t i = 0; i < standing->attempt_count; i++)
         ps_buffer_free(&standing->attempts[i].raw);

@@ -40,6 +40,8 @@ typedef struct {
 } ps_standing;
 
 void ps_standing_codec(ps_codec *codec, void *standing);
+/* Whether one of its transactions may still be mined. */
+bool ps_standing_is_under_way(const ps_standing *standing, bool settled);
 /* For when the nonce is spent, and none of them can be mined any more. */
 void ps_standing_drop_attempts(ps_standing *standing);
 void ps_standing_free(ps_standing *standing);

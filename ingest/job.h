@@ -31,11 +31,11 @@ typedef struct {
 typedef struct {
     ps_input input;
     ps_zone zone;
-    uint32_t max_rejected_bps;
     int64_t genesis;
     int64_t now;
     uint64_t seed;
     uint64_t budget_bytes;
+    uint32_t max_rejected_bps;
     uint32_t threads;
     uint32_t chunk_bytes; /* PS_CHUNK_BYTES; tests take less, to put boundaries everywhere. */
     bool preview;

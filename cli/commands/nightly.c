@@ -60,6 +60,10 @@ static ps_status wait_or_skip(ps_night *night, uint32_t epoch, ps_error *error) 
     if (night->view.vault.timestamp < skip_time(night, epoch))
         return ps_fail(error, PS_LATER, "it waits until %s, and is then skipped: %s",
                        ps_time_text(skip_time(night, epoch)).text, cause.message);
+    if (night->files_failed)
+        return ps_fail(error, PS_LATER,
+                       "it is not skipped while a telemetry file fails, which may be its own: %s",
+                       cause.message);
     PS_TRY(ps_store_finish(night->run->store, record_skip(night, epoch, cause.message, error), error));
     ps_alarm(night->run, "%s is skipped: %s", ps_epoch_name(night->run, epoch).text, cause.message);
     tell(night, epoch, "skipped", cause.message);
@@ -82,6 +86,7 @@ static ps_status plan_epoch(ps_night *night, uint32_t epoch, uint32_t sharing, c
     planning.staged = &(ps_staged){0};
     planning.out = ps_option_or(run, PS_OPT_OUT, "out");
     planning.file_failed = night->files_failed > 0;
+    planning.unattended = true;
     planning.unsimulated = frozen != NULL;
     ps_status status = *weights && !frozen
                            ? ps_read_weights(weights, ps_configure_decimal(&run->settings), &scores, error)
@@ -110,7 +115,8 @@ static ps_status survey_epochs(ps_night *night, uint32_t *unfrozen, uint32_t *re
         if (!due || night->book.has_plan)
             continue;
         ps_status status = ps_night_check_ready(night, epoch, error);
-        if (status == PS_NOTHING && night->view.vault.timestamp >= skip_time(night, epoch)) {
+        if (status == PS_NOTHING && !night->files_failed &&
+            night->view.vault.timestamp >= skip_time(night, epoch)) {
             PS_TRY(absorb(night, epoch, wait_or_skip(night, epoch, error), error));
             continue;
         }
@@ -176,8 +182,7 @@ static ps_status follow_up(ps_night *night, ps_string_set *followed, ps_error *e
         for (ps_key key = {.kind = PS_RECORD_STANDING}; ps_store_seek(night->run->store, &key); key.major++) {
             const ps_standing *standing = &night->book.standing;
             PS_TRY(ps_store_book(night->run->store, &night->view, (uint32_t)key.major, &night->book, error));
-            if (standing->attempt_count &&
-                !(standing->mined_block && night->book.stage >= PS_STAGE_SETTLED) &&
+            if (ps_standing_is_under_way(standing, night->book.stage >= PS_STAGE_SETTLED) &&
                 standing->nonce < lowest &&
                 !ps_string_set_find(followed, (ps_slice){(const char *)&key.major, sizeof key.major}, NULL)) {
                 lowest = standing->nonce;

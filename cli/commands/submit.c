@@ -55,7 +55,7 @@ static ps_status act(ps_run_state *run, ps_view *view, const ps_plan *plan, cons
         return hand_to_safe(run, view, plan, rule, book, error);
     if (!ps_given(run, PS_OPT_CANCEL))
         return ps_send_plan(run, view, plan->epoch, rule, error);
-    if (book->standing.attempt_count == 0 || (book->standing.mined_block && book->stage >= PS_STAGE_SETTLED))
+    if (!ps_standing_is_under_way(&book->standing, book->stage >= PS_STAGE_SETTLED))
         return ps_fail(error, PS_REFUSED,
                        "it has no transaction that may still be mined, so there is nothing to cancel");
     return ps_send_harvest(run, view, plan->epoch, error);

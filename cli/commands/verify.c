@@ -82,8 +82,7 @@ static ps_status ask_chain(ps_run_state *run, const ps_plan *plan, chain_finding
 static void tell(ps_run_state *run, const ps_plan *plan, bool audited, chain_finding finding) {
     static const char *const of_chain[] = {"That this is what is on chain. Set chain.rpc to compare.",
                                            "That this will be sent: the chain has none of its weights.",
-                                           "The amount and the total weight on chain, where every share is "
-                                           "claimed already. Set chain.abi to compare them."};
+                                           "The totals on chain. Set chain.abi to compare them."};
     ps_say(run, "The bundle for %s verifies: %s ETH to %s, for contract %s.\n",
            ps_epoch_text(plan->genesis, plan->epoch).text, ps_eth_text(plan->amount_wei).text,
            ps_counted(ps_plan_paid_count(plan), "game").text, ps_address_text(plan->vault.contract).text);

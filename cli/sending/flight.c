@@ -47,8 +47,10 @@ static ps_status check_nonce_is_free(ps_flight *flight, const ps_transaction *tr
          key.major++) {
         ps_standing other = {0};
         status = ps_store_standing(store, (uint32_t)key.major, &other, error);
-        if (status == PS_OK && other.attempt_count && ps_address_equal(other.sender, transaction->sender) &&
-            other.nonce >= transaction->nonce)
+        if (status == PS_OK &&
+            ps_standing_is_under_way(&other,
+                                     ps_vault_is_settled(&flight->view->vault, (uint32_t)key.major)) &&
+            ps_address_equal(other.sender, transaction->sender) && other.nonce >= transaction->nonce)
             status = ps_fail(error, PS_LATER, "it waits for the transaction with nonce %" PRIu64 ", of %s",
                              other.nonce,
                              key.major == PS_NO_EPOCH ? "a harvest"
@@ -91,7 +93,10 @@ static ps_status choose_fees(ps_flight *flight, ps_transaction *transaction, ps_
         least_wei = PS_MAX(least_wei, raised(last.max_fee_wei));
         transaction->tip_wei = raised(last.tip_wei);
     }
-    if (least_wei > ceiling_wei || flight->book.standing.attempt_count >= MOST_ATTEMPTS)
+    if (flight->book.standing.attempt_count >= MOST_ATTEMPTS && ps_is_settle(transaction->data))
+        return ps_fail(error, PS_LATER, "it has been replaced %d times. Cancel it with submit --cancel",
+                       MOST_ATTEMPTS);
+    if (least_wei > ceiling_wei)
         return ps_fail(error, PS_LATER,
                        "it needs a fee of %" PRIu64 " wei for each of %" PRIu64
                        " gas, which is above signer.max_fee or signer.max_cost. Wait, or raise them",

@@ -1,6 +1,7 @@
 #include "cli/sending/sender.h"
 
 #include <inttypes.h>
+#include <string.h>
 #include <time.h>
 
 #include "cli/connection.h"
@@ -9,7 +10,7 @@
 #include "engine/base/memory.h"
 #include "engine/store/folder.h"
 
-enum { FIRST_POLL_MS = 50, LAST_POLL_MS = 2000, REBROADCAST_MS = 10000 };
+enum { FIRST_POLL_MS = 50, LAST_POLL_MS = 2000, REBROADCAST_MS = 10000, CANCEL_GAS = 500000 };
 
 typedef struct {
     ps_flight flight;
@@ -103,14 +104,38 @@ static ps_status look_back(errand *job, ps_error *error) {
     bool ours = flight->book.settled && !flight->book.differs;
     PS_TRY(ps_flight_land(flight, ours ? flight->view->vault.block : 0, ours ? "mined" : "superseded",
                           "its nonce is spent, and the node has no receipt", error));
+    if (ours && !job->rule)
+        return ps_fail(error, PS_REFUSED, "the settlement was mined first");
     job->done = !job->rule;
     return flight->book.stage >= PS_STAGE_SETTLED ? conclude_settled(job, error) : PS_OK;
 }
 
 static bool is_stuck(const errand *job) {
     const ps_standing *standing = &job->flight.book.standing;
-    return time(NULL) - standing->attempts[standing->attempt_count - 1].signed_at >=
-           (int64_t)ps_setting_number(&job->flight.run->settings, PS_SIGNER_STUCK_SECONDS);
+    /* A higher fee is no cure for an empty purse. */
+    return !strcasestr(job->complaint.text, "insufficient funds") &&
+           time(NULL) - standing->attempts[standing->attempt_count - 1].signed_at >=
+               (int64_t)ps_setting_number(&job->flight.run->settings, PS_SIGNER_STUCK_SECONDS);
+}
+
+static ps_status simulate(errand *job, bool settling, uint64_t *gas, ps_error *error) {
+    ps_flight *flight = &job->flight;
+    ps_node *node = &flight->run->node;
+    const ps_standing *standing = &flight->book.standing;
+    ps_slice calldata = ps_buffer_slice(&job->calldata);
+    ps_address current;
+    PS_TRY(ps_find_operator(flight->run, &current, error));
+    bool under_way = standing->attempt_count > 0;
+    ps_status status = ps_node_simulate(node, under_way ? standing->sender : current, calldata, gas, error);
+    if (status == PS_REFUSED && under_way && !settling) {
+        /* A harvest that reverts spends the nonce all the same. */
+        *gas = CANCEL_GAS;
+        return PS_OK;
+    }
+    if (status == PS_REFUSED && under_way && !ps_address_equal(current, standing->sender) &&
+        ps_node_simulate(node, current, calldata, gas, error) == PS_OK)
+        return ps_flight_land(flight, 0, "superseded", "its sender is no longer the operator", error);
+    return settling ? ps_allow_for_daily_limit(flight->view, status, error) : status;
 }
 
 /* Makes sure that the last attempt is what should be on its way. */
@@ -132,14 +157,9 @@ static ps_status prepare(errand *job, bool first_round, ps_error *error) {
     } else {
         ps_add_selector(&job->calldata, "harvest()");
     }
-    ps_address sender = standing->sender;
     uint64_t gas;
-    if (!under_way)
-        PS_TRY(ps_find_operator(run, &sender, error));
-    PS_TRY(ps_allow_for_daily_limit(
-        flight->view, ps_node_simulate(&run->node, sender, ps_buffer_slice(&job->calldata), &gas, error),
-        error));
-    bool same_call = under_way && ps_is_settle(ps_flight_last(flight).data) == settling;
+    PS_TRY(simulate(job, settling, &gas, error));
+    bool same_call = standing->attempt_count > 0 && ps_is_settle(ps_flight_last(flight).data) == settling;
     /* Old bytes get one more chance as they are, since they may only have been dropped. */
     if (same_call && (first_round || !is_stuck(job)))
         return PS_OK;
@@ -185,7 +205,7 @@ static ps_status run_errand(errand *job, ps_error *error) {
     const ps_standing *standing = &flight->book.standing;
     for (unsigned round = 0;; round++) {
         PS_TRY(ps_store_book(flight->run->store, flight->view, flight->epoch, &flight->book, error));
-        if (flight->book.stage >= PS_STAGE_SETTLED && (standing->attempt_count == 0 || standing->mined_block))
+        if (flight->book.stage >= PS_STAGE_SETTLED && !ps_standing_is_under_way(standing, true))
             return conclude_settled(job, error);
         if (job->rule && !flight->book.has_plan)
             return ps_fail(error, PS_REFUSED, "it has no frozen plan. Run settle first");

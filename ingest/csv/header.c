@@ -130,7 +130,7 @@ static candidate search(ps_slice head, const ps_names *names, ps_csv_row *row) {
     for (uint64_t number = 1; number <= PS_MAX_TITLE_ROWS + 1 && ps_next_line(&rest, &line); number++) {
         size_t quote = ps_slice_starts(line, "\"");
         if (line.size >= 5 + quote && ps_slice_is_any_case((ps_slice){line.data + quote, 4}, "sep=") &&
-            memchr(",;\t|", line.data[4 + quote], 4)) {
+            line.data[4 + quote] && strchr(",;\t|", line.data[4 + quote])) {
             delimiters[0] = line.data[4 + quote];
             delimiters[1] = '\0';
             continue;

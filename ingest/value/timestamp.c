@@ -1,5 +1,6 @@
 #include "ingest/value/timestamp.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 #include <time.h>
@@ -204,7 +205,7 @@ static const char *read_by_pattern(const char *at, const char *format, clock_rea
     char pattern[TEXT_MAX_BYTES + 1] = {0};
     struct tm parts = {0};
     const char *fraction = strstr(format, "%f");
-    memcpy(pattern, format, PS_MIN(fraction ? (size_t)(fraction - format) : strlen(format), TEXT_MAX_BYTES));
+    snprintf(pattern, sizeof pattern, "%.*s", fraction ? (int)(fraction - format) : TEXT_MAX_BYTES, format);
     at = strptime(at, pattern, &parts);
     if (at && fraction) {
         skip_any(&at, "0123456789");

@@ -39,7 +39,8 @@ def test_verify_fails_on_any_changed_figure_even_with_fresh_hashes(settled):
         places = [match.start(1) for match in re.finditer(figures, content)]
         for place in rng.sample(places, min(len(places), 25)):
             forged = content[:place] + b"%d" % ((content[place] - 47) % 10) + content[place + 1:]
-            settled.write(f"{BUNDLE}/manifest.json", manifest.replace(model.keccak256(content), model.keccak256(forged)))
+            settled.write(f"{BUNDLE}/manifest.json",
+                          manifest.replace(model.keccak256(content), model.keccak256(forged)))
             settled.write(f"{BUNDLE}/{name}", forged)
             settled.run("verify", BUNDLE, exit=1, says="does not verify")
             tried += 1
@@ -94,4 +95,5 @@ def test_pending_works_for_a_user_who_cannot_write_the_data(settled):
         settled.folder.chmod(0o755)
         reader = {"user": 65534, "group": 65534, "env": {"ASAN_OPTIONS": "detect_leaks=0"}}
     shutil.copy(PROGRAM, settled.folder)
-    assert b"planned" in subprocess.check_output(["./playshare", "pending", "--game", "1"], cwd=settled.folder, **reader)
+    answer = subprocess.check_output(["./playshare", "pending", "--game", "1"], cwd=settled.folder, **reader)
+    assert b"planned" in answer

@@ -156,7 +156,8 @@ def test_long_work_shows_progress_on_a_terminal(desk):
 
 
 def test_the_parser_runs_confined_and_within_the_time_limit(desk):
-    run = desk.start("ingest", "-", *sets(limits__seconds=3, limits__threads=1), env={"PLAYSHARE_CHAIN_RPC": "http://k"})
+    run = desk.start("ingest", "-", *sets(limits__seconds=3, limits__threads=1),
+                     env={"PLAYSHARE_CHAIN_RPC": "http://k"})
     run.stdin.write(table(DAY * 10000).encode())
     run.stdin.flush()
     worker = Path("/proc") / Path(f"/proc/{run.pid}/task/{run.pid}/children").read_text().strip()

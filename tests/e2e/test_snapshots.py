@@ -36,6 +36,7 @@ def test_a_damaged_store_gives_exit_1_or_the_right_answer(desk):
     for damaged in flips + [good[:size] for size in range(0, len(good), 4096)]:
         desk.write("playshare.db/data.mdb", damaged)
         result = desk.run("settle", "--epoch", EPOCH, "--state", "state.json", "--dry-run", "--json", exit=None)
-        assert expected in result.stdout if result.returncode == 0 else result.returncode == 1 and "store" in result.stderr
+        assert result.returncode in (0, 1)
+        assert "store" in result.stderr if result.returncode else expected in result.stdout
         failures += result.returncode
     assert failures > 20

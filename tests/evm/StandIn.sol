@@ -72,6 +72,10 @@ abstract contract StandIn {
         creators[gameId] = to;
     }
 
+    function setOperator(address operator_) external only(owner) {
+        settler = operator_;
+    }
+
     function pause() external only(owner) {
         halted = true;
     }

@@ -102,7 +102,8 @@ def test_120_days(make_rig, variant, multicall):
     newcomer = ("--store", "builder.db")
     rig.run("sync", *newcomer)
     for game in history.creators:
-        assert rig.json("pending", "--game", game, *newcomer)["rewards"] == rig.json("pending", "--game", game)["rewards"]
+        assert rig.json("pending", "--game", game, *newcomer)["rewards"] \
+            == rig.json("pending", "--game", game)["rewards"]
 
 
 def test_each_refusal_mirrors_a_revert(rig):

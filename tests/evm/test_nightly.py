@@ -74,6 +74,9 @@ def test_a_dead_exporter_waits_and_is_then_skipped_loudly(rig):
     rig.chain.wait_days()
     rig.nightly(exit=75, says="Is the exporter alive?")
     rig.chain.wait_days(3)
+    rig.write("telemetry/cut.csv.gz", b"\x1f\x8b")
+    rig.nightly(exit=75, says="not skipped while a telemetry file fails")
+    (rig.folder / "telemetry/cut.csv.gz").unlink()
     rig.play(3)
     rig.nightly("--quiet", exit=75, says="is skipped")
     assert rig.stages()[0] == "skipped" and rig.assert_settled_once(3) == [VAULT // 3]
@@ -115,9 +118,11 @@ def test_a_doubtful_plan_waits_for_approval(rig, settings, reason):
 def test_play_that_departs_is_held(rig, hours, bots, reason):
     for day in range(7):
         rig.play(day)
-    rig.play(7, hours, extra=[(rig.chain.start_of(rig.epoch + 7) + 60, f"bot{n}", 1, 3600) for n in range(bots)])
-    rig.chain.wait_days(8)
-    rig.nightly(exit=75, says=reason)
+    for day in (7, 8):
+        rig.play(day, hours, extra=[(rig.chain.start_of(rig.epoch + day), f"bot{n}", 1, 3600) for n in range(bots)])
+    rig.chain.wait_days(9)
+    assert rig.nightly(*sets(nightly__first_epoch=rig.epoch + 7), exit=75).stdout.count(reason) == 2
+    rig.assert_settled_once()
 
 
 def test_a_bot_farm_found_after_freezing_and_approving(rig):

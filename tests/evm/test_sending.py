@@ -118,6 +118,29 @@ def test_cancelling_spends_the_nonce_and_frees_the_plan(due):
     assert due.assert_settled_once(0, transactions=2) == [999]
 
 
+def test_cancelling_finds_its_epoch_and_works_when_harvest_reverts(due):
+    due.play(1)
+    due.chain.wait_days()
+    due.run("settle", "--epoch", due.epoch, "--amount", 100, "telemetry")
+    due.run("settle", "--amount", 100)
+    drop_broadcasts(due)
+    due.run("submit", "--epoch", due.epoch + 1, *IMPATIENT, exit=75)
+    heal(due)
+    due.chain.send("rig(uint256,uint256)", 2**200, 0)
+    due.run("submit", "--cancel")
+    assert due.stages() == {0: "planned", 1: "planned"} and due.chain.nonce() == 1
+
+
+def test_a_new_operator_takes_over_an_unmined_plan(due):
+    drop_broadcasts(due)
+    due.nightly(*IMPATIENT, exit=75)
+    heal(due)
+    due.chain.operator = due.chain.people[1]
+    due.chain.send("setOperator(address)", due.chain.operator)
+    due.nightly()
+    due.assert_settled_once(0)
+
+
 def test_after_a_revert_the_plan_is_unsent(due):
     due.proxy.fault = lambda request: due.chain.send("pause()") and None if methods(request) == SEND else None
     due.nightly(exit=4, says="reverted")

@@ -1,0 +1,44 @@
+"""Runs each engine on a workload."""
+
+import json
+import os
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+import duckdb_peer
+from measure import Sample, read_plainly, run
+from workloads import EPOCH, Day, Workload
+
+
+@dataclass(frozen=True)
+class Bench:
+    playshare: Path
+    duckdb: str
+    day: Day
+    threads: int
+    runs: int
+
+    @property
+    def scratch(self) -> Path:
+        return self.day.root / "scratch"
+
+    def settle(self, workload: Workload, *options: str, threads: int = 0, kernel: str = "") -> Sample:
+        """From an empty store to a durable bundle. The output is the weights, as the peers print them."""
+        shutil.rmtree(self.scratch, ignore_errors=True)
+        self.scratch.mkdir()
+        settings = {"output.audit": "false", **workload.settings}
+        command = [str(self.playshare), "settle", "--quiet", "--epoch", str(EPOCH), "--state", str(self.day.state()),
+                   "--store", str(self.scratch / "store"), "--out", str(self.scratch), "--config", os.devnull,
+                   "--threads", str(threads or self.threads), *(f"--set={k}={v}" for k, v in settings.items()),
+                   *options, *map(str, self.day.files(workload))]
+        os.sync()
+        read_plainly(self.day.files(workload))
+        sample = run(command, {"PLAYSHARE_KERNEL": kernel} if kernel else None)
+        claims = json.loads((self.scratch / f"epoch-{EPOCH}" / "claims.json").read_text())["claims"]
+        return Sample(sample.seconds, sample.peak_mib, "\n".join(f"{c['game_id']},{c['weight']}" for c in claims))
+
+    def ask_duckdb(self, workload: Workload, form: str) -> Sample:
+        files = self.day.files(workload)
+        read_plainly(files)
+        return run([self.duckdb, "-csv", "-noheader", "-c", duckdb_peer.query(workload, files, form, self.threads)])
