@@ -27,7 +27,7 @@ pkg_check_modules(CURL REQUIRED libcurl)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS engine/*.c ingest/*.c chain/*.c output/*.c)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  # Only these two files may hold newer instructions: the rest runs on any x86-64.
+  # Newer instructions are picked at run time, so the program runs on any x86-64.
   set_source_files_properties(ingest/kernel/avx2.c PROPERTIES COMPILE_OPTIONS "${AVX2_FLAGS}")
   set_source_files_properties(ingest/kernel/avx512.c PROPERTIES COMPILE_OPTIONS "${AVX512_FLAGS}")
 else()

@@ -87,6 +87,12 @@ ps_status ps_view_offline(ps_run_state *run, ps_view *view, ps_error *error) {
     return check_against_settings(run, view, error);
 }
 
+ps_status ps_view_vault_only(ps_run_state *run, ps_view *view, ps_error *error) {
+    view->origin = ps_store_has_vault(run->store) ? PS_FROM_STORE : PS_FROM_NOWHERE;
+    PS_TRY(ps_store_vault(run->store, &view->vault, error));
+    return check_against_settings(run, view, error);
+}
+
 void ps_check_reconciled(ps_run_state *run, const ps_view *view) {
     const ps_sync_point *point = &view->point;
     if (mpz_cmp(point->owed_wei, point->reserved_wei) == 0)

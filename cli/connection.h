@@ -17,6 +17,8 @@ ps_status ps_find_operator(ps_run_state *run, ps_address *address, ps_error *err
 
 /* From --state, else as stored. Its origin says whether there was any. */
 ps_status ps_view_offline(ps_run_state *run, ps_view *view, ps_error *error);
+/* As stored, without the settlements, which take a while to read. */
+ps_status ps_view_vault_only(ps_run_state *run, ps_view *view, ps_error *error);
 /* From the node. Raises the alarm where the books do not agree. */
 ps_status ps_view_online(ps_run_state *run, ps_view *view, ps_error *error);
 /* From --state, else from the node if one is set, else as stored. */

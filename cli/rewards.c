@@ -6,6 +6,8 @@
 #include "cli/connection.h"
 #include "engine/amount.h"
 #include "engine/base/memory.h"
+#include "engine/excerpt.h"
+#include "engine/store/guard.h"
 
 /* Only so many epochs are asked for, unless --full is given. */
 enum { RECENT_EPOCHS = 366, MOST_EPOCHS = 1 << 20 };
@@ -29,48 +31,45 @@ void ps_rewards_free(ps_rewards *rewards) {
     *rewards = (ps_rewards){0};
 }
 
-static void add_call(ps_rewards *rewards, const ps_call *call, const ps_settlement *settled,
-                     const uint32_t *games, size_t count) {
-    mpz_t total;
-    mpz_init(total);
-    for (size_t i = 0; i < call->count; i++) {
-        if (!ps_search(&call->weights[i].game, games, count, sizeof *games, ps_compare_u32))
-            continue;
-        if (mpz_sgn(total) == 0)
-            ps_call_total_weight(call, total);
-        ps_reward_status status = !settled              ? PS_REWARD_PLANNED
-                                  : settled->claimed[i] ? PS_REWARD_CLAIMED
-                                  : settled->swept_at   ? PS_REWARD_SWEPT
-                                                        : PS_REWARD_CLAIMABLE;
-        ps_reward *reward = ps_rewards_add(rewards, call->epoch, call->weights[i].game, status);
-        reward->sweepable_at = settled ? settled->settled_at + PS_SWEEP_SECONDS : 0;
-        ps_share(reward->share_wei, call->amount_wei, call->weights[i].weight, total);
+static ps_status add_epoch(ps_store *store, const ps_vault *vault, uint32_t epoch, const uint32_t *games,
+                           size_t count, ps_rewards *rewards, ps_error *error) {
+    bool settled = ps_vault_is_settled(vault, epoch),
+         synced = settled && ps_store_has(store, (ps_key){PS_RECORD_SETTLEMENT, epoch, 0});
+    ps_excerpt part = {.games = games, .game_count = count};
+    ps_call_init(&part.call);
+    mpz_init(part.total_weight);
+    ps_status status =
+        ps_store_read(store, (ps_key){synced ? PS_RECORD_SETTLEMENT : PS_RECORD_CALL, epoch, 0},
+                      ps_excerpt_codec, &part, error);
+    for (size_t i = 0; status == PS_OK && i < part.call.count; i++) {
+        ps_reward_status standing = !settled                          ? PS_REWARD_PLANNED
+                                    : part.claimed && part.claimed[i] ? PS_REWARD_CLAIMED
+                                    : part.swept_at                   ? PS_REWARD_SWEPT
+                                                                      : PS_REWARD_CLAIMABLE;
+        ps_reward *reward = ps_rewards_add(rewards, epoch, part.call.weights[i].game, standing);
+        reward->sweepable_at = synced ? part.settled_at + PS_SWEEP_SECONDS : 0;
+        ps_share(reward->share_wei, part.call.amount_wei, part.call.weights[i].weight, part.total_weight);
     }
-    mpz_clear(total);
+    rewards->unsynced_epochs += settled && !synced;
+    free(part.claimed);
+    mpz_clear(part.total_weight);
+    ps_call_free(&part.call);
+    return status;
 }
 
-ps_status ps_rewards_from_books(ps_store *store, const ps_view *view, const ps_owner *owner,
+ps_status ps_rewards_from_books(ps_store *store, const ps_vault *vault, const ps_owner *owner,
                                 ps_rewards *rewards, ps_error *error) {
     size_t epoch_count, game_count = 0;
-    uint32_t *epochs = ps_books_epochs(store, &view->vault, &epoch_count), *games = NULL;
-    for (size_t i = 0; i < view->vault.game_count; i++)
-        if (ps_owner_has(owner, &view->vault, view->vault.games[i].id))
-            *PS_APPEND(games, game_count) = view->vault.games[i].id;
+    uint32_t *epochs = ps_books_epochs(store, vault, &epoch_count), *games = NULL;
+    for (size_t i = 0; i < vault->game_count; i++)
+        if (ps_owner_has(owner, vault, vault->games[i].id))
+            *PS_APPEND(games, game_count) = vault->games[i].id;
     ps_status status = PS_OK;
-    for (size_t i = 0; i < epoch_count && status == PS_OK; i++) {
-        const ps_settlement *settled = ps_view_settlement(view, epochs[i]);
-        bool unsynced = !settled && ps_vault_is_settled(&view->vault, epochs[i]);
-        size_t before = rewards->count;
-        ps_call planned;
-        ps_call_init(&planned);
-        if (!settled && ps_store_has_plan(store, epochs[i]))
-            status = ps_store_call(store, epochs[i], &planned, error);
-        add_call(rewards, settled ? &settled->call : &planned, settled, games, game_count);
-        for (; unsynced && before < rewards->count; before++)
-            rewards->items[before].status = PS_REWARD_CLAIMABLE;
-        rewards->unsynced_epochs += unsynced;
-        ps_call_free(&planned);
-    }
+    /* Once for all reads, which spares each of them eight system calls. */
+    ps_guard_enter(ps_store_path(store));
+    for (size_t i = 0; i < epoch_count && status == PS_OK; i++)
+        status = add_epoch(store, vault, epochs[i], games, game_count, rewards, error);
+    ps_guard_leave();
     free(games);
     free(epochs);
     return status;

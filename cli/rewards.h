@@ -28,7 +28,7 @@ ps_reward *ps_rewards_add(ps_rewards *rewards, uint32_t epoch, uint32_t game, ps
 void ps_rewards_free(ps_rewards *rewards);
 
 /* From the chain's figures where they are known, and else from frozen plans. */
-ps_status ps_rewards_from_books(ps_store *store, const ps_view *view, const ps_owner *owner,
+ps_status ps_rewards_from_books(ps_store *store, const ps_vault *vault, const ps_owner *owner,
                                 ps_rewards *rewards, ps_error *error);
 /* Only what is claimable, straight from gamesOf() and pending(), which need no ABI file. Sets the vault's
  * block. */

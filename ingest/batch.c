@@ -22,8 +22,8 @@ static uint64_t *hours_of(ps_parser *parser, uint32_t epoch) {
 }
 
 /* Minutes count from the genesis. */
-static inline void place_mark(ps_parser *parser, ps_mark *mark, uint32_t first, uint32_t last,
-                              overflow *extra) {
+static inline __attribute__((always_inline)) void place_mark(ps_parser *parser, ps_mark *mark, uint32_t first,
+                                                             uint32_t last, overflow *extra) {
     uint32_t window = first / PS_WINDOW_MINUTES, window_end = first | (PS_WINDOW_MINUTES - 1);
     if (__builtin_expect(last > window_end, 0)) {
         if (last - window_end > PS_WINDOW_MINUTES) {
@@ -75,7 +75,7 @@ static int64_t place_any_row(ps_parser *parser, size_t row, overflow *extra) {
 }
 
 /* Places rows from `row` on while they lie wholly inside the epoch and in the past, as nearly all do. */
-static size_t place_rows_of_epoch(ps_parser *parser, size_t row, uint32_t epoch, overflow *extra) {
+PS_CLONED static size_t place_rows_of_epoch(ps_parser *parser, size_t row, uint32_t epoch, overflow *extra) {
     const int64_t epoch_start = ps_epoch_start(parser->job->genesis, epoch), now = parser->job->now;
     const uint32_t first_minute = epoch * PS_EPOCH_MINUTES,
                    before_mask = parser->job->input.marks_end ? ~0U : 0;

@@ -141,13 +141,13 @@ static ps_status gather(ps_run_state *run, ps_view *view, ps_rewards *rewards, p
     if (!owner.by_creator && !owner.by_game)
         return ps_fail(error, PS_USAGE, "say whose rewards: --creator ADDRESS or --game ID");
     PS_TRY(ps_open_store(run, false, error));
-    PS_TRY(ps_view_offline(run, view, error));
+    PS_TRY(ps_view_vault_only(run, view, error));
     if (view->origin == PS_FROM_NOWHERE && ps_has_node(run))
         return ps_rewards_from_node(run, &owner, &view->vault, rewards, error);
     PS_TRY(ps_view_require(view, error));
     if (owner.by_game && !ps_vault_game(&view->vault, owner.game))
         ps_advise(run, "game %" PRIu32 " is not in the registry, as far as the store knows", owner.game);
-    PS_TRY(ps_rewards_from_books(run->store, view, &owner, rewards, error));
+    PS_TRY(ps_rewards_from_books(run->store, &view->vault, &owner, rewards, error));
     if (rewards->unsynced_epochs)
         ps_advise(run,
                   "only a state file tells of %s, so claims that were made since are not known. Run sync",

@@ -123,7 +123,7 @@ PS_HOT ps_mark *as_mark(char *record) {
 
 /* Returns how many records fell out, into `evicted`. */
 PS_HOT size_t absorb(lane *own, uint64_t seed, char *records, size_t count, size_t width) {
-    enum { AHEAD = 16 };
+    enum { AHEAD = 32 };
     char *buckets[PS_MARK_BATCH + AHEAD];
     char *cache = own->cache, *evicted = own->evicted;
     for (size_t i = 0; i < count; i++)
@@ -180,7 +180,7 @@ static lane *open_lane(ps_collector *collector, size_t lane_number) {
     return own;
 }
 
-static void add_waiting(ps_collector *collector, size_t lane_number) {
+PS_CLONED static void add_waiting(ps_collector *collector, size_t lane_number) {
     lane *own = &collector->lanes[lane_number];
     if (lane_number == 1)
         add_records(collector, 1, own->waiting, own->waiting_count);
@@ -208,7 +208,7 @@ ps_collector *ps_collector_create(ps_aggregator *aggregator) {
     return collector;
 }
 
-void ps_collector_add(ps_collector *collector, ps_mark *marks, size_t count, bool any_wide) {
+PS_CLONED void ps_collector_add(ps_collector *collector, ps_mark *marks, size_t count, bool any_wide) {
     PS_ASSERT(count <= PS_MARK_BATCH);
     size_t narrow = any_wide ? 0 : count;
     for (size_t i = narrow; i < count; i++) {

@@ -4,6 +4,9 @@
 #define PS_ENGINE_MINUTES_LANE_H
 
 #include <stddef.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
@@ -37,6 +40,14 @@ PS_HOT ps_player ps_lane_player(const void *record) {
 
 /* Equal in all but the minutes. */
 PS_HOT bool ps_lane_same(const void *left, const void *right, size_t width) {
+#ifdef __SSE2__
+    if (width == PS_NARROW_BYTES) {
+        const __m128i *a = left, *b = right;
+        __m128i front = _mm_cmpeq_epi32(_mm_loadu_si128(a), _mm_loadu_si128(b));
+        __m128i back = _mm_cmpeq_epi32(_mm_loadu_si128(a + 1), _mm_loadu_si128(b + 1));
+        return _mm_movemask_epi8(_mm_and_si128(_mm_or_si128(front, _mm_cvtsi32_si128(-1)), back)) == 0xFFFF;
+    }
+#endif
     uint64_t difference = ((const ps_mark *)left)->place ^ ((const ps_mark *)right)->place;
 #pragma GCC unroll 7
     for (size_t i = 1; i < width / 8; i++)

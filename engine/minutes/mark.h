@@ -7,6 +7,15 @@
 
 #include "engine/minutes/player.h"
 
+/* For the loops over marks: a second copy for AVX2 and BMI2, which the loader picks where the processor has
+ * them. */
+#if defined(__x86_64__) && !defined(__clang__) && __GNUC__ >= 12 && defined(__GLIBC__) && \
+    !defined(__SANITIZE_ADDRESS__)
+#define PS_CLONED __attribute__((target_clones("arch=x86-64-v3", "default")))
+#else
+#define PS_CLONED
+#endif
+
 enum {
     PS_WINDOW_MINUTES = 32,
     PS_EPOCH_WINDOWS = 45,

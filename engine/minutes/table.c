@@ -70,8 +70,8 @@ PS_HOT void add(ps_table *table, ps_pool *pool, uint64_t seed, const char *recor
     table->count = own.count;
 }
 
-void ps_table_add(ps_table *table, ps_pool *pool, uint64_t seed, const char *records, size_t count,
-                  size_t width) {
+PS_CLONED void ps_table_add(ps_table *table, ps_pool *pool, uint64_t seed, const char *records, size_t count,
+                            size_t width) {
     PS_ASSERT(count <= PS_TABLE_BATCH);
     if (width == ps_lane_bytes(0))
         add(table, pool, seed, records, count, ps_lane_bytes(0));
