@@ -38,6 +38,16 @@ class Bench:
         claims = json.loads((self.scratch / f"epoch-{EPOCH}" / "claims.json").read_text())["claims"]
         return Sample(sample.seconds, sample.peak_mib, "\n".join(f"{c['game_id']},{c['weight']}" for c in claims))
 
+    def ask_polars(self, workload: Workload) -> Sample | None:
+        """Polars is beside DuckDB, in its conda prefix. It is run on the plain wallet files only."""
+        python = Path(shutil.which(self.duckdb) or "").with_name("python")
+        if workload.name not in ("csv", "shuffled", "ndjson") or not any(python.parent.glob("../lib/*/*/polars")):
+            return None
+        files = self.day.files(workload)
+        read_plainly(files)
+        return run([str(python), str(Path(__file__).with_name("polars_peer.py")), str(EPOCH), str(files[0])],
+                   {"POLARS_MAX_THREADS": str(self.threads)})
+
     def ask_duckdb(self, workload: Workload, form: str) -> Sample:
         files = self.day.files(workload)
         read_plainly(files)

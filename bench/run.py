@@ -7,6 +7,7 @@ from pathlib import Path
 
 import duckdb_peer
 import extras
+import shapes
 from bench import Bench
 from measure import Sample, middle, read_plainly
 from workloads import WORKLOADS, Day, Workload
@@ -27,16 +28,18 @@ def compare(bench: Bench, workload: Workload) -> None:
         ours.append(bench.settle(workload))
         theirs.append(bench.ask_duckdb(workload, best))
         reads.append(read_plainly(files))
-    check_agreement(workload, [*ours, *theirs, *trials.values()])
+    polars = bench.ask_polars(workload)
+    check_agreement(workload, [*ours, *theirs, *trials.values(), *([polars] if polars else [])])
     own, peer = middle(ours), middle(theirs)
     print(f"| {workload.label} | {sum(path.stat().st_size for path in files) / 1e9:.2f} | {own.seconds:.2f} "
           f"| {peer.seconds:.2f} ({best}) | **{peer.seconds / own.seconds:.1f}** | {middle(reads).seconds:.2f} "
-          f"| {own.peak_mib:,.0f} | {peer.peak_mib:,.0f} |", flush=True)
+          f"| {own.peak_mib:,.0f} | {peer.peak_mib:,.0f} | {f'{polars.seconds:.1f}' if polars else ''} |",
+          flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", help="default: extras " + " ".join(w.name for w in WORKLOADS))
+    parser.add_argument("names", nargs="*", help="default: extras shapes " + " ".join(w.name for w in WORKLOADS))
     parser.add_argument("--build", type=Path, default=Path("build"))
     parser.add_argument("--duckdb", default="duckdb")
     parser.add_argument("--seed", type=int, default=1)
@@ -45,19 +48,20 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--runs", type=int, default=5)
     asked = parser.parse_args()
-    if unknown := set(asked.names) - {"extras"} - {workload.name for workload in WORKLOADS}:
+    if unknown := set(asked.names) - {"extras", "shapes"} - {workload.name for workload in WORKLOADS}:
         parser.error(f"no such workload: {', '.join(sorted(unknown))}")
     day = Day(asked.build / "playshare-generate", asked.build / "bench", asked.seed, asked.rows,
               asked.players or asked.rows // 40)
     bench = Bench(asked.build / "playshare", asked.duckdb, day, asked.threads, asked.runs)
     print(f"{day.rows:,} rows, {bench.threads} threads, medians of {bench.runs} runs\n")
     print("| work | GB | playshare, s | DuckDB, s (query) | times faster | plain read, s "
-          "| playshare, MiB | DuckDB, MiB |\n|" + " --- |" * 8)
+          "| playshare, MiB | DuckDB, MiB | Polars, s |\n|" + " --- |" * 9)
     for workload in WORKLOADS:
         if workload.name in asked.names or not asked.names:
             compare(bench, workload)
-    if "extras" in asked.names or not asked.names:
-        extras.report(bench)
+    for name, report in (("extras", extras.report), ("shapes", shapes.report)):
+        if name in asked.names or not asked.names:
+            report(bench)
 
 
 if __name__ == "__main__":
