@@ -87,7 +87,10 @@ class Desk:
         return self.files(f"{out}/epoch-{epoch}")
 
     def claims(self, epoch=EPOCH):
-        return json.loads(self.bundle(epoch)["claims.json"])["claims"]
+        return self.claims_in(f"out/epoch-{epoch}")
+
+    def claims_in(self, folder):
+        return json.loads(self.files(folder)["claims.json"])["claims"]
 
     def refuses(self, *arguments, exit, says):
         """The command fails with that code and message, and changes neither the store nor the bundles."""
