@@ -7,6 +7,8 @@ add_compile_options(-fno-strict-aliasing)
 if(CMAKE_C_COMPILER_ID STREQUAL "Clang")
   # In C, clang reports each use of an enum as an index or an int.
   add_compile_options(-Wno-sign-conversion -Wno-missing-field-initializers)
+  # It also reports an "omp simd" loop that it leaves scalar, as it must under the sanitizers.
+  add_compile_options(-Wno-pass-failed)
 endif()
 
 if(PLAYSHARE_WERROR)

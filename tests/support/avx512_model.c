@@ -4,6 +4,9 @@
 #include <stdint.h>
 #include <string.h>
 
+/* Before the replacements, which are not meant for xxHash. */
+#include "engine/minutes/lane.h"
+
 typedef union {
     uint8_t bytes[64];
     uint32_t words[16];
