@@ -110,7 +110,7 @@ static ps_piece scan_piece(const ps_parser *parser, size_t from, size_t to, uint
 }
 
 static uint64_t lines_in(const ps_parser *parser, const ps_piece *piece) {
-    if (!piece->scan.quoted && parser->layout->dialect.terminator != PS_JSON_ROW_END)
+    if (!piece->scan.multiline && parser->layout->dialect.terminator != PS_JSON_ROW_END)
         return piece->scan.rows;
     ps_span whole = {piece->edges[0], (uint32_t)piece->scan.end};
     return ps_layout_count_lines(parser->layout, parser->kernel, ps_span_text(parser, whole));

@@ -8,8 +8,9 @@
 #include "engine/minutes/seal.h"
 
 enum {
-    CACHE_BYTES = 2 << 20,
-    OUTBOX_BYTES = PS_TABLE_BATCH * PS_NARROW_BYTES,
+    CACHE_BITS = 21,
+    CACHE_BYTES = 1 << CACHE_BITS,
+    OUTBOX_BYTES = 4096,
     /* One line more, so that the outboxes' ends do not all fall into one cache set. */
     OUTBOX_STRIDE = OUTBOX_BYTES + 64,
     WAITING_BYTES = PS_MARK_BATCH * 2 * PS_NARROW_BYTES,
@@ -21,7 +22,7 @@ enum {
 
 typedef struct {
     _Alignas(64) pthread_mutex_t lock;
-    ps_table tables[PS_LANES];
+    ps_pile piles[PS_LANES];
 } partition;
 
 struct ps_aggregator {
@@ -65,11 +66,25 @@ ps_aggregator *ps_aggregator_create(uint64_t seed, size_t budget_bytes, ps_block
 
 static void empty_partition(ps_aggregator *aggregator, uint32_t number) {
     for (size_t i = 0; i < PS_LANES; i++)
-        ps_table_free(&aggregator->partitions[number].tables[i], &aggregator->pool);
+        ps_pile_free(&aggregator->partitions[number].piles[i], &aggregator->pool);
+}
+
+static void merge_partition(ps_aggregator *aggregator, uint32_t number) {
+    for (size_t i = 0; i < PS_LANES; i++)
+        ps_pile_merge(&aggregator->partitions[number].piles[i], &aggregator->pool, aggregator->seed,
+                      ps_lane_bytes(i));
+}
+
+static size_t partition_bytes(const partition *own) {
+    size_t bytes = 0;
+    for (size_t i = 0; i < PS_LANES; i++)
+        bytes += own->piles[i].count * ps_lane_bytes(i);
+    return bytes;
 }
 
 static void seal_partition(ps_aggregator *aggregator, uint32_t number) {
-    ps_seal(aggregator->partitions[number].tables, number, aggregator->seed, aggregator->sink,
+    merge_partition(aggregator, number);
+    ps_seal(aggregator->partitions[number].piles, number, aggregator->seed, aggregator->sink,
             aggregator->sink_context);
     empty_partition(aggregator, number);
 }
@@ -91,15 +106,17 @@ static void deliver(ps_collector *collector, size_t lane_number, uint32_t number
     ps_aggregator *aggregator = collector->aggregator;
     lane *own = &collector->lanes[lane_number];
     partition *target = &aggregator->partitions[number];
-    ps_table *table = &target->tables[lane_number];
-    size_t width = ps_lane_bytes(lane_number), count = own->outbox_counts[number];
+    size_t share_bytes = aggregator->budget_bytes / PS_PARTITIONS;
     pthread_mutex_lock(&target->lock);
-    /* Spilling only a table that is about to double keeps the spilled blocks as large as they can be. */
-    if (ps_table_must_grow(table, count, width) &&
-        aggregator->pool.used_bytes + 2 * table->page_count * PS_PAGE_BYTES > aggregator->budget_bytes)
-        seal_partition(aggregator, number);
-    ps_table_add(table, &aggregator->pool, aggregator->seed, own->outboxes + (size_t)number * OUTBOX_STRIDE,
-                 count, width);
+    ps_pile_add(&target->piles[lane_number], &aggregator->pool, aggregator->seed,
+                own->outboxes + (size_t)number * OUTBOX_STRIDE, own->outbox_counts[number],
+                ps_lane_bytes(lane_number));
+    if (partition_bytes(target) >= share_bytes) {
+        merge_partition(aggregator, number);
+        /* Merging again soon would cost more than spilling. */
+        if (partition_bytes(target) >= share_bytes / 3 * 2)
+            seal_partition(aggregator, number);
+    }
     pthread_mutex_unlock(&target->lock);
     own->outbox_counts[number] = 0;
 }
@@ -121,27 +138,37 @@ PS_HOT ps_mark *as_mark(char *record) {
     return (ps_mark *)(void *)record;
 }
 
+/* The hash is weak, since a collision costs only a miss. It leaves out the window, so that a long session
+ * keeps to one cache line. */
+PS_HOT size_t bucket_offset(const char *record, size_t width, uint64_t factor) {
+    uint64_t hash = 0;
+#pragma GCC unroll 7
+    for (size_t i = 1; i < width / 8; i++)
+        hash = (hash + ps_lane_word(record, i)) * factor;
+    return (hash >> (64 - CACHE_BITS)) & -(2 * width);
+}
+
 /* Returns how many records fell out, into `evicted`. */
 PS_HOT size_t absorb(lane *own, uint64_t seed, char *records, size_t count, size_t width) {
     enum { AHEAD = 32 };
     char *buckets[PS_MARK_BATCH + AHEAD];
     char *cache = own->cache, *evicted = own->evicted;
+    const uint64_t factor = seed * 0x9E3779B97F4A7C15U | 1;
+#pragma GCC unroll 4
     for (size_t i = 0; i < count; i++)
-        buckets[i] = cache + (ps_lane_hash(records + i * width, width, seed) >> 32) * 2 * width % CACHE_BYTES;
+        buckets[i] = cache + bucket_offset(records + i * width, width, factor);
     for (size_t i = 0; i < AHEAD; i++) {
         buckets[count + i] = cache;
         __builtin_prefetch(buckets[i], 1);
     }
     size_t misses = 0, fallen = 0;
+#pragma GCC unroll 2
     for (size_t i = 0; i < count; i++) {
         char *record = records + i * width, *newer = buckets[i], *older = newer + width;
         for (size_t line = 0; line < 2 * width; line += 64)
             __builtin_prefetch(buckets[i + AHEAD] + line, 1);
-        bool in_older = ps_lane_same(older, record, width);
-        if (ps_lane_same(newer, record, width) | in_older) {
-            as_mark(newer + in_older * width)->minutes |= as_mark(record)->minutes;
+        if (__builtin_expect(ps_lane_join(newer, record, width), 1))
             continue;
-        }
         memcpy(evicted + fallen * width, older, width);
         fallen += as_mark(older)->minutes != 0;
         memcpy(older, newer, width);
@@ -168,7 +195,7 @@ PS_HOT void add_records(ps_collector *collector, size_t lane_number, char *recor
     scatter(collector, lane_number, records, count);
 }
 
-static lane *open_lane(ps_collector *collector, size_t lane_number) {
+static inline lane *open_lane(ps_collector *collector, size_t lane_number) {
     lane *own = &collector->lanes[lane_number];
     if (!own->cache) {
         own->cache = ps_huge_alloc(LANE_BYTES);
@@ -190,16 +217,40 @@ PS_CLONED static void add_waiting(ps_collector *collector, size_t lane_number) {
     memset(own->waiting, 0, WAITING_BYTES);
 }
 
-static void add_wide(ps_collector *collector, const ps_mark *mark) {
+PS_HOT void add_wide(ps_collector *collector, const ps_mark *mark, size_t lane_number) {
     ps_player player = ps_mark_player(mark);
-    size_t size = ps_tag_bytes(player.tag), lane_number = ps_lane_of(size),
-           width = ps_lane_bytes(lane_number);
+    size_t size = player.tag - 1, width = ps_lane_bytes(lane_number);
     lane *own = open_lane(collector, lane_number);
     char *record = own->waiting + own->waiting_count++ * width;
     memcpy(record, mark, offsetof(ps_mark, key));
-    memcpy(record + offsetof(ps_mark, key), player.bytes, size);
+    /* Parts of one size, the last ones overlapping, cost no call and no branch. */
+#pragma GCC unroll 4
+    for (size_t part = 0; part < width; part += 16) {
+        size_t at = PS_MIN(part, size - 16);
+        memcpy(record + offsetof(ps_mark, key) + at, player.bytes + at, 16);
+    }
     if (own->waiting_count * width == WAITING_BYTES)
         add_waiting(collector, lane_number);
+}
+
+/* Passes on the wide marks, moves the others to the front, and returns their count. */
+PS_HOT size_t sort_out_wide(ps_collector *collector, ps_mark *marks, size_t count) {
+    ps_mark wide[PS_MARK_BATCH];
+    size_t narrow = 0;
+    for (size_t i = 0; i < count; i++) {
+        const bool is_wide = ps_mark_is_wide(&marks[i]);
+        memcpy(&wide[i - narrow], &marks[i], sizeof *marks);
+        memmove(&marks[narrow], &marks[i], sizeof *marks);
+        narrow += !is_wide;
+    }
+    for (size_t i = 0; i < count - narrow; i++) {
+        size_t size = ps_mark_tag(&wide[i]) - 1;
+        if (offsetof(ps_mark, key) + size <= ps_lane_bytes(1))
+            add_wide(collector, &wide[i], 1);
+        else
+            add_wide(collector, &wide[i], ps_lane_of(size));
+    }
+    return narrow;
 }
 
 ps_collector *ps_collector_create(ps_aggregator *aggregator) {
@@ -210,13 +261,7 @@ ps_collector *ps_collector_create(ps_aggregator *aggregator) {
 
 PS_CLONED void ps_collector_add(ps_collector *collector, ps_mark *marks, size_t count, bool any_wide) {
     PS_ASSERT(count <= PS_MARK_BATCH);
-    size_t narrow = any_wide ? 0 : count;
-    for (size_t i = narrow; i < count; i++) {
-        if (ps_mark_is_wide(&marks[i]))
-            add_wide(collector, &marks[i]);
-        else
-            marks[narrow++] = marks[i];
-    }
+    size_t narrow = any_wide ? sort_out_wide(collector, marks, count) : count;
     if (narrow > 0) {
         open_lane(collector, 0);
         add_records(collector, 0, (char *)marks, narrow);

@@ -116,12 +116,9 @@ bool ps_block_read_player(ps_block_reader *reader) {
     return true;
 }
 
-void ps_runs_add(ps_runs *runs, ps_run run) {
-    if (runs->count == runs->capacity) {
-        runs->capacity = runs->capacity * 2 + 64;
-        runs->items = ps_resize(runs->items, runs->capacity, sizeof run);
-    }
-    runs->items[runs->count++] = run;
+void ps_runs_grow(ps_runs *runs) {
+    runs->capacity = runs->capacity * 2 + 64;
+    runs->items = ps_resize(runs->items, runs->capacity, sizeof *runs->items);
 }
 
 bool ps_block_read_runs(ps_block_reader *reader, ps_runs *runs) {

@@ -76,6 +76,12 @@ bool ps_block_read_runs(ps_block_reader *reader, ps_runs *runs);
 /* For blocks from a source that is not trusted: checks the form, the order and the partition. */
 bool ps_block_valid(ps_block block, uint64_t seed);
 
-void ps_runs_add(ps_runs *runs, ps_run run);
+void ps_runs_grow(ps_runs *runs);
+
+static inline void ps_runs_add(ps_runs *runs, ps_run run) {
+    if (runs->count == runs->capacity)
+        ps_runs_grow(runs);
+    runs->items[runs->count++] = run;
+}
 
 #endif

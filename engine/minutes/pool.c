@@ -1,6 +1,5 @@
 #include "engine/minutes/pool.h"
 
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,8 +14,7 @@ void ps_pool_init(ps_pool *pool) {
 char *ps_pool_take(ps_pool *pool) {
     pthread_mutex_lock(&pool->lock);
     char *page = pool->returned;
-    bool reused = page != NULL;
-    if (reused) {
+    if (page) {
         memcpy(&pool->returned, page, sizeof pool->returned);
     } else {
         if (pool->slab_used_bytes == SLAB_BYTES) {
@@ -26,10 +24,7 @@ char *ps_pool_take(ps_pool *pool) {
         page = pool->slabs[pool->slab_count - 1] + pool->slab_used_bytes;
         pool->slab_used_bytes += PS_PAGE_BYTES;
     }
-    pool->used_bytes += PS_PAGE_BYTES;
     pthread_mutex_unlock(&pool->lock);
-    /* A fresh page is zero already, but reading it first would map the shared zero page and fault twice. */
-    memset(page, 0, reused ? PS_PAGE_BYTES : 1);
     return page;
 }
 
@@ -37,7 +32,6 @@ void ps_pool_return(ps_pool *pool, char *page) {
     pthread_mutex_lock(&pool->lock);
     memcpy(page, &pool->returned, sizeof pool->returned);
     pool->returned = page;
-    pool->used_bytes -= PS_PAGE_BYTES;
     pthread_mutex_unlock(&pool->lock);
 }
 

@@ -17,21 +17,19 @@ static uint32_t epoch_of(const entry *item) {
     return (uint32_t)(item->order >> EPOCH_SHIFT);
 }
 
-static entry *list_entries(const ps_table *tables, size_t total, uint64_t seed) {
+static entry *list_entries(const ps_pile *piles, size_t total, uint64_t seed) {
     entry *entries = ps_resize(NULL, total, sizeof *entries);
-    const ps_mark **records = ps_resize(NULL, total + 1, sizeof(const ps_mark *));
     for (size_t lane = 0, at = 0; lane < PS_LANES; lane++) {
-        ps_table_list(&tables[lane], ps_lane_bytes(lane), records);
-        for (size_t i = 0; i < tables[lane].count; i++) {
-            uint64_t window = ps_mark_window(records[i]);
-            entries[at++] = (entry){lane == 0 ? ps_lane_player_hash(records[i], PS_NARROW_BYTES, seed)
-                                              : ps_player_hash(ps_lane_player(records[i]), seed),
+        for (size_t i = 0; i < piles[lane].count; i++) {
+            const ps_mark *record = ps_pile_at(&piles[lane], i, ps_lane_bytes(lane));
+            uint64_t window = ps_mark_window(record);
+            entries[at++] = (entry){lane == 0 ? ps_lane_player_hash(record, PS_NARROW_BYTES, seed)
+                                              : ps_player_hash(ps_lane_player(record), seed),
                                     window / PS_EPOCH_WINDOWS << EPOCH_SHIFT |
-                                        (uint64_t)records[i]->game << WINDOW_BITS | window % PS_EPOCH_WINDOWS,
-                                    records[i]};
+                                        (uint64_t)record->game << WINDOW_BITS | window % PS_EPOCH_WINDOWS,
+                                    record};
         }
     }
-    free(records);
     return entries;
 }
 
@@ -121,14 +119,14 @@ static void write_group(output *out, entry *group, size_t count) {
     }
 }
 
-void ps_seal(const ps_table *tables, uint32_t partition, uint64_t seed, ps_block_sink *sink,
+void ps_seal(const ps_pile *piles, uint32_t partition, uint64_t seed, ps_block_sink *sink,
              void *sink_context) {
     size_t total = 0;
     for (size_t lane = 0; lane < PS_LANES; lane++)
-        total += tables[lane].count;
+        total += piles[lane].count;
     if (total == 0)
         return;
-    entry *listed = list_entries(tables, total, seed);
+    entry *listed = list_entries(piles, total, seed);
     entry *entries = sorted_entries(listed, total);
     free(listed);
 

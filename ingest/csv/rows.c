@@ -14,9 +14,10 @@ static bool is_regular(const ps_parser *parser) {
     size_t width = parser->layout->header.column_count;
     if (piece->scan.malformed || piece->scan.cells != piece->scan.rows * width)
         return false;
-    unsigned difference = 0;
-    for (size_t at = width; at <= piece->scan.cells; at += width)
-        difference |= (uint8_t)(parser->text[piece->edges[at]] ^ parser->layout->dialect.terminator);
+    uint8_t difference = 0;
+#pragma GCC unroll 8
+    for (size_t row = 1; row <= piece->scan.rows; row++)
+        difference |= (uint8_t)(parser->text[piece->edges[row * width]] ^ parser->layout->dialect.terminator);
     return difference == 0;
 }
 

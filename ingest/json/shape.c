@@ -65,7 +65,9 @@ static ps_step *step_for(ps_shapes *shapes, ps_step **link, ps_slice literal, co
                        .kind = (uint8_t)value->kind,
                        .field = (uint8_t)value->field,
                        .literal_at = (uint32_t)shapes->literal_bytes,
-                       .depth = value->depth};
+                       .depth = (uint16_t)value->depth,
+                       .value_size =
+                           (uint16_t)(value->end - value->start - (value->kind == PS_SHAPE_STRING ? 2 : 0))};
     memcpy((*link)->head, literal.data, head_size);
     memcpy(shapes->literals + shapes->literal_bytes, literal.data, literal.size);
     shapes->literal_bytes += literal.size;

@@ -9,7 +9,7 @@
 
 typedef enum { PS_SHAPE_STRING, PS_SHAPE_BARE, PS_SHAPE_ARRAY, PS_SHAPE_END } ps_shape_kind;
 
-enum { PS_STEP_HEAD_BYTES = 32 };
+enum { PS_STEP_HEAD_BYTES = 32, PS_ANY_SIZE = UINT16_MAX };
 
 /* A literal, then a value. A string's quotes belong to the literals around it. */
 typedef struct ps_step {
@@ -19,7 +19,8 @@ typedef struct ps_step {
     uint8_t kind;
     uint8_t field; /* PS_WHOLE_ROW for a value that nobody wants. */
     uint32_t literal_at;
-    uint32_t depth;
+    uint16_t depth;
+    uint16_t value_size; /* While all values have had one size; else PS_ANY_SIZE. */
     struct ps_step *next;
     struct ps_step *other; /* To try if this one fails. */
 } ps_step;

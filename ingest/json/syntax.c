@@ -34,6 +34,8 @@ const char *ps_json_bare_end(const char *at) {
 }
 
 const char *ps_json_escape_end(const char *at) {
+    if (at[1] == '"' || at[1] == '/')
+        return at + 2;
     if (at[1] != 'u')
         return at[1] && strchr(escape_letters, at[1]) ? at + 2 : NULL;
     for (int i = 2; i < 6; i++)

@@ -18,6 +18,7 @@ typedef struct {
     size_t end; /* Past the last row's terminator. */
     bool quoted;
     bool malformed;
+    bool multiline; /* A cell may hold a line break. */
 } ps_scan;
 
 typedef struct ps_kernel {
@@ -31,7 +32,7 @@ typedef struct ps_kernel {
     /* Adds JSON rows to the batch while they match a shape and there is room. Returns the edge where it
      * stopped. */
     const uint32_t *(*match_shapes)(struct ps_parser *parser, const uint32_t *edges, const uint32_t *last);
-    /* Fills the batch's times, durations, and the players and games of its marks. */
+    /* Fills the times, durations, and the marks' players and games, of a batch that is not empty. */
     void (*decode)(struct ps_parser *parser);
     /* XXH3-128. */
     void (*digest)(ps_slice bytes, uint64_t seed, uint64_t digest[2]);

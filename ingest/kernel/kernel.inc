@@ -1,4 +1,12 @@
 /* Builds the kernel KERNEL from the primitives that prelude.h lists. */
+#include "ingest/kernel/forms.inc"
+#ifdef UNIFORM_COLUMNS
+#include "ingest/kernel/uniform.inc"
+#else
+#define uniform_times(parser) false
+#define uniform_wallets(parser) false
+#endif
+
 #include "ingest/kernel/decode.inc"
 #include "ingest/kernel/match.inc"
 #include "ingest/kernel/scan.inc"

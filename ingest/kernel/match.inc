@@ -39,9 +39,22 @@ PS_HOT bool starts_with_literal(const ps_shapes *shapes, const ps_step *step, co
     return true;
 }
 
+/* Returns `end`. For a value of the usual size it is worked out from `start`, behind a branch, so that the
+ * processor can run ahead to the next step while it still searches for this one's end. */
+PS_HOT const char *foreseen_end(ps_step *step, const char *start, const char *end) {
+    if (step->value_size == PS_ANY_SIZE)
+        return end;
+    const char *foreseen = start + step->value_size, *unknown_to_compiler = foreseen;
+    __asm__("" : "+r"(unknown_to_compiler));
+    if (PS_LIKELY(end == unknown_to_compiler))
+        return foreseen;
+    step->value_size = PS_ANY_SIZE;
+    return end;
+}
+
 PS_HOT bool match_row(ps_parser *parser, const char *text, ps_span row, ps_span *spans) {
     const char *at = text + row.before + 1, *row_end = text + row.after;
-    for (const ps_step *step = parser->shapes.first; step;) {
+    for (ps_step *step = parser->shapes.first; step;) {
         const char *start = at + step->size, *end = NULL;
         uint32_t quote = step->kind == PS_SHAPE_STRING;
         if (PS_LIKELY(starts_with_literal(&parser->shapes, step, at))) {
@@ -50,7 +63,8 @@ PS_HOT bool match_row(ps_parser *parser, const char *text, ps_span row, ps_span 
             else if (step->kind == PS_SHAPE_BARE)
                 end = find_bare_end(start);
             else if (step->kind == PS_SHAPE_ARRAY)
-                end = ps_json_array_end(parser, start, row_end, step->depth);
+                end = memcmp(start, "[]", 2) == 0 ? start + 2
+                                                  : ps_json_array_end(parser, start, row_end, step->depth);
             else if (start == row_end)
                 return true;
         }
@@ -59,15 +73,14 @@ PS_HOT bool match_row(ps_parser *parser, const char *text, ps_span row, ps_span 
             continue;
         }
         spans[step->field] = (ps_span){(uint32_t)(start - text) - 1 - quote, (uint32_t)(end - text) + quote};
-        at = end;
+        at = foreseen_end(step, start, end);
         step = step->next;
     }
     return false;
 }
 
 /* Adds rows while they fit the stencil for their length, and returns the batch's new count. */
-static __attribute__((noinline)) size_t match_stencils(ps_parser *parser, const uint32_t *edges, size_t count,
-                                                       size_t most) {
+APART size_t match_stencils(ps_parser *parser, const uint32_t *edges, size_t count, size_t most) {
     const char *text = parser->text;
     for (; count < most; count++, edges++) {
         const uint32_t before = edges[0], size = edges[1] - before - 1;

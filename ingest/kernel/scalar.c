@@ -27,6 +27,10 @@ PS_HOT uint64_t block_equals(block bytes, char byte) {
     return mask;
 }
 
+PS_HOT uint32_t lowest_bit(uint64_t bits) {
+    return (uint32_t)__builtin_ctzll(bits | UINT64_C(1) << 63);
+}
+
 PS_HOT uint64_t prefix_xor(uint64_t bits) {
     for (unsigned shift = 1; shift < 64; shift *= 2)
         bits ^= bits << shift;

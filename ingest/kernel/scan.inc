@@ -8,18 +8,24 @@ static size_t count_byte(ps_slice text, char byte) {
     return count;
 }
 
+/* A block rarely ends more than one line, and a branch on whether it ends any would often be wrong. */
+PS_HOT uint32_t *add_line_ends(uint32_t *edges, size_t at, uint64_t ends) {
+    *edges = (uint32_t)at + lowest_bit(ends);
+    size_t count = (size_t)__builtin_popcountll(ends);
+    if (!PS_LIKELY(count < 2))
+        write_places(edges, (uint32_t)at, ends);
+    return edges + count;
+}
+
 static ps_scan scan_lines(char terminator, const char *text, size_t from, size_t to, uint32_t *edges) {
-    size_t count = 0;
-    for (size_t at = from; at < to; at += 64) {
-        uint64_t ends = block_equals(load_block(text + at), terminator) & low_mask(to - at);
-        /* A block rarely ends more than one line, and a branch on whether it ends any would often be wrong.
-         */
-        edges[count] = (uint32_t)at + (uint32_t)__builtin_ctzll(ends | UINT64_C(1) << 63);
-        if (ends & (ends - 1))
-            write_places(edges + count, (uint32_t)at, ends);
-        count += (size_t)__builtin_popcountll(ends);
-    }
-    return (ps_scan){count, count, count ? edges[count - 1] + 1 : from, false, false};
+    uint32_t *next = edges;
+    size_t at = from;
+#pragma GCC unroll 2
+    for (; at + 64 < to; at += 64)
+        next = add_line_ends(next, at, block_equals(load_block(text + at), terminator));
+    next = add_line_ends(next, at, block_equals(load_block(text + at), terminator) & low_mask(to - at));
+    size_t count = (size_t)(next - edges);
+    return (ps_scan){.cells = count, .rows = count, .end = count ? next[-1] + 1 : from};
 }
 
 /* What one block passes on to the next, each in bit 0. */
@@ -66,53 +72,77 @@ static size_t scan_slowly(ps_dialect dialect, const char *text, size_t from, siz
     return at;
 }
 
-/* Takes whole blocks up to the first with a quote, and returns where it stopped. */
-PS_HOT size_t scan_unquoted(ps_dialect dialect, const char *text, size_t at, size_t to, uint32_t *edges,
-                            size_t *cells, size_t *rows) {
-    for (; at + 64 < to; at += 64) {
-        block bytes = load_block(text + at);
-        if (!PS_LIKELY(block_equals(bytes, '"') == 0))
-            break;
-        uint64_t terminators = block_equals(bytes, dialect.terminator);
-        uint64_t separators = block_equals(bytes, dialect.delimiter) | terminators;
-        write_places(edges + *cells, (uint32_t)at, separators);
-        *cells += (size_t)__builtin_popcountll(separators);
-        *rows += (size_t)__builtin_popcountll(terminators);
+/* Where a scan stands. */
+typedef struct {
+    size_t at;
+    uint32_t *next_edge;
+    size_t rows;
+    uint64_t quotes_seen;
+    uint64_t quoted_breaks;
+    quote_state quotes;
+} cursor;
+
+/* Takes the `valid` bytes of a block. False, with nothing taken, at a quote that cannot be counted. */
+PS_HOT bool scan_block(cursor *scan, ps_dialect dialect, const char *text, uint64_t valid, bool with_quotes) {
+    block bytes = load_block(text + scan->at);
+    uint64_t terminators = block_equals(bytes, dialect.terminator), quotes = block_equals(bytes, '"') & valid;
+    uint64_t separators = (block_equals(bytes, dialect.delimiter) | terminators) & valid;
+    if (with_quotes) {
+        if (!PS_LIKELY(apply_quotes(&scan->quotes, text + scan->at, quotes, valid, &separators)))
+            return false;
+        scan->quotes.after_separator = separators >> 63;
+        scan->quotes_seen |= quotes;
+        scan->quoted_breaks |= terminators & valid & ~separators;
+    } else if (!PS_LIKELY(quotes == 0)) {
+        return false;
     }
-    return at;
+    write_places(scan->next_edge, (uint32_t)scan->at, separators);
+    scan->next_edge += __builtin_popcountll(separators);
+    scan->rows += (size_t)__builtin_popcountll(with_quotes ? separators & terminators : terminators);
+    scan->at += 64;
+    return true;
+}
+
+PS_HOT void scan_whole_blocks(cursor *scan, ps_dialect dialect, const char *text, size_t to,
+                              bool with_quotes) {
+    cursor own = *scan;
+    for (bool counted = true; counted && own.at + 64 < to;)
+        counted = scan_block(&own, dialect, text, UINT64_MAX, with_quotes);
+    *scan = own;
+}
+
+APART void scan_unquoted(cursor *scan, ps_dialect dialect, const char *text, size_t to) {
+    scan_whole_blocks(scan, dialect, text, to, false);
+}
+
+APART void scan_quoted(cursor *scan, ps_dialect dialect, const char *text, size_t to) {
+    scan_whole_blocks(scan, dialect, text, to, true);
 }
 
 static ps_scan scan_cells(ps_dialect dialect, const char *text, size_t from, size_t to, uint32_t *edges) {
-    ps_scan result = {0};
-    size_t cells = 0, rows = 0, at = scan_unquoted(dialect, text, from, to, edges, &cells, &rows);
-    quote_state state = {.after_separator = at == from || (cells > 0 && edges[cells - 1] == at - 1)};
-    while (at < to) {
-        block bytes = load_block(text + at);
-        uint64_t terminators = block_equals(bytes, dialect.terminator), quotes = block_equals(bytes, '"');
-        uint64_t separators = block_equals(bytes, dialect.delimiter) | terminators;
-        uint64_t valid = low_mask(to - at);
-        separators &= valid;
-        result.quoted |= (quotes & valid) != 0;
-        if (!apply_quotes(&state, text + at, quotes & valid, valid, &separators)) {
-            result.cells = cells;
-            result.rows = rows;
-            at = scan_slowly(dialect, text, from, at + 64, to, edges, &result);
-            cells = result.cells;
-            rows = result.rows;
-            result.quoted = true;
-            state = (quote_state){.after_separator = 1};
-            continue;
-        }
-        state.after_separator = separators >> 63;
-        write_places(edges + cells, (uint32_t)at, separators);
-        cells += (size_t)__builtin_popcountll(separators);
-        rows += (size_t)__builtin_popcountll(separators & terminators);
-        at += 64;
+    cursor scan = {.at = from, .next_edge = edges};
+    ps_scan slow = {0};
+    scan_unquoted(&scan, dialect, text, to);
+    scan.quotes.after_separator =
+        scan.at == from || (scan.next_edge > edges && scan.next_edge[-1] == scan.at - 1);
+    while (scan.at < to) {
+        scan_quoted(&scan, dialect, text, to);
+        if (scan.at + 64 >= to && scan_block(&scan, dialect, text, low_mask(to - scan.at), true))
+            break;
+        slow.cells = (size_t)(scan.next_edge - edges);
+        slow.rows = scan.rows;
+        size_t at = scan_slowly(dialect, text, from, scan.at + 64, to, edges, &slow);
+        scan = (cursor){at, edges + slow.cells, slow.rows, 1, 1, {.after_separator = 1}};
     }
+    size_t cells = (size_t)(scan.next_edge - edges);
     while (cells > 0 && text[edges[cells - 1] & ~PS_MALFORMED_CELL] != dialect.terminator)
         cells--;
-    return (ps_scan){cells, rows, cells ? (edges[cells - 1] & ~PS_MALFORMED_CELL) + 1 : from, result.quoted,
-                     result.malformed};
+    return (ps_scan){cells,
+                     scan.rows,
+                     cells ? (edges[cells - 1] & ~PS_MALFORMED_CELL) + 1 : from,
+                     scan.quotes_seen != 0,
+                     slow.malformed,
+                     scan.quoted_breaks != 0};
 }
 
 static ps_scan scan(ps_dialect dialect, const char *text, size_t from, size_t to, uint32_t *edges) {

@@ -1,4 +1,5 @@
 /* What the AVX2 and AVX-512 kernels share: a field rarely fills more than 32 bytes. */
+#define UNIFORM_COLUMNS
 
 PS_HOT __m128i load_16(const void *at) {
     return _mm_loadu_si128(at);
@@ -24,6 +25,10 @@ PS_HOT __m256i at_most(__m256i bytes, char highest) {
     return _mm256_cmpeq_epi8(_mm256_min_epu8(bytes, splat(highest)), bytes);
 }
 
+PS_HOT uint32_t lowest_bit(uint64_t bits) {
+    return (uint32_t)_tzcnt_u64(bits);
+}
+
 PS_HOT uint64_t prefix_xor(uint64_t bits) {
     return (uint64_t)_mm_cvtsi128_si64(
         _mm_clmulepi64_si128(_mm_cvtsi64_si128((long long)bits), _mm_set1_epi8(-1), 0));
@@ -42,17 +47,6 @@ PS_HOT uint32_t string_stops(const char *at) {
 
 PS_HOT uint32_t non_ascii(const char *at) {
     return bits_of(load_32(at));
-}
-
-PS_HOT bool fits_stencil(const char *row, size_t size, const ps_stencil *stencil) {
-    __m256i wrong = _mm256_setzero_si256();
-    for (size_t at = 0; at < size; at += 32) {
-        __m256i bytes = load_32(row + at);
-        __m256i excess = _mm256_subs_epu8(_mm256_sub_epi8(bytes, load_32(stencil->lowest + at)),
-                                          load_32(stencil->spread + at));
-        wrong = _mm256_or_si256(wrong, _mm256_or_si256(excess, _mm256_cmpeq_epi8(bytes, splat('\\'))));
-    }
-    return _mm256_testz_si256(wrong, wrong);
 }
 
 PS_HOT uint32_t clock_seconds(const char *time, const ps_day_memo *memo) {
@@ -106,6 +100,18 @@ PS_HOT void store_hex(__m256i values, uint8_t *bytes) {
 PS_HOT bool all_nibbles(__m256i values) {
     return _mm256_testz_si256(values, splat((char)0xF0));
 }
+
+/* The 64 bytes that end with a wallet's digits give a mark when pairs of them are weighed so: zeros, which
+ * are also a wallet's tag, and then the key. */
+enum { BEFORE_WALLET = 2 * offsetof(ps_mark, key) };
+static const uint64_t wallet_weights[8] = {0,
+                                           0,
+                                           0,
+                                           0x0110011001100110,
+                                           0x0110011001100110,
+                                           0x0110011001100110,
+                                           0x0110011001100110,
+                                           0x0110011001100110};
 
 PS_HOT bool decode_wallet(const char *digits, uint8_t key[PS_MARK_KEY_BYTES]) {
     __m256i front = hex_values(load_32(digits)), back = hex_values(load_32(digits + 8));

@@ -9,8 +9,9 @@
 
 typedef union {
     uint8_t bytes[64];
+    uint16_t pairs[32];
     uint32_t words[16];
-    uint64_t longs[8];
+    long long longs[8];
 } wide;
 
 static wide model_load(const void *at) {
@@ -58,6 +59,47 @@ static wide model_add(wide a, wide b) {
     return a;
 }
 
+static wide model_subtract_bytes(wide a, wide b) {
+    for (int i = 0; i < 64; i++)
+        a.bytes[i] -= b.bytes[i];
+    return a;
+}
+
+static wide model_or(wide a, wide b) {
+    for (int i = 0; i < 8; i++)
+        a.longs[i] |= b.longs[i];
+    return a;
+}
+
+static uint64_t model_above(wide a, wide b) {
+    uint64_t mask = 0;
+    for (int i = 0; i < 64; i++)
+        mask |= (uint64_t)(a.bytes[i] > b.bytes[i]) << i;
+    return mask;
+}
+
+static wide model_look_up(wide low, wide places, wide high) {
+    for (int i = 0; i < 64; i++)
+        places.bytes[i] = (places.bytes[i] & 64 ? high : low).bytes[places.bytes[i] & 63];
+    return places;
+}
+
+/* The kernel's weights are positive, and too small to saturate. */
+static wide model_weigh_pairs(wide a, wide weights) {
+    wide value;
+    for (size_t i = 0; i < 64; i += 2)
+        value.pairs[i / 2] =
+            (uint16_t)(a.bytes[i] * weights.bytes[i] + a.bytes[i + 1] * weights.bytes[i + 1]);
+    return value;
+}
+
+static __m256i model_narrow(wide a) {
+    uint8_t bytes[32];
+    for (int i = 0; i < 32; i++)
+        bytes[i] = (uint8_t)a.pairs[i];
+    return _mm256_loadu_si256((const void *)bytes);
+}
+
 #define __m512i wide
 #define _mm512_loadu_si512 model_load
 #define _mm512_storeu_si512 model_store
@@ -70,5 +112,12 @@ static wide model_add(wide a, wide b) {
 #define _mm512_castsi512_si128(value) (value)
 #define _mm512_cvtepu8_epi32 model_widen
 #define _mm512_add_epi32 model_add
+#define _mm512_sub_epi8 model_subtract_bytes
+#define _mm512_or_si512 model_or
+#undef _mm512_cmpgt_epu8_mask
+#define _mm512_cmpgt_epu8_mask model_above
+#define _mm512_permutex2var_epi8 model_look_up
+#define _mm512_maddubs_epi16 model_weigh_pairs
+#define _mm512_cvtepi16_epi8 model_narrow
 #define ps_kernel_avx512 avx512_model
 #include "ingest/kernel/avx512.c" // NOLINT(bugprone-suspicious-include)

@@ -18,7 +18,7 @@ static ps_scan scan(ps_dialect dialect, const char *text, size_t from, size_t to
         edges[cells++] = (uint32_t)at | (malformed ? PS_MALFORMED_CELL : 0);
         /* Claiming a malformed cell sends every row through the general front end. */
         if (text[at] == dialect.terminator)
-            whole = (ps_scan){cells, whole.rows + 1, at + 1, true, true};
+            whole = (ps_scan){cells, whole.rows + 1, at + 1, true, true, true};
     }
     return whole;
 }

@@ -115,7 +115,7 @@ const char *trace_disagreement(ps_slice file, unsigned variant, uint64_t *accept
         set_up();
     parser->job = &jobs[variant % TRACE_VARIANTS];
     parser->names = &names[variant % TRACE_VARIANTS];
-    file.size = PS_MIN(file.size, PS_CHUNK_BYTES / 16);
+    file.size = PS_MIN(file.size, PS_CHUNK_BYTES / 4);
     ps_layout layout;
     ps_report report = {0};
     ps_error error;

@@ -1,15 +1,25 @@
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "cli/configure.h"
 #include "engine/base/files.h"
 #include "ingest/ingest.h"
+#include "ingest/parser.h"
 #include "ingest/pipeline.h"
 #include "tests/support/reference.h"
 #include "tests/support/trace.h"
 #include "tests/support/unit.h"
 
 #define PICK(array) (array)[random_below(PS_COUNT(array))]
+
+static void mutate(ps_buffer *file, size_t body, uint32_t mutations) {
+    static const char noise[] = "\"\"\",,\n\n\r \\{}[]:0123456789.-+eEgx/\xFF\x01";
+    while (mutations--) {
+        char *byte = &file->data[body + random_below((uint32_t)(file->size - body))];
+        *byte = (char)(random_below(4) ? (uint8_t)PICK(noise) : (uint8_t)*byte ^ 1U << random_below(8));
+    }
+}
 
 static void make_file(ps_buffer *file, bool json, uint32_t mutations) {
     static const char *const times[] = {"2025-12-24T10:11:12Z", "2025-12-24T23:59:59.123Z",
@@ -26,7 +36,6 @@ static void make_file(ps_buffer *file, bool json, uint32_t mutations) {
                                           "2.30002E+16"};
     static const char *const notes[] = {"", "5\" disk", "\"two\nlines, \"\"quoted\"\"\"", " \"padded\" ",
                                         "\"1766535000,x,1,1,\n1766535000,y,1,1,\""};
-    static const char noise[] = "\"\"\",,\n\n\r \\{}[]:0123456789.-+eEgx/\xFF\x01";
     const char *ending = random_below(4) ? "\n" : "\r\n", *quote = random_below(3) ? "" : "\"";
     ps_buffer_clear(file);
     ps_buffer_printf(file, json ? "%.0s" : "time,player,game,duration,note%s", ending);
@@ -46,23 +55,83 @@ static void make_file(ps_buffer *file, bool json, uint32_t mutations) {
                              PICK(players), quote, random_below(2000), random_below(5000), PICK(notes),
                              ending);
     }
-    while (mutations--)
-        file->data[body + random_below((uint32_t)(file->size - body))] =
-            noise[random_below(sizeof noise - 1)];
+    mutate(file, body, mutations);
+}
+
+/* '#' stands for any digit, '5' for one up to five, and 'h' for a hex digit. */
+static void add_like(ps_buffer *file, const char *pattern, const char *quote) {
+    ps_buffer_add_text(file, quote);
+    for (; *pattern; pattern++) {
+        uint32_t choices = *pattern == 'h' ? 22 : *pattern == '#' ? 10 : *pattern == '5' ? 6 : 0;
+        ps_buffer_add(file, choices ? &"0123456789abcdefABCDEF"[random_below(choices)] : pattern, 1);
+    }
+    ps_buffer_add_text(file, quote);
+}
+
+/* Each column keeps one form, and there are enough rows for a second batch. */
+static void make_uniform_file(ps_buffer *file, bool json, uint32_t mutations) {
+    static const char *const times[] = {"2024-12-24T1#:5#:5#Z",
+                                        "2024-12-24 23:5#:5#.######+00:00",
+                                        "2024-12-24T0#:5#:5#.#########-03:30",
+                                        "2024-12-24T25:5#:5#Z",
+                                        "17########",
+                                        "1700000###.###",
+                                        "16#################"};
+    static const char *const players[] = {"0xhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhh",
+                                          "0Xhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhh"};
+    const char *time = PICK(times), *player = PICK(players), *ending = random_below(3) ? "\n" : "\r\n";
+    const char *quote = json || random_below(2) ? "\"" : "";
+    const bool time_last = random_below(2);
+    ps_buffer_clear(file);
+    if (!json)
+        ps_buffer_printf(file, "game,%s%s", time_last ? "player,time" : "time,player", ending);
+    for (int row = 0; row < PS_BATCH_ROWS; row++) {
+        add_like(file, json ? "{\"game\":1,\"time\":" : "1,", "");
+        add_like(file, time_last && !json ? player : time, quote);
+        add_like(file, json ? ",\"player\":" : ",", "");
+        add_like(file, time_last && !json ? time : player, quote);
+        ps_buffer_printf(file, "%s%s", json ? "}" : "", ending);
+    }
+    size_t second_batch = file->size;
+    for (uint32_t rows = 1 + random_below(7); rows > 0; rows--) {
+        ps_slice rest = ps_slice_from(ps_buffer_slice(file), random_below((uint32_t)second_batch / 2)), line;
+        ps_slice_split(&rest, '\n', &line);
+        ps_slice_split(&rest, '\n', &line);
+        char *copy = ps_copy_text(line.data, line.size + 1);
+        ps_buffer_add_text(file, copy);
+        free(copy);
+    }
+    mutate(file, second_batch, mutations);
+}
+
+static uint64_t accepted_by_all_kernels(const ps_buffer *file) {
+    uint64_t accepted;
+    const char *departing =
+        trace_disagreement(ps_buffer_slice(file), random_below(TRACE_VARIANTS), &accepted);
+    if (departing)
+        fail_msg("%s departs on:\n%s", departing, file->data);
+    return accepted;
 }
 
 TEST(every_kernel_agrees_with_the_plain_definitions) {
     ps_buffer file = {0};
-    uint64_t total = 0, accepted;
+    uint64_t total = 0;
     for (unsigned trial = 0; trial < 2000; trial++) {
         make_file(&file, trial % 2, random_below(20));
-        const char *departing =
-            trace_disagreement(ps_buffer_slice(&file), random_below(TRACE_VARIANTS), &accepted);
-        if (departing)
-            fail_msg("%s departs on:\n%s", departing, file.data);
-        total += accepted;
+        total += accepted_by_all_kernels(&file);
     }
     assert_true(total > 20000);
+    ps_buffer_free(&file);
+}
+
+TEST(one_odd_byte_in_a_uniform_column_is_noticed) {
+    ps_buffer file = {0};
+    uint64_t total = 0;
+    for (unsigned trial = 0; trial < 3000; trial++) {
+        make_uniform_file(&file, trial % 4 == 0, random_below(3));
+        total += accepted_by_all_kernels(&file);
+    }
+    assert_true(total > 300000);
     ps_buffer_free(&file);
 }
 
@@ -120,4 +189,5 @@ TEST(chunk_boundaries_change_nothing) {
     ps_job_free(&job);
 }
 
-RUN_TESTS(CASE(every_kernel_agrees_with_the_plain_definitions), CASE(chunk_boundaries_change_nothing))
+RUN_TESTS(CASE(every_kernel_agrees_with_the_plain_definitions),
+          CASE(one_odd_byte_in_a_uniform_column_is_noticed), CASE(chunk_boundaries_change_nothing))

@@ -1,0 +1,27 @@
+/* The marks of one partition and lane. New ones are only appended, and equal ones are merged now and then,
+ * inside the cache: one hash table over all marks would wait for main memory at each. */
+#ifndef PS_ENGINE_MINUTES_PILE_H
+#define PS_ENGINE_MINUTES_PILE_H
+
+#include "engine/minutes/mark.h"
+#include "engine/minutes/pool.h"
+
+/* Starts zeroed. Its records have one width, which each function is given. */
+typedef struct {
+    char **pages;
+    size_t page_count;
+    size_t count;
+    size_t merged_count; /* The first so many records all differ. */
+} ps_pile;
+
+static inline ps_mark *ps_pile_at(const ps_pile *pile, size_t number, size_t width) {
+    return (ps_mark *)(void *)(pile->pages[number * width / PS_PAGE_BYTES] + number * width % PS_PAGE_BYTES);
+}
+
+/* Merges whenever the pile has doubled, so that memory follows the distinct marks. */
+void ps_pile_add(ps_pile *pile, ps_pool *pool, uint64_t seed, const char *records, size_t count,
+                 size_t width);
+void ps_pile_merge(ps_pile *pile, ps_pool *pool, uint64_t seed, size_t width);
+void ps_pile_free(ps_pile *pile, ps_pool *pool);
+
+#endif

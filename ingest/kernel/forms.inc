@@ -1,0 +1,85 @@
+/* The usual forms of one cell. */
+
+typedef struct {
+    const char *at;
+    size_t size;
+    bool quoted;
+} plain_cell;
+
+PS_HOT plain_cell cell_at(const char *text, ps_column column, size_t row, bool dressed) {
+    ps_span span = ps_span_at(&column, row);
+    plain_cell cell = {text + span.before + 1, span.after - span.before - 1, false};
+    if (dressed && cell.size >= 2) {
+        if (cell.at[cell.size - 1] == '\r')
+            cell.size--;
+        if (cell.at[0] == '"' && cell.at[cell.size - 1] == '"' && cell.size >= 2)
+            cell = (plain_cell){cell.at + 1, cell.size - 2, true};
+    }
+    return cell;
+}
+
+PS_HOT bool iso_time(const ps_day_memo *days, plain_cell cell, int64_t *time) {
+    const ps_day_memo *memo = &days[ps_day_memo_place(cell.at, cell.size)];
+    if (!PS_LIKELY(memo->size == cell.size))
+        return false;
+    uint32_t seconds = clock_seconds(cell.at, memo);
+    *time = memo->midnight + seconds;
+    return seconds < PS_EPOCH_SECONDS;
+}
+
+/* Since 2001, the first ten digits are the seconds in every unit. */
+PS_HOT bool unix_time(plain_cell cell, int64_t *time) {
+    uint64_t high = digit_values(cell.at + 2, 2), low = digit_values(cell.at + 10, 8);
+    if (cell.size < 10 || above_nine(high) | above_nine(low) || cell.at[0] == '0')
+        return false;
+    size_t more = cell.size - 10;
+    if (more && !(cell.at[10] == '.' ? is_fraction(cell.at + cell.size, more - 1)
+                                     : more % 3 == 0 && is_fraction(cell.at + cell.size, more)))
+        return false;
+    *time = (int64_t)number_of(high) * 100000000 + number_of(low);
+    return true;
+}
+
+/* ASCII that needs no trimming or unescaping, and that cannot be a null or a number out of a spreadsheet. */
+PS_HOT bool is_plain_text(plain_cell cell, bool json) {
+    if (cell.size - 1 >= PS_PLAYER_MAX_BYTES)
+        return false;
+    size_t done = 0;
+    for (; !PS_LIKELY(cell.size - done <= 32); done += 32)
+        if (string_stops(cell.at + done) | non_ascii(cell.at + done))
+            return false;
+    if ((uint64_t)(string_stops(cell.at + done) | non_ascii(cell.at + done)) << (64 - (cell.size - done)))
+        return false;
+    const char *end = cell.at + cell.size;
+    if (cell.at[0] == ' ' || end[-1] == ' ' || end[-3] == '+' || end[-4] == '+' ||
+        memcmp(end - 2, ".0", 2) == 0)
+        return false;
+    return cell.quoted || (json ? ps_is_digit(cell.at[0])
+                                : (load_word(cell.at) & 0xDFDF) != ('N' | 'U' << 8) || cell.size != 4);
+}
+
+/* Short and long ids come mixed, so nothing here branches on the size. */
+PS_HOT void set_text_player(ps_mark *mark, plain_cell cell) {
+    typedef uint8_t bytes_16 __attribute__((vector_size(16), aligned(1)));
+    static const uint8_t keep[2 * PS_MARK_KEY_BYTES] = {255, 255, 255, 255, 255, 255, 255, 255, 255, 255,
+                                                        255, 255, 255, 255, 255, 255, 255, 255, 255, 255};
+    const char *mask = (const char *)keep + PS_MARK_KEY_BYTES - PS_MIN(cell.size, PS_MARK_KEY_BYTES);
+    uint64_t front = load_word(cell.at) & load_word(mask),
+             is_wide = -(uint64_t)(cell.size > PS_MARK_KEY_BYTES);
+    front ^= (front ^ (uintptr_t)cell.at) & is_wide;
+    mark->place = (uint32_t)cell.size + 1;
+    *(bytes_16 *)(mark->key + 4) = *(const bytes_16 *)(cell.at + 4) & *(const bytes_16 *)(mask + 4);
+    memcpy(mark->key, &front, sizeof front);
+}
+
+PS_HOT bool wallet_player(plain_cell cell, ps_mark *mark) {
+    mark->place = PS_TAG_WALLET;
+    return cell.size == 42 && ((load_word(cell.at) | 0x2000) & 0xFFFF) == ('0' | 'x' << 8) &&
+           decode_wallet(cell.at + 2, mark->key);
+}
+
+PS_HOT bool uuid_player(plain_cell cell, ps_mark *mark) {
+    mark->place = PS_TAG_UUID;
+    memset(mark->key + PS_UUID_BYTES, 0, PS_MARK_KEY_BYTES - PS_UUID_BYTES);
+    return cell.size == 36 && decode_uuid(cell.at, mark->key);
+}
