@@ -3,6 +3,9 @@
 import json
 import os
 import shutil
+import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,8 +38,23 @@ class Bench:
         os.sync()
         read_plainly(self.day.files(workload))
         sample = run(command, {"PLAYSHARE_KERNEL": kernel} if kernel else None)
+        return Sample(sample.seconds, sample.peak_mib, self.weights())
+
+    def weights(self) -> str:
         claims = json.loads((self.scratch / f"epoch-{EPOCH}" / "claims.json").read_text())["claims"]
-        return Sample(sample.seconds, sample.peak_mib, "\n".join(f"{c['game_id']},{c['weight']}" for c in claims))
+        return "\n".join(f"{claim['game_id']},{claim['weight']}" for claim in claims)
+
+    def read_alone(self, workload: Workload) -> Sample:
+        """The least that any engine must do: read the bytes, or decompress them with the fastest tool."""
+        files = self.day.files(workload)
+        read_plainly(files, self.threads)
+        if not workload.compressor:
+            return read_plainly(files, self.threads)
+        tool = {"gzip": "igzip", "zstd": "zstd"}[workload.compressor]
+        start = time.perf_counter()
+        with ThreadPoolExecutor(self.threads) as pool:
+            list(pool.map(lambda path: subprocess.run([tool, "-t", "-q", path], check=True), files))
+        return Sample(time.perf_counter() - start, 0, "")
 
     def ask_polars(self, workload: Workload) -> Sample | None:
         """Polars is beside DuckDB, in its conda prefix. It is run on the plain wallet files only."""

@@ -5,6 +5,7 @@ import json
 import os
 import random
 import shutil
+from collections.abc import Callable
 
 from bench import Bench
 from measure import Sample, middle, run
@@ -23,24 +24,30 @@ def command(bench: Bench, *arguments: object) -> Sample:
 
 
 def variations(bench: Bench) -> None:
-    samples = [(bench.settle(CSV), bench.settle(CSV, "--set=output.audit=true"), bench.settle(CSV, threads=1),
-                bench.settle(CSV, kernel="scalar"), bench.settle(CSV, "--set=limits.memory=64M"))
-               for _ in range(bench.runs)]
-    usual, audited, single, scalar, bounded = (middle(list(each)) for each in zip(*samples))
-    assert len({sample.output for each in samples for sample in each}) == 1
-    row("with `audit.csv`", f"{audited.seconds / usual.seconds:.2f} times as long")
-    row("on one thread", f"{single.seconds / usual.seconds:.2f} times as long")
-    row("with the portable kernel", f"{scalar.seconds / usual.seconds:.2f} times as long")
-    row("with `limits.memory = 64M`",
-        f"{bounded.seconds / usual.seconds:.2f} times as long, peak {bounded.peak_mib:.0f} MiB")
+    kinds: dict[str, Callable[[], Sample]] = {
+        "": lambda: bench.settle(CSV),
+        "with `audit.csv`": lambda: bench.settle(CSV, "--set=output.audit=true"),
+        "on one thread": lambda: bench.settle(CSV, threads=1),
+        "with the portable kernel": lambda: bench.settle(CSV, kernel="scalar"),
+        "with `limits.memory = 64M`": lambda: bench.settle(CSV, "--set=limits.memory=64M")}
+    if "kernel: avx512" in run([str(bench.playshare), "--version"]).output:
+        kinds["with the AVX2 kernel, not AVX-512"] = lambda: bench.settle(CSV, kernel="avx2")
+    rounds = [[settle() for settle in kinds.values()] for _ in range(bench.runs)]
+    assert len({sample.output for samples in rounds for sample in samples}) == 1
+    usual, *others = (middle(list(each)) for each in zip(*rounds))
+    for label, sample in zip(list(kinds)[1:], others):
+        row(label, f"{sample.seconds / usual.seconds:.2f} times as long; peak {sample.peak_mib:.0f} MiB")
+
+
+def stored_bytes_per_pair(bench: Bench) -> str:
+    with open(bench.scratch / f"epoch-{EPOCH}" / "games.csv") as games:
+        pairs = sum(int(game["players"]) for game in csv.DictReader(games))
+    return f"{(bench.scratch / 'store' / 'data.mdb').stat().st_size / pairs:.1f} bytes for each of {pairs:,} pairs"
 
 
 def stored_epoch(bench: Bench) -> None:
     bench.settle(CSV)
-    with open(bench.scratch / f"epoch-{EPOCH}" / "games.csv") as games:
-        pairs = sum(int(game["players"]) for game in csv.DictReader(games))
-    size = (bench.scratch / "store" / "data.mdb").stat().st_size
-    row("the store after one ingest", f"{size / pairs:.1f} bytes for each of {pairs:,} pairs")
+    row("the store after one ingest", stored_bytes_per_pair(bench))
     replans = [command(bench, "settle", "--replan", "--out", bench.scratch, "--set=output.audit=false",
                        f"--set=rule.cap_minutes={100 + number}") for number in range(bench.runs)]
     row("settling an epoch that is stored", f"{middle(replans).seconds * 1000:.0f} ms")

@@ -4,6 +4,7 @@ import os
 import subprocess
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -26,14 +27,18 @@ def run(command: list[str], environment: dict[str, str] | None = None) -> Sample
         return Sample(time.perf_counter() - start, int(usage.read()) / 1024, output)
 
 
-def read_plainly(files: list[Path]) -> Sample:
-    """Reads the bytes on one thread. It also warms the page cache, which a virtual machine may have dropped."""
-    chunk = bytearray(256 << 10)
+def read_plainly(files: list[Path], threads: int = 1) -> Sample:
+    """Reads the bytes. It also warms the page cache, which a virtual machine may have dropped."""
+    def read_share(number: int) -> None:
+        chunk = bytearray(256 << 10)
+        for path in files:
+            with open(path, "rb", buffering=0) as source:
+                for offset in range(number * len(chunk), path.stat().st_size, threads * len(chunk)):
+                    os.preadv(source.fileno(), [chunk], offset)
+
     start = time.perf_counter()
-    for path in files:
-        with open(path, "rb", buffering=0) as source:
-            while source.readinto(chunk):
-                pass
+    with ThreadPoolExecutor(threads) as pool:
+        list(pool.map(read_share, range(threads)))
     return Sample(time.perf_counter() - start, 0, "")
 
 

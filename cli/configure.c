@@ -10,11 +10,14 @@
 #include "cli/machine.h"
 #include "cli/presets.h"
 #include "engine/base/memory.h"
+#include "engine/base/spill.h"
 #include "ingest/kernel/kernel.h"
 #include "ingest/lists.h"
 #include "ingest/tables.h"
 
 enum { MOST_THREADS = 1024, FIXED_BYTES = 12 << 20, THREAD_BYTES = 12 << 20 };
+/* Spills, the sorting of the audit and a transaction of the store each take one. */
+enum { SPILL_SHARES = 6 };
 
 static uint64_t memory_limit(const ps_settings *settings) {
     return ps_setting_given(settings, PS_LIMITS_MEMORY) ? ps_setting_number(settings, PS_LIMITS_MEMORY)
@@ -42,6 +45,7 @@ ps_status ps_configure_process(const ps_run_state *run, ps_error *error) {
     /* Threads' own buffers may take half of the memory at most. */
     threads = PS_MIN(threads, PS_MAX(memory_limit(&run->settings) / 2 / THREAD_BYTES, 1));
     omp_set_num_threads((int)threads);
+    ps_spill_allow(memory_limit(&run->settings) / SPILL_SHARES);
     signal(SIGALRM, on_time_limit);
     alarm((unsigned)ps_setting_number(&run->settings, PS_LIMITS_SECONDS));
     const ps_kernel *kernel;
@@ -51,8 +55,8 @@ ps_status ps_configure_process(const ps_run_state *run, ps_error *error) {
 uint64_t ps_configure_budget(const ps_settings *settings) {
     uint64_t limit = memory_limit(settings),
              own = FIXED_BYTES + (uint64_t)omp_get_max_threads() * THREAD_BYTES;
-    /* The rest is for sealing, which needs room beside the marks. */
-    return (limit - PS_MIN(limit, own)) / 8 * 7;
+    /* The rest is for caches that grow, for sealing, and for the blocks that come of it. */
+    return (limit - PS_MIN(limit, own)) / 4 * 3;
 }
 
 ps_decimal_mark ps_configure_decimal(const ps_settings *settings) {

@@ -75,6 +75,8 @@ typedef struct {
 void ps_staged_reseed(ps_staged *staged, uint64_t seed, size_t budget_bytes);
 /* For what comes from outside: checks each block, and that a source accounts for it. */
 bool ps_staged_is_sound(const ps_staged *staged);
+/* Merges sound blocks if there are many to a partition, so that the store is as small under any budget. */
+void ps_staged_compact(ps_staged *staged);
 /* Adds a copy of play that has any other seed. */
 void ps_staged_absorb(ps_staged *staged, const ps_staged *more, size_t budget_bytes);
 void ps_staged_free(ps_staged *staged);

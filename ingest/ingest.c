@@ -150,6 +150,8 @@ ps_status ps_ingest_run(ps_ingest *ingest, const ps_job *job, const ps_input_fil
     ps_status status = ps_worker_run(job, files, count, spool_fd, progress, progress_context, error);
     if (status == PS_OK)
         status = ps_ingest_collect(ingest, job, files, count, spool_fd, error);
+    if (status == PS_OK)
+        ps_staged_compact(&ingest->staged);
     close(spool_fd);
     return status;
 }

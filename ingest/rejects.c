@@ -6,7 +6,7 @@
 
 #include "engine/base/files.h"
 
-enum { STEM_MOST_BYTES = 80 };
+enum { STEM_MOST_BYTES = 80, FLUSH_BYTES = 256 << 10 };
 
 void ps_reject_add_line(ps_buffer *out, const ps_ingest *ingest, const ps_reject *reject) {
     ps_add_file_name(out, ingest->files[reject->source].name);
@@ -37,28 +37,35 @@ static void add_row(ps_buffer *rows, const ps_report *report, ps_slice row) {
 static ps_status save_file(const ps_ingest *ingest, const ps_reject *rejects, size_t count,
                            const char *folder, ps_buffer *first_path, ps_error *error) {
     const ps_report *report = &ingest->reports[rejects->source];
-    ps_buffer rows = {0}, reasons = {0};
-    ps_buffer_add_slice(&rows, ps_buffer_slice(&report->header));
+    ps_spill rows = {0}, reasons = {0};
+    ps_buffer row = {0}, reason = {0};
+    ps_spill_add(&rows, ps_buffer_slice(&report->header));
     for (size_t i = 0; i < count; i++) {
-        add_row(&rows, report, rejects[i].row);
-        ps_reject_add_line(&reasons, ingest, &rejects[i]);
-        ps_buffer_add_char(&reasons, '\n');
+        add_row(&row, report, rejects[i].row);
+        ps_reject_add_line(&reason, ingest, &rejects[i]);
+        ps_buffer_add_char(&reason, '\n');
+        if (row.size + reason.size >= FLUSH_BYTES || i + 1 == count) {
+            ps_spill_drain(&rows, &row);
+            ps_spill_drain(&reasons, &reason);
+        }
     }
+    ps_buffer_free(&row);
+    ps_buffer_free(&reason);
     char *base = base_path(folder, ingest->files[rejects->source].name, report);
     char *rows_path = ps_format("%s.%s", base, report->is_json ? "ndjson" : "csv");
     char *reasons_path = ps_format("%s.reasons.txt", base);
     /* One that is there already may have been half mended by hand. */
     ps_status status =
-        ps_path_exists(rows_path) ? PS_OK : ps_file_replace(rows_path, ps_buffer_slice(&rows), error);
+        ps_path_exists(rows_path) ? PS_OK : ps_file_replace(rows_path, ps_spill_finish(&rows), error);
     if (status == PS_OK)
-        status = ps_file_replace(reasons_path, ps_buffer_slice(&reasons), error);
+        status = ps_file_replace(reasons_path, ps_spill_finish(&reasons), error);
     if (first_path->size == 0)
         ps_buffer_add_text(first_path, rows_path);
     free(reasons_path);
     free(rows_path);
     free(base);
-    ps_buffer_free(&rows);
-    ps_buffer_free(&reasons);
+    ps_spill_free(&rows);
+    ps_spill_free(&reasons);
     return status;
 }
 

@@ -1,9 +1,8 @@
 #include "ingest/spool.h"
 
-#include <errno.h>
 #include <string.h>
 
-#include "engine/base/files.h"
+#include "engine/base/spill.h"
 
 void ps_spool_add(ps_spool *spool, ps_spool_kind kind, uint32_t major, uint32_t minor, ps_slice payload) {
     PS_ASSERT(payload.size <= UINT32_MAX);
@@ -11,10 +10,7 @@ void ps_spool_add(ps_spool *spool, ps_spool_kind kind, uint32_t major, uint32_t 
     ps_buffer record = {0};
     ps_buffer_add(&record, &header, sizeof header);
     ps_buffer_add_slice(&record, payload);
-    off_t offset = (off_t)atomic_fetch_add(&spool->end, record.size);
-    if (!ps_write_fully(spool->fd, record.data, record.size, offset))
-        ps_die("cannot write the scratch file: %s. Free some space, or point TMPDIR elsewhere",
-               strerror(errno));
+    ps_scratch_write(spool->fd, ps_buffer_slice(&record), atomic_fetch_add(&spool->end, record.size));
     ps_buffer_free(&record);
 }
 

@@ -5,109 +5,76 @@
 #include <string.h>
 
 #include "engine/base/memory.h"
+#include "output/audit_order.h"
 
-enum {
-    OUTCOME_BITS = 3,
-    MINUTE_BITS = 11,
-    PAIR_BITS = 32 + MINUTE_BITS + OUTCOME_BITS,
-    DIGIT_BITS = 11,
-    ROW_MOST_BYTES = 64
-};
+enum { ROW_MOST_BYTES = 64, FLUSH_BYTES = 256 << 10 };
 
-/* A pair is one word that sorts by game, minutes and outcome, and is never 0. A player is their words, then a
- * 0. */
+/* One thread's players. Whenever they fill its share of the memory, they are sorted and put aside as a run.
+ */
 typedef struct {
     _Alignas(64) uint64_t *words;
     size_t word_count;
     size_t player_count;
+    ps_spill *runs;
+    size_t run_count;
 } shard;
 
 struct ps_audit {
-    shard *shards; /* One for each thread. */
+    shard *shards;
     size_t shard_count;
+    size_t share_bytes;
 };
 
+/* What is left of a run. */
 typedef struct {
-    uint64_t key; /* The first pair, and what fits of the second's game. */
-    const uint64_t *words;
-} player;
+    const uint64_t *next;
+    const uint64_t *end;
+} cursor;
 
 ps_audit *ps_audit_create(void) {
     ps_audit *audit = ps_alloc(1, sizeof *audit);
     audit->shard_count = (size_t)omp_get_max_threads();
     audit->shards = ps_alloc_lines(audit->shard_count, sizeof(shard));
+    audit->share_bytes = ps_spill_allowance() / audit->shard_count;
     return audit;
 }
 
 void ps_audit_free(ps_audit *audit) {
     if (!audit)
         return;
-    for (size_t i = 0; i < audit->shard_count; i++)
-        free(audit->shards[i].words);
+    for (shard *own = audit->shards; own < audit->shards + audit->shard_count; own++) {
+        for (size_t i = 0; i < own->run_count; i++)
+            ps_spill_free(&own->runs[i]);
+        free(own->runs);
+        free(own->words);
+    }
     free(audit->shards);
     free(audit);
 }
 
-static void observe(void *audit, const ps_play *play, const ps_pair *pairs, size_t count) {
+static void end_run(shard *own) {
+    if (own->player_count > 0)
+        ps_audit_sort(own->words, own->player_count, PS_APPEND(own->runs, own->run_count));
+    free(own->words);
+    own->words = NULL;
+    own->word_count = own->player_count = 0;
+}
+
+static void observe(void *context, const ps_play *play, const ps_pair *pairs, size_t count) {
     (void)play;
-    shard *own = &((ps_audit *)audit)->shards[omp_get_thread_num()];
+    const ps_audit *audit = context;
+    shard *own = &audit->shards[omp_get_thread_num()];
     for (size_t i = 0; i < count; i++)
-        *PS_APPEND(own->words, own->word_count) =
-            ((uint64_t)pairs[i].game << MINUTE_BITS | pairs[i].minutes) << OUTCOME_BITS | pairs[i].outcome;
+        *PS_APPEND(own->words, own->word_count) = (uint64_t)pairs[i].game << PS_GAME_SHIFT |
+                                                  (uint64_t)pairs[i].minutes << PS_OUTCOME_BITS |
+                                                  pairs[i].outcome;
     *PS_APPEND(own->words, own->word_count) = 0;
-    own->player_count++;
+    if (2 * own->word_count * sizeof *own->words + ++own->player_count * PS_SORT_BYTES >= audit->share_bytes)
+        end_run(own);
 }
 
 ps_pair_observer ps_audit_observer(ps_audit *audit) {
     return (ps_pair_observer){observe, audit};
-}
-
-static player *list_players(const ps_audit *audit, size_t *count) {
-    const uint64_t spare_most = (UINT64_C(1) << (64 - PAIR_BITS)) - 1;
-    *count = 0;
-    for (size_t i = 0; i < audit->shard_count; i++)
-        *count += audit->shards[i].player_count;
-    player *players = ps_resize(NULL, *count, sizeof *players), *next = players;
-    for (size_t i = 0; i < audit->shard_count; i++) {
-        const uint64_t *words = audit->shards[i].words;
-        for (size_t left = audit->shards[i].player_count; left > 0; left--) {
-            uint64_t second =
-                words[1] ? PS_MIN((words[1] >> (MINUTE_BITS + OUTCOME_BITS)) + 1, spare_most) : 0;
-            *next++ = (player){words[0] << (64 - PAIR_BITS) | second, words};
-            while (*words++)
-                continue;
-        }
-    }
-    return players;
-}
-
-static player *sort_by_key(player *players, size_t count) {
-    player *spare = ps_resize(NULL, count, sizeof *spare);
-    uint64_t used_bits = 0;
-    for (size_t i = 0; i < count; i++)
-        used_bits |= players[i].key;
-    for (unsigned shift = 0; shift < 64 && used_bits >> shift; shift += DIGIT_BITS) {
-        shift += (unsigned)__builtin_ctzll(used_bits >> shift);
-        size_t starts[(1 << DIGIT_BITS) + 1] = {0};
-        for (size_t i = 0; i < count; i++)
-            starts[(players[i].key >> shift) % (1 << DIGIT_BITS) + 1]++;
-        for (size_t digit = 0; digit < 1 << DIGIT_BITS; digit++)
-            starts[digit + 1] += starts[digit];
-        for (size_t i = 0; i < count; i++)
-            spare[starts[(players[i].key >> shift) % (1 << DIGIT_BITS)]++] = players[i];
-        player *sorted = spare;
-        spare = players;
-        players = sorted;
-    }
-    free(spare);
-    return players;
-}
-
-static int by_words(const void *left, const void *right) {
-    const uint64_t *a = ((const player *)left)->words, *b = ((const player *)right)->words;
-    for (; *a && *a == *b; a++)
-        b++;
-    return PS_ORDER(*a, *b);
 }
 
 static char *put_number(char *at, uint64_t number) {
@@ -120,48 +87,64 @@ static char *put_number(char *at, uint64_t number) {
     return at + size + 1;
 }
 
-static void write_players(const player *players, size_t first, size_t end, ps_buffer *out) {
-    for (size_t i = first; i < end; i++) {
-        __builtin_prefetch(players[PS_MIN(i + 16, end - 1)].words);
-        for (const uint64_t *word = players[i].words; *word; word++) {
-            char *start = ps_buffer_room(out, ROW_MOST_BYTES);
-            char *at = put_number(put_number(start, i + 1), *word >> (MINUTE_BITS + OUTCOME_BITS));
-            at = put_number(at, (*word >> OUTCOME_BITS) % (1 << MINUTE_BITS));
-            if (*word % (1 << OUTCOME_BITS) != PS_COUNTED)
-                at = stpcpy(at, ps_outcome_name((ps_outcome)(*word % (1 << OUTCOME_BITS))));
-            *at++ = '\n';
-            ps_buffer_grew(out, (size_t)(at - start));
-        }
+/* Returns the next player's words. */
+static const uint64_t *write_player(const uint64_t *word, size_t number, ps_buffer *out) {
+    for (; *word; word++) {
+        ps_outcome outcome = (ps_outcome)(*word % (1 << PS_OUTCOME_BITS));
+        char *start = ps_buffer_room(out, ROW_MOST_BYTES);
+        char *at = put_number(put_number(start, number), *word >> PS_GAME_SHIFT);
+        at = put_number(at, *word % (1 << PS_GAME_SHIFT) >> PS_OUTCOME_BITS);
+        if (outcome != PS_COUNTED)
+            at = stpcpy(at, ps_outcome_name(outcome));
+        *at++ = '\n';
+        ps_buffer_grew(out, (size_t)(at - start));
+    }
+    return word + 1;
+}
+
+static void sift_down(cursor *heap, size_t count, size_t parent) {
+    for (size_t child = 2 * parent + 1; child < count; parent = child, child = 2 * parent + 1) {
+        child += child + 1 < count && ps_audit_compare(heap[child + 1].next, heap[child].next) < 0;
+        if (ps_audit_compare(heap[parent].next, heap[child].next) <= 0)
+            return;
+        cursor swapped = heap[parent];
+        heap[parent] = heap[child];
+        heap[child] = swapped;
     }
 }
 
-/* The first player at or after `at` whose key differs from the one before. */
-static size_t group_start(const player *players, size_t count, size_t at) {
-    while (at > 0 && at < count && players[at].key == players[at - 1].key)
-        at++;
-    return at;
+/* A binary heap of all runs, the lowest player first. */
+static cursor *open_runs(const ps_audit *audit, size_t *count) {
+    cursor *heap = NULL;
+    for (const shard *own = audit->shards; own < audit->shards + audit->shard_count; own++) {
+        for (size_t i = 0; i < own->run_count; i++) {
+            const uint64_t *words = (const void *)own->runs[i].bytes.data;
+            *PS_APPEND(heap, *count) = (cursor){words, words + own->runs[i].bytes.size / sizeof *words};
+        }
+    }
+    for (size_t i = *count; i-- > 0;)
+        sift_down(heap, *count, i);
+    return heap;
 }
 
-void ps_audit_write(const ps_audit *audit, ps_buffer *out) {
-    enum { PARTS = 16 };
-    size_t count, starts[PARTS + 1];
-    player *players = list_players(audit, &count);
-    players = sort_by_key(players, count);
-    for (size_t part = 0; part <= PARTS; part++)
-        starts[part] = group_start(players, count, count * part / PARTS);
-    ps_buffer_add_text(out, PS_AUDIT_HEADER);
-#pragma omp parallel for ordered schedule(static, 1)
-    for (size_t part = 0; part < PARTS; part++) {
-        for (size_t start = starts[part], end; start < starts[part + 1]; start = end) {
-            end = group_start(players, starts[part + 1], start + 1);
-            bool more_pairs = players[start].key << PAIR_BITS;
-            ps_sort(players + start, more_pairs ? end - start : 0, sizeof *players, by_words);
-        }
-        ps_buffer text = {0};
-        write_players(players, starts[part], starts[part + 1], &text);
-#pragma omp ordered
-        ps_buffer_add_slice(out, ps_buffer_slice(&text));
-        ps_buffer_free(&text);
+void ps_audit_write(ps_audit *audit, ps_spill *out) {
+#pragma omp parallel for
+    for (size_t i = 0; i < audit->shard_count; i++)
+        end_run(&audit->shards[i]);
+    size_t count = 0;
+    cursor *heap = open_runs(audit, &count);
+    ps_buffer text = {0};
+    ps_buffer_add_text(&text, PS_AUDIT_HEADER);
+    for (size_t number = 1; count > 0; number++) {
+        heap->next = write_player(heap->next, number, &text);
+        if (heap->next == heap->end)
+            *heap = heap[--count];
+        sift_down(heap, count, 0);
+        if (text.size >= FLUSH_BYTES)
+            ps_spill_drain(out, &text);
     }
-    free(players);
+    ps_spill_drain(out, &text);
+    ps_spill_finish(out);
+    ps_buffer_free(&text);
+    free(heap);
 }

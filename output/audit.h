@@ -11,8 +11,8 @@ typedef struct ps_audit ps_audit;
 ps_audit *ps_audit_create(void);
 /* For ps_tally_epoch. */
 ps_pair_observer ps_audit_observer(ps_audit *audit);
-/* Players are sorted by their pairs, so their order says nothing of their ids. */
-void ps_audit_write(const ps_audit *audit, ps_buffer *out);
+/* Fills and finishes `out`. Players are sorted by their pairs, so their order says nothing of their ids. */
+void ps_audit_write(ps_audit *audit, ps_spill *out);
 void ps_audit_free(ps_audit *audit);
 
 #endif

@@ -18,6 +18,12 @@ const char *const ps_bundle_names[PS_BUNDLE_FILES] = {"settle.calldata", "claims
                                                       "creators.csv",    "games.csv",  "audit.csv",
                                                       "manifest.json"};
 
+static void fill_file(ps_spill *file, ps_buffer *text) {
+    ps_spill_drain(file, text);
+    ps_spill_finish(file);
+    ps_buffer_free(text);
+}
+
 void ps_bundle_render(ps_bundle *bundle, const ps_plan *plan) {
     static void (*const writers[PS_FILE_MANIFEST])(const ps_plan *, ps_buffer *) = {
         ps_write_calldata,     ps_write_claims_csv, ps_write_claims_json,
@@ -30,15 +36,20 @@ void ps_bundle_render(ps_bundle *bundle, const ps_plan *plan) {
             manifest = ps_manifest_json(plan);
             continue;
         }
-        if (writers[i])
-            writers[i](plan, &bundle->files[i]);
-        hashes[i] = ps_keccak(bundle->files[i].data, bundle->files[i].size);
+        ps_buffer text = {0};
+        if (writers[i]) {
+            writers[i](plan, &text);
+            fill_file(&bundle->files[i], &text);
+        }
+        hashes[i] = ps_keccak(bundle->files[i].bytes.data, bundle->files[i].bytes.size);
     }
     for (size_t i = 0; i < PS_FILE_MANIFEST; i++)
-        if (bundle->files[i].size)
+        if (bundle->files[i].bytes.size)
             ps_json_set(files, ps_bundle_names[i], json_string(ps_hash_text(hashes[i]).text));
     ps_json_set(manifest, "files", files);
-    ps_json_add(&bundle->files[PS_FILE_MANIFEST], manifest, true);
+    ps_buffer text = {0};
+    ps_json_add(&text, manifest, true);
+    fill_file(&bundle->files[PS_FILE_MANIFEST], &text);
 }
 
 char *ps_bundle_path(const char *out, uint32_t epoch) {
@@ -93,11 +104,10 @@ static ps_status write_files(const ps_bundle *bundle, ps_error *error) {
     ps_status status = PS_OK;
     for (int syncing = 0; syncing <= 1; syncing++) {
         for (size_t i = 0; i < PS_BUNDLE_FILES && status == PS_OK; i++) {
-            if (bundle->files[i].size == 0)
+            if (bundle->files[i].bytes.size == 0)
                 continue;
             char *path = ps_format("%s/%s", bundle->draft_path, ps_bundle_names[i]);
-            status = syncing ? ps_path_sync(path, error)
-                             : ps_file_write(path, ps_buffer_slice(&bundle->files[i]), error);
+            status = syncing ? ps_path_sync(path, error) : ps_file_write(path, bundle->files[i].bytes, error);
             free(path);
         }
     }
@@ -148,7 +158,7 @@ void ps_bundle_free(ps_bundle *bundle) {
     if (bundle->draft_path)
         clear_folder(bundle->draft_path, NULL, &ignored);
     for (size_t i = 0; i < PS_BUNDLE_FILES; i++)
-        ps_buffer_free(&bundle->files[i]);
+        ps_spill_free(&bundle->files[i]);
     free(bundle->path);
     free(bundle->draft_path);
     *bundle = (ps_bundle){0};

@@ -2,6 +2,7 @@
 #ifndef PS_OUTPUT_BUNDLE_H
 #define PS_OUTPUT_BUNDLE_H
 
+#include "engine/base/spill.h"
 #include "engine/plan.h"
 
 typedef enum {
@@ -19,7 +20,7 @@ extern const char *const ps_bundle_names[PS_BUNDLE_FILES];
 
 /* Starts zeroed. A file that is empty is left out. */
 typedef struct {
-    ps_buffer files[PS_BUNDLE_FILES];
+    ps_spill files[PS_BUNDLE_FILES];
     char *path;
     char *draft_path;
 } ps_bundle;

@@ -27,11 +27,11 @@ static ps_status read_files(check *job, const char *folder, ps_error *error) {
     for (size_t i = 0; i < PS_BUNDLE_FILES && status == PS_OK; i++) {
         char *path = ps_format("%s/%s", folder, ps_bundle_names[i]);
         if (i != PS_FILE_AUDIT || ps_path_exists(path))
-            status = ps_file_read(path, SIZE_MAX, &job->given.files[i], error);
+            status = ps_spill_read_file(&job->given.files[i], path, error);
         free(path);
     }
     PS_TRY(status);
-    if (ps_json_parse(ps_buffer_slice(&job->given.files[PS_FILE_MANIFEST]), &job->manifest, error) != PS_OK)
+    if (ps_json_parse(job->given.files[PS_FILE_MANIFEST].bytes, &job->manifest, error) != PS_OK)
         return ps_fail(error, PS_FAILED, "manifest.json: %s", error->message);
     uint64_t format;
     if (!ps_json_to_u64(json_object_get(job->manifest, "format"), &format) || format != PS_BUNDLE_FORMAT)
@@ -40,7 +40,7 @@ static ps_status read_files(check *job, const char *folder, ps_error *error) {
                        "upgrade playshare",
                        PS_BUNDLE_FORMAT);
     for (size_t i = 0; i < PS_FILE_MANIFEST; i++) {
-        const ps_buffer *file = &job->given.files[i];
+        const ps_slice *file = &job->given.files[i].bytes;
         ps_slice listed =
             ps_json_slice(json_object_get(json_object_get(job->manifest, "files"), ps_bundle_names[i]));
         if ((file->data || listed.size) &&
@@ -108,13 +108,13 @@ static ps_status recount(check *job, bool audited, ps_error *error) {
     const ps_plan *stated = &job->stated;
     if (audited) {
         ps_audit *audit = ps_audit_create();
-        ps_status status = ps_recount_audit(ps_buffer_slice(&job->given.files[PS_FILE_AUDIT]), &stated->rule,
+        ps_status status = ps_recount_audit(job->given.files[PS_FILE_AUDIT].bytes, &stated->rule,
                                             &stated->vault, audit, &job->tally, error);
         ps_audit_write(audit, &job->remade.files[PS_FILE_AUDIT]);
         ps_audit_free(audit);
         PS_TRY(status);
     } else {
-        PS_TRY(ps_recount_games(ps_buffer_slice(&job->given.files[PS_FILE_GAMES]), &job->scores, error));
+        PS_TRY(ps_recount_games(job->given.files[PS_FILE_GAMES].bytes, &job->scores, error));
         job->tally = (ps_tally){
             ps_alloc(job->scores.count, sizeof(ps_tallied_game)), job->scores.count, stated->players, {0}};
         for (size_t i = 0; i < job->scores.count; i++) {
@@ -134,8 +134,7 @@ static ps_status recount(check *job, bool audited, ps_error *error) {
 
 static ps_status compare(const check *job, ps_error *error) {
     for (size_t i = 0; i < PS_BUNDLE_FILES; i++) {
-        ps_slice given = ps_buffer_slice(&job->given.files[i]),
-                 remade = ps_buffer_slice(&job->remade.files[i]);
+        ps_slice given = job->given.files[i].bytes, remade = job->remade.files[i].bytes;
         size_t line = 1;
         for (size_t at = 0; at < given.size && at < remade.size && given.data[at] == remade.data[at]; at++)
             line += given.data[at] == '\n';
@@ -150,7 +149,7 @@ static ps_status compare(const check *job, ps_error *error) {
 static ps_status run_check(check *job, const char *folder, ps_plan *plan, bool *audited, ps_error *error) {
     PS_TRY(read_files(job, folder, error));
     PS_TRY(read_manifest(job, error));
-    *audited = job->given.files[PS_FILE_AUDIT].data && !job->stated.own_scores;
+    *audited = job->given.files[PS_FILE_AUDIT].bytes.data && !job->stated.own_scores;
     PS_TRY(recount(job, *audited, error));
     ps_request request = ps_plan_request(&job->stated);
     request.scores = job->stated.own_scores ? &job->scores : NULL;

@@ -128,7 +128,7 @@ static void report(ps_run_state *run, const settlement *work) {
            planning->was_frozen ? "was frozen already" : "is now frozen", ps_store_option(run),
            planning->bundle.path);
     for (size_t i = 0; i < PS_BUNDLE_FILES; i++)
-        if (planning->bundle.files[i].size)
+        if (planning->bundle.files[i].bytes.size)
             ps_say(run, " %s", ps_bundle_names[i]);
     ps_say(run, "\n");
 }

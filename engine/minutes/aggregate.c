@@ -1,23 +1,22 @@
 #include "engine/minutes/aggregate.h"
 
+#include <omp.h>
 #include <stdlib.h>
 
 #include "engine/base/calendar.h"
 #include "engine/base/memory.h"
+#include "engine/minutes/cache.h"
 #include "engine/minutes/lane.h"
 #include "engine/minutes/seal.h"
 
 enum {
-    CACHE_BITS = 21,
-    CACHE_BYTES = 1 << CACHE_BITS,
     OUTBOX_BYTES = 4096,
     /* One line more, so that the outboxes' ends do not all fall into one cache set. */
     OUTBOX_STRIDE = OUTBOX_BYTES + 64,
     WAITING_BYTES = PS_MARK_BATCH * 2 * PS_NARROW_BYTES,
-    LANE_BYTES = CACHE_BYTES + PS_PARTITIONS * OUTBOX_STRIDE + 2 * WAITING_BYTES,
-    /* Shuffled rows never hit the cache, so it is judged now and then, and bypassed while it is useless. */
-    TRIAL_MARKS = 1 << 16,
-    BYPASS_MARKS = 16 * TRIAL_MARKS
+    LANE_BYTES = PS_PARTITIONS * OUTBOX_STRIDE + 2 * WAITING_BYTES,
+    /* Shuffled rows never hit the cache, so it is bypassed while it is useless. */
+    BYPASS_MARKS = 1 << 20
 };
 
 typedef struct {
@@ -35,19 +34,18 @@ struct ps_aggregator {
 };
 
 typedef struct {
-    char *cache; /* Buckets of two records, the newer first. Heartbeats of one session meet here. */
+    ps_cache cache;
     char *outboxes;
     char *waiting; /* Wide records, until there is a batch of them. */
     char *evicted;
     size_t waiting_count;
-    size_t trial_marks;
-    size_t trial_misses;
     size_t bypass_marks;
     uint16_t outbox_counts[PS_PARTITIONS];
 } lane;
 
 struct ps_collector {
     ps_aggregator *aggregator;
+    size_t spare_bytes; /* For caches to grow by. */
     lane lanes[PS_LANES];
 };
 
@@ -134,73 +132,47 @@ PS_HOT void scatter(ps_collector *collector, size_t lane_number, const char *rec
     }
 }
 
-PS_HOT ps_mark *as_mark(char *record) {
-    return (ps_mark *)(void *)record;
+static void drain_cache(ps_collector *collector, size_t lane_number) {
+    ps_cache *cache = &collector->lanes[lane_number].cache;
+    for (const char *slot = cache->slots; slot < cache->slots + cache->bytes; slot += cache->width)
+        if (((const ps_mark *)(const void *)slot)->minutes)
+            scatter(collector, lane_number, slot, 1);
+    ps_cache_free(cache);
 }
 
-/* The hash is weak, since a collision costs only a miss. It leaves out the window, so that a long session
- * keeps to one cache line. */
-PS_HOT size_t bucket_offset(const char *record, size_t width, uint64_t factor) {
-    uint64_t hash = 0;
-#pragma GCC unroll 7
-    for (size_t i = 1; i < width / 8; i++)
-        hash = (hash + ps_lane_word(record, i)) * factor;
-    return (hash >> (64 - CACHE_BITS)) & -(2 * width);
+static void review_cache(ps_collector *collector, size_t lane_number, const char *records, size_t count) {
+    lane *own = &collector->lanes[lane_number];
+    size_t bytes = own->cache.bytes;
+    ps_cache_verdict verdict = ps_cache_judge(
+        &own->cache, records, count, bytes <= collector->spare_bytes && bytes < PS_LARGEST_CACHE_BYTES);
+    if (verdict == PS_CACHE_IS_USELESS)
+        own->bypass_marks = BYPASS_MARKS * (bytes / PS_SMALLEST_CACHE_BYTES);
+    if (verdict != PS_CACHE_IS_SMALL)
+        return;
+    drain_cache(collector, lane_number);
+    collector->spare_bytes -= bytes;
+    own->cache = ps_cache_create(2 * bytes, ps_lane_bytes(lane_number), collector->aggregator->seed);
 }
 
-/* Returns how many records fell out, into `evicted`. */
-PS_HOT size_t absorb(lane *own, uint64_t seed, char *records, size_t count, size_t width) {
-    enum { AHEAD = 32 };
-    char *buckets[PS_MARK_BATCH + AHEAD];
-    char *cache = own->cache, *evicted = own->evicted;
-    const uint64_t factor = seed * 0x9E3779B97F4A7C15U | 1;
-#pragma GCC unroll 4
-    for (size_t i = 0; i < count; i++)
-        buckets[i] = cache + bucket_offset(records + i * width, width, factor);
-    for (size_t i = 0; i < AHEAD; i++) {
-        buckets[count + i] = cache;
-        __builtin_prefetch(buckets[i], 1);
-    }
-    size_t misses = 0, fallen = 0;
-#pragma GCC unroll 2
-    for (size_t i = 0; i < count; i++) {
-        char *record = records + i * width, *newer = buckets[i], *older = newer + width;
-        for (size_t line = 0; line < 2 * width; line += 64)
-            __builtin_prefetch(buckets[i + AHEAD] + line, 1);
-        if (__builtin_expect(ps_lane_join(newer, record, width), 1))
-            continue;
-        memcpy(evicted + fallen * width, older, width);
-        fallen += as_mark(older)->minutes != 0;
-        memcpy(older, newer, width);
-        memcpy(newer, record, width);
-        misses++;
-    }
-    own->trial_misses += misses;
-    return fallen;
-}
-
-PS_HOT void add_records(ps_collector *collector, size_t lane_number, char *records, size_t count) {
+PS_HOT void add_records(ps_collector *collector, size_t lane_number, const char *records, size_t count) {
     lane *own = &collector->lanes[lane_number];
     if (own->bypass_marks >= count) {
         own->bypass_marks -= count;
     } else {
-        own->trial_marks += count;
-        count = absorb(own, collector->aggregator->seed, records, count, ps_lane_bytes(lane_number));
+        size_t fallen = ps_cache_absorb(&own->cache, records, count, own->evicted);
+        review_cache(collector, lane_number, records, count);
         records = own->evicted;
-        if (own->trial_marks >= TRIAL_MARKS) {
-            own->bypass_marks = own->trial_misses * 4 > own->trial_marks * 3 ? BYPASS_MARKS : 0;
-            own->trial_marks = own->trial_misses = 0;
-        }
+        count = fallen;
     }
     scatter(collector, lane_number, records, count);
 }
 
 static inline lane *open_lane(ps_collector *collector, size_t lane_number) {
     lane *own = &collector->lanes[lane_number];
-    if (!own->cache) {
-        own->cache = ps_huge_alloc(LANE_BYTES);
-        own->cache[0] = 0; /* A write, so that the first fault brings a private page. */
-        own->outboxes = own->cache + CACHE_BYTES;
+    if (!own->outboxes) {
+        own->cache =
+            ps_cache_create(PS_SMALLEST_CACHE_BYTES, ps_lane_bytes(lane_number), collector->aggregator->seed);
+        own->outboxes = ps_huge_alloc(LANE_BYTES);
         own->waiting = own->outboxes + (size_t)PS_PARTITIONS * OUTBOX_STRIDE;
         own->evicted = own->waiting + WAITING_BYTES;
     }
@@ -256,6 +228,7 @@ PS_HOT size_t sort_out_wide(ps_collector *collector, ps_mark *marks, size_t coun
 ps_collector *ps_collector_create(ps_aggregator *aggregator) {
     ps_collector *collector = ps_alloc(1, sizeof *collector);
     collector->aggregator = aggregator;
+    collector->spare_bytes = aggregator->budget_bytes / 8 / (size_t)omp_get_max_threads();
     return collector;
 }
 
@@ -289,18 +262,16 @@ static void drain_lane(ps_collector *collector, size_t lane_number) {
     lane *own = &collector->lanes[lane_number];
     if (own->waiting_count)
         add_waiting(collector, lane_number);
-    for (size_t offset = 0; offset < CACHE_BYTES; offset += ps_lane_bytes(lane_number))
-        if (as_mark(own->cache + offset)->minutes)
-            scatter(collector, lane_number, own->cache + offset, 1);
+    drain_cache(collector, lane_number);
     for (uint32_t i = 0; i < PS_PARTITIONS; i++)
         if (own->outbox_counts[i])
             deliver(collector, lane_number, i);
-    ps_huge_free(own->cache, LANE_BYTES);
+    ps_huge_free(own->outboxes, LANE_BYTES);
 }
 
 void ps_collector_finish(ps_collector *collector) {
     for (size_t i = 0; i < PS_LANES; i++)
-        if (collector->lanes[i].cache)
+        if (collector->lanes[i].outboxes)
             drain_lane(collector, i);
     free(collector);
 }
@@ -323,9 +294,8 @@ static void collect_block(ps_collector *collector, ps_block block) {
     free(runs.items);
 }
 
-void ps_blocks_reseed(const ps_blocks *blocks, uint64_t seed, size_t budget_bytes, ps_block_sink *sink,
-                      void *sink_context) {
-    ps_aggregator *aggregator = ps_aggregator_create(seed, budget_bytes, sink, sink_context);
+void ps_blocks_reseed(const ps_blocks *blocks, uint64_t seed, size_t budget_bytes, ps_blocks *reseeded) {
+    ps_aggregator *aggregator = ps_aggregator_create(seed, budget_bytes, ps_blocks_add_copy, reseeded);
 #pragma omp parallel
     {
         ps_collector *collector = ps_collector_create(aggregator);
@@ -336,4 +306,6 @@ void ps_blocks_reseed(const ps_blocks *blocks, uint64_t seed, size_t budget_byte
     }
     ps_aggregator_seal(aggregator);
     ps_aggregator_free(aggregator);
+    ps_blocks_end_copies(reseeded);
+    ps_blocks_sort(reseeded);
 }

@@ -6,8 +6,6 @@
 #include "engine/minutes/block.h"
 #include "engine/minutes/mark.h"
 
-enum { PS_MARK_BATCH = 256 };
-
 typedef struct ps_aggregator ps_aggregator;
 /* One thread's way in. */
 typedef struct ps_collector ps_collector;
@@ -26,8 +24,7 @@ void ps_collector_add_span(ps_collector *collector, const ps_mark *mark, uint32_
 /* Passes on all that it holds, and frees it. */
 void ps_collector_finish(ps_collector *collector);
 
-/* The same minute sets, partitioned and ordered by another store's seed. */
-void ps_blocks_reseed(const ps_blocks *blocks, uint64_t seed, size_t budget_bytes, ps_block_sink *sink,
-                      void *sink_context);
+/* Adds the same minute sets to `reseeded`, partitioned and ordered by another seed, and sorts that list. */
+void ps_blocks_reseed(const ps_blocks *blocks, uint64_t seed, size_t budget_bytes, ps_blocks *reseeded);
 
 #endif

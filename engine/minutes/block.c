@@ -19,13 +19,23 @@ void ps_blocks_add(ps_blocks *blocks, ps_block block) {
 
 void ps_blocks_add_copy(void *blocks, ps_block block) {
     ps_blocks *list = blocks;
-    void *copy = ps_duplicate(block.bytes.data, block.bytes.size, 1);
-    block.bytes.data = copy;
 #pragma omp critical(ps_blocks)
     {
-        *PS_APPEND(list->owned, list->owned_count) = copy;
+        ps_spill_add(&list->incoming, block.bytes);
+        list->incoming_count++;
         ps_blocks_add(list, block);
     }
+}
+
+void ps_blocks_end_copies(ps_blocks *blocks) {
+    const char *bytes = ps_spill_finish(&blocks->incoming).data;
+    for (size_t i = blocks->count - blocks->incoming_count; i < blocks->count; i++) {
+        blocks->items[i].bytes.data = bytes;
+        bytes += blocks->items[i].bytes.size;
+    }
+    *PS_APPEND(blocks->owned, blocks->owned_count) = blocks->incoming;
+    blocks->incoming = (ps_spill){0};
+    blocks->incoming_count = 0;
 }
 
 static int by_epoch_and_partition(const void *left, const void *right) {
@@ -34,6 +44,7 @@ static int by_epoch_and_partition(const void *left, const void *right) {
 }
 
 void ps_blocks_sort(ps_blocks *blocks) {
+    PS_ASSERT(blocks->incoming_count == 0);
     ps_sort(blocks->items, blocks->count, sizeof *blocks->items, by_epoch_and_partition);
 }
 
@@ -52,7 +63,7 @@ void ps_blocks_add_epoch(ps_blocks *blocks, const ps_blocks *sorted, uint32_t ep
 
 void ps_blocks_free(ps_blocks *blocks) {
     for (size_t i = 0; i < blocks->owned_count; i++)
-        free(blocks->owned[i]);
+        ps_spill_free(&blocks->owned[i]);
     free(blocks->owned);
     free(blocks->items);
     *blocks = (ps_blocks){0};

@@ -4,6 +4,7 @@
 #ifndef PS_ENGINE_MINUTES_BLOCK_H
 #define PS_ENGINE_MINUTES_BLOCK_H
 
+#include "engine/base/spill.h"
 #include "engine/minutes/player.h"
 
 enum { PS_BLOCK_MAX_BYTES = 1 << 20 };
@@ -18,13 +19,16 @@ typedef struct {
 typedef struct {
     ps_block *items;
     size_t count;
-    void **owned;
+    ps_spill incoming; /* The bytes of the last `incoming_count` blocks. */
+    size_t incoming_count;
+    ps_spill *owned;
     size_t owned_count;
 } ps_blocks;
 
 void ps_blocks_add(ps_blocks *blocks, ps_block block);
-/* A ps_block_sink for a ps_blocks. */
+/* A ps_block_sink for a ps_blocks. The list can be used again only after ps_blocks_end_copies. */
 void ps_blocks_add_copy(void *blocks, ps_block block);
+void ps_blocks_end_copies(ps_blocks *blocks);
 /* By epoch, then partition. */
 void ps_blocks_sort(ps_blocks *blocks);
 /* Adds the blocks of one epoch from a sorted list, borrowing their bytes. */

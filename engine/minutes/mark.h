@@ -19,6 +19,7 @@
 enum {
     PS_WINDOW_MINUTES = 32,
     PS_EPOCH_WINDOWS = 45,
+    PS_MARK_BATCH = 256,
     PS_TAG_BITS = 10,
     /* What the window's 22 bits reach: 255 years from the genesis. */
     PS_EPOCH_LIMIT = (1 << (32 - PS_TAG_BITS)) / PS_EPOCH_WINDOWS,

@@ -1,5 +1,6 @@
 #include "engine/minutes/merge.h"
 
+#include <omp.h>
 #include <stdlib.h>
 
 #include "engine/base/memory.h"
@@ -110,18 +111,24 @@ void ps_merge_visit(ps_blocks *blocks, uint64_t seed, ps_play_visitor *visit, vo
 }
 
 static void write_play(void *writers, const ps_play *play) {
-    ps_block_write((ps_block_writer *)writers + play->partition, play->player, play->runs, play->run_count);
+    ps_block_writer *own = (ps_block_writer *)writers + omp_get_thread_num();
+    if (own->partition != play->partition)
+        ps_block_finish(own);
+    own->partition = play->partition;
+    ps_block_write(own, play->player, play->runs, play->run_count);
 }
 
-void ps_merge_blocks(ps_blocks *blocks, uint64_t seed, ps_block_sink *sink, void *sink_context) {
+void ps_merge_blocks(ps_blocks *blocks, uint64_t seed, ps_blocks *merged) {
     if (blocks->count == 0)
         return;
-    ps_block_writer *writers = ps_alloc(PS_PARTITIONS, sizeof *writers);
-    for (uint32_t i = 0; i < PS_PARTITIONS; i++)
-        writers[i] = (ps_block_writer){blocks->items[0].epoch, i, sink, sink_context, {0}};
+    size_t threads = (size_t)omp_get_max_threads();
+    ps_block_writer *writers = ps_alloc(threads, sizeof *writers);
+    for (size_t i = 0; i < threads; i++)
+        writers[i] = (ps_block_writer){blocks->items[0].epoch, 0, ps_blocks_add_copy, merged, {0}};
     ps_merge_visit(blocks, seed, write_play, writers);
-    for (size_t i = 0; i < PS_PARTITIONS; i++)
+    for (size_t i = 0; i < threads; i++)
         ps_block_finish(&writers[i]);
+    ps_blocks_end_copies(merged);
     free(writers);
 }
 

@@ -18,8 +18,8 @@ typedef void ps_play_visitor(void *context, const ps_play *play);
  * on one thread and in block order; omp_get_thread_num() tells the visitor which thread it is on. */
 void ps_merge_visit(ps_blocks *blocks, uint64_t seed, ps_play_visitor *visit, void *context);
 
-/* Writes the union as new blocks. */
-void ps_merge_blocks(ps_blocks *blocks, uint64_t seed, ps_block_sink *sink, void *sink_context);
+/* Adds the union to `merged`, as new blocks. */
+void ps_merge_blocks(ps_blocks *blocks, uint64_t seed, ps_blocks *merged);
 
 /* The minutes of the game whose runs start at `*at`, which moves on to the next game. */
 uint32_t ps_play_next_game(const ps_play *play, size_t *at);

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "engine/base/memory.h"
+#include "engine/base/spill.h"
 #include "engine/store/guard.h"
 
 enum { KEY_BYTES = 17, TRANSACTION_BYTES = 32 << 20, MAP_SLACK_BYTES = 1 << 20, MOST_ATTEMPTS = 24 };
@@ -174,7 +175,7 @@ ps_status ps_database_write(ps_database *database, ps_key first_orphan, const ps
     batch work = {.first_orphan = &first_orphan, .bulk = bulk};
     size_t bytes = 0;
     for (size_t i = 0; i < bulk_count; i++) {
-        if (bytes >= TRANSACTION_BYTES) {
+        if (bytes >= PS_MIN(TRANSACTION_BYTES, ps_spill_allowance())) {
             PS_TRY(check(database, write_batch(database, &work, bytes), error));
             work = (batch){.bulk = bulk + i};
             bytes = 0;

@@ -7,7 +7,7 @@
 #include "engine/store/guard.h"
 #include "engine/store/plans.h"
 
-/* A merge is made in memory, hence the upper bound. Generations below the lower one always join in. */
+/* The upper bound keeps a small ingest quick. Generations below the lower one always join in. */
 enum { MERGE_MOST_BYTES = 64 << 20, MERGE_ALWAYS_BYTES = 64 << 10 };
 
 typedef struct {
@@ -182,7 +182,7 @@ static ps_status absorb_neighbours(ps_store *store, draft *fresh, ps_blocks *kee
     }
     if (fresh->blocks.count > own_blocks) {
         size_t first = keeper->count;
-        ps_merge_blocks(&fresh->blocks, ps_store_seed(store), ps_blocks_add_copy, keeper);
+        ps_merge_blocks(&fresh->blocks, ps_store_seed(store), keeper);
         fresh->blocks.count = 0;
         for (size_t i = first; i < keeper->count; i++)
             ps_blocks_add(&fresh->blocks, keeper->items[i]);

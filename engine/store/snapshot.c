@@ -13,11 +13,23 @@
 
 static const char magic[] = "playshare snapshot\n";
 
+/* A file is written a block at a time, since it may be larger than the memory. */
+typedef struct {
+    ps_spill bytes;
+    XXH3_state_t *hash;
+} draft;
+
 typedef struct {
     uint32_t format;
     int64_t genesis;
     ps_staged *play;
+    draft *written; /* NULL when reading. */
 } contents;
+
+static void add_to_draft(draft *file, ps_buffer *part) {
+    XXH3_128bits_update(file->hash, part->data, part->size);
+    ps_spill_drain(&file->bytes, part);
+}
 
 static void contents_codec(ps_codec *codec, void *record) {
     contents *file = record;
@@ -33,20 +45,40 @@ static void contents_codec(ps_codec *codec, void *record) {
         blocks->items[i].epoch = ps_codec_choice(codec, blocks->items[i].epoch, PS_EPOCH_LIMIT);
         blocks->items[i].partition = ps_codec_choice(codec, blocks->items[i].partition, PS_PARTITIONS);
         ps_codec_slice(codec, &blocks->items[i].bytes);
+        if (file->written)
+            add_to_draft(file->written, codec->out);
     }
 }
 
-static XXH128_canonical_t checksum_of(ps_slice bytes) {
-    XXH128_canonical_t canonical;
-    XXH128_canonicalFromHash(&canonical, XXH3_128bits(bytes.data, bytes.size));
-    return canonical;
+static XXH128_canonical_t canonical(XXH128_hash_t hash) {
+    XXH128_canonical_t bytes;
+    XXH128_canonicalFromHash(&bytes, hash);
+    return bytes;
+}
+
+static ps_status write_file(const char *path, int64_t genesis, ps_staged *play, ps_error *error) {
+    draft file = {.hash = XXH3_createState()};
+    if (XXH3_128bits_reset(file.hash) != XXH_OK)
+        ps_die("out of memory");
+    ps_buffer part = {0};
+    ps_blocks_sort(&play->blocks);
+    ps_buffer_add_text(&part, magic);
+    ps_encode(contents_codec, &(contents){PS_SNAPSHOT_FORMAT, genesis, play, &file}, &part);
+    add_to_draft(&file, &part);
+    XXH128_canonical_t checksum = canonical(XXH3_128bits_digest(file.hash));
+    ps_spill_add(&file.bytes, (ps_slice){(const char *)&checksum, sizeof checksum});
+    ps_status status = ps_file_replace(path, ps_spill_finish(&file.bytes), error);
+    ps_buffer_free(&part);
+    ps_spill_free(&file.bytes);
+    XXH3_freeState(file.hash);
+    return status;
 }
 
 static ps_status gather_epoch(ps_store *store, uint32_t epoch, ps_staged *play, ps_error *error) {
     ps_blocks stored = {0};
     ps_status status = ps_store_blocks(store, epoch, PS_ALL_GENERATIONS, &stored, error);
     if (status == PS_OK) {
-        ps_merge_blocks(&stored, play->seed, ps_blocks_add_copy, &play->blocks);
+        ps_merge_blocks(&stored, play->seed, &play->blocks);
         status = ps_store_sources(store, epoch, &play->sources, error);
     }
     ps_blocks_free(&stored);
@@ -56,7 +88,6 @@ static ps_status gather_epoch(ps_store *store, uint32_t epoch, ps_staged *play, 
 ps_status ps_snapshot_export(ps_store *store, const uint32_t *epochs, size_t *count, const char *path,
                              ps_error *error) {
     ps_staged play = {.seed = ps_store_seed(store)};
-    ps_buffer bytes = {0};
     ps_status status = PS_OK;
     size_t listed = *count;
     *count = 0;
@@ -66,15 +97,9 @@ ps_status ps_snapshot_export(ps_store *store, const uint32_t *epochs, size_t *co
             ++*count;
         }
     }
-    ps_blocks_sort(&play.blocks);
-    ps_buffer_add_text(&bytes, magic);
-    ps_encode(contents_codec, &(contents){PS_SNAPSHOT_FORMAT, ps_store_genesis(store), &play}, &bytes);
-    ps_staged_free(&play);
-    XXH128_canonical_t checksum = checksum_of(ps_buffer_slice(&bytes));
-    ps_buffer_add(&bytes, &checksum, sizeof checksum);
     if (status == PS_OK)
-        status = ps_file_replace(path, ps_buffer_slice(&bytes), error);
-    ps_buffer_free(&bytes);
+        status = write_file(path, ps_store_genesis(store), &play, error);
+    ps_staged_free(&play);
     return status;
 }
 
@@ -85,7 +110,7 @@ static ps_status take_apart(const char *path, ps_slice bytes, int64_t genesis, p
                        "%s is not a snapshot file. snapshot export writes those; telemetry goes to ingest",
                        path);
     ps_slice body = {bytes.data, bytes.size - sizeof(XXH128_canonical_t)};
-    XXH128_canonical_t checksum = checksum_of(body);
+    XXH128_canonical_t checksum = canonical(XXH3_128bits(body.data, body.size));
     if (body.size < strlen(magic) || memcmp(&checksum, body.data + body.size, sizeof checksum) != 0)
         return ps_fail(error, PS_BAD_INPUT, "%s is damaged or cut short. Copy or export it again", path);
     contents file = {.play = staged};
@@ -108,9 +133,8 @@ static ps_status take_apart(const char *path, ps_slice bytes, int64_t genesis, p
 }
 
 ps_status ps_snapshot_read(const char *path, int64_t genesis, ps_staged *staged, ps_error *error) {
-    ps_buffer bytes = {0};
-    ps_status status = ps_file_read(path, SIZE_MAX, &bytes, error);
     /* The blocks point into it. */
-    *PS_APPEND(staged->blocks.owned, staged->blocks.owned_count) = bytes.data;
-    return status == PS_OK ? take_apart(path, ps_buffer_slice(&bytes), genesis, staged, error) : status;
+    ps_spill *file = PS_APPEND(staged->blocks.owned, staged->blocks.owned_count);
+    PS_TRY(ps_spill_read_file(file, path, error));
+    return take_apart(path, file->bytes, genesis, staged, error);
 }

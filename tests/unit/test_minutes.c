@@ -2,6 +2,7 @@
 #include "engine/minutes/aggregate.h"
 #include "engine/minutes/merge.h"
 #include "tests/support/unit.h"
+#include <stdatomic.h>
 
 enum { PLAYERS = 300, GAMES = 3, EPOCHS = 2, SEED = 77, GAME_STEP = 2000000000 };
 
@@ -33,6 +34,7 @@ static void play_randomly(ps_blocks *blocks, size_t budget_bytes) {
     ps_collector_finish(collector);
     ps_aggregator_seal(aggregator);
     ps_aggregator_free(aggregator);
+    ps_blocks_end_copies(blocks);
 }
 
 static void record(void *epoch, const ps_play *play) {
@@ -65,15 +67,16 @@ TEST(blocks_hold_the_union_through_spills_merges_and_reseeding) {
     play_randomly(&blocks, SIZE_MAX);
     size_t unspilled = blocks.count;
     assert_union(&blocks, SEED);
+    ps_spill_allow(100000);
     play_randomly(&blocks, 0);
     assert_true(blocks.count > 2 * unspilled);
     assert_union(&blocks, SEED);
-    ps_blocks_reseed(&blocks, SEED + 1, SIZE_MAX, ps_blocks_add_copy, &reseeded);
+    ps_blocks_reseed(&blocks, SEED + 1, SIZE_MAX, &reseeded);
     assert_union(&reseeded, SEED + 1);
     for (uint32_t epoch = 0; epoch < EPOCHS; epoch++) {
         ps_blocks own = {0};
         ps_blocks_add_epoch(&own, &blocks, epoch);
-        ps_merge_blocks(&own, SEED, ps_blocks_add_copy, &merged);
+        ps_merge_blocks(&own, SEED, &merged);
         ps_blocks_free(&own);
     }
     assert_union(&merged, SEED);
@@ -103,6 +106,7 @@ TEST(players_whose_hashes_agree_stay_apart_and_blocks_stay_bounded) {
     ps_collector_finish(collector);
     ps_aggregator_seal(aggregator);
     ps_aggregator_free(aggregator);
+    ps_blocks_end_copies(&blocks);
     assert_true(blocks.count > 1);
     for (size_t i = 0; i < blocks.count; i++)
         assert_true(ps_block_valid(blocks.items[i], SEED));
@@ -114,5 +118,36 @@ TEST(players_whose_hashes_agree_stay_apart_and_blocks_stay_bounded) {
     ps_blocks_free(&blocks);
 }
 
-RUN_TESTS(CASE(blocks_hold_the_union_through_spills_merges_and_reseeding),
+static void sum_minutes(void *sum, const ps_play *play) {
+    for (size_t at = 0; at < play->run_count;)
+        *(atomic_size_t *)sum += ps_play_next_game(play, &at);
+}
+
+TEST(no_minute_is_lost_when_a_cache_grows_or_is_bypassed) {
+    enum { SESSIONS = 256 * PS_MARK_BATCH, MINUTES = 4 };
+    for (uint32_t shuffled = 0; shuffled <= 1; shuffled++) {
+        ps_blocks blocks = {0};
+        ps_aggregator *aggregator = ps_aggregator_create(SEED, SIZE_MAX, ps_blocks_add_copy, &blocks);
+        ps_collector *collector = ps_collector_create(aggregator);
+        ps_mark marks[PS_MARK_BATCH];
+        for (uint32_t row = 0; row < SESSIONS * MINUTES; row++) {
+            uint32_t session = row % SESSIONS, window = shuffled * session % PS_EPOCH_WINDOWS;
+            marks[row % PS_MARK_BATCH] = (ps_mark){1U << row / SESSIONS, window << PS_TAG_BITS, 0, {0}};
+            memcpy(marks[row % PS_MARK_BATCH].key, &session, sizeof session);
+            if ((row + 1) % PS_MARK_BATCH == 0)
+                ps_collector_add(collector, marks, PS_MARK_BATCH, false);
+        }
+        ps_collector_finish(collector);
+        ps_aggregator_seal(aggregator);
+        ps_aggregator_free(aggregator);
+        ps_blocks_end_copies(&blocks);
+        atomic_size_t minutes = 0;
+        ps_merge_visit(&blocks, SEED, sum_minutes, &minutes);
+        assert_int_equal(minutes, SESSIONS * MINUTES);
+        ps_blocks_free(&blocks);
+    }
+}
+
+RUN_TESTS(CASE(no_minute_is_lost_when_a_cache_grows_or_is_bypassed),
+          CASE(blocks_hold_the_union_through_spills_merges_and_reseeding),
           CASE(players_whose_hashes_agree_stay_apart_and_blocks_stay_bounded))

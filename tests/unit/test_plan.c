@@ -118,18 +118,24 @@ TEST(the_audit_file_is_sorted_by_content) {
                              {2, 5, PS_COUNTED},
                              {3000000000, 9, PS_HIDDEN},
                              {10, 1, PS_COUNTED}};
-    ps_audit *audit = ps_audit_create();
-    ps_pair_observer observer = ps_audit_observer(audit);
-    ps_buffer text = {0};
-    observer.visit(observer.context, NULL, pairs + 4, 1);
-    observer.visit(observer.context, NULL, pairs, 2);
-    observer.visit(observer.context, NULL, pairs + 2, 2);
-    observer.visit(observer.context, NULL, pairs, 1);
-    ps_audit_write(audit, &text);
-    assert_string_equal(text.data, PS_AUDIT_HEADER
-                        "1,2,5,\n2,2,5,\n2,3000000000,9,hidden\n3,2,5,\n3,4000000000,1,too_short\n4,10,1,\n");
-    ps_buffer_free(&text);
-    ps_audit_free(audit);
+    /* Without memory, each player is a run of their own, on disk. */
+    for (int spilling = 1; spilling >= 0; spilling--) {
+        ps_spill_allow(spilling ? 0 : SIZE_MAX);
+        ps_audit *audit = ps_audit_create();
+        ps_pair_observer observer = ps_audit_observer(audit);
+        ps_spill text = {0};
+        observer.visit(observer.context, NULL, pairs + 4, 1);
+        observer.visit(observer.context, NULL, pairs, 2);
+        observer.visit(observer.context, NULL, pairs + 2, 2);
+        observer.visit(observer.context, NULL, pairs, 1);
+        ps_audit_write(audit, &text);
+        assert_int_equal(text.on_disk, spilling);
+        assert_true(ps_slice_is(
+            text.bytes, PS_AUDIT_HEADER
+            "1,2,5,\n2,2,5,\n2,3000000000,9,hidden\n3,2,5,\n3,4000000000,1,too_short\n4,10,1,\n"));
+        ps_spill_free(&text);
+        ps_audit_free(audit);
+    }
 }
 
 RUN_TESTS(CASE(the_share_cap_is_right_for_every_small_case),
