@@ -111,3 +111,9 @@ ps_status ps_advise_on_plan(ps_run_state *run, const ps_planning *planning, ps_e
     PS_TRY(advise_on_sources(run, planning, error));
     return planning->was_frozen || leaves_money(plan) ? PS_OK : advise_on_other_epochs(run, planning, error);
 }
+
+void ps_advise_if_pruned(ps_run_state *run, uint32_t epoch) {
+    if (ps_store_is_pruned(run->store, epoch))
+        ps_advise(run, "the minutes of %s were pruned, so its players and minutes are not shown",
+                  ps_epoch_name(run, epoch).text);
+}

@@ -47,12 +47,13 @@ static void say_hours(ps_run_state *run, const uint64_t *rows, const uint64_t *m
 }
 
 ps_status ps_describe_play(ps_run_state *run, uint32_t epoch, json_t *entry, ps_error *error) {
+    ps_advise_if_pruned(run, epoch);
     ps_sources sources = {0};
     ps_tally tally = {0};
     ps_status status = ps_store_sources(run->store, epoch, &sources, error);
     if (status == PS_OK)
-        status = ps_tally_stored(run->store, epoch, PS_ALL_GENERATIONS, NULL, &(ps_rule){0}, &(ps_vault){0},
-                                 NULL, &tally, error);
+        status = ps_store_tally(run->store, epoch, PS_ALL_GENERATIONS, NULL, &(ps_rule){0}, &(ps_vault){0},
+                                NULL, &tally, error);
     if (status == PS_OK) {
         uint64_t rows[PS_EPOCH_HOURS];
         json_t *list = json_array();

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "chain/signature.h"
-#include "cli/planning.h"
 #include "engine/amount.h"
 #include "engine/departure.h"
 #include "engine/store/generations.h"
@@ -20,9 +19,9 @@ static ps_status load_play(ps_run_state *run, const ps_plan *judged, const ps_ru
     ps_status status = ps_store_standing(run->store, epoch, &standing, error);
     if (status == PS_OK && ps_store_has_plan(run->store, epoch)) {
         status = ps_store_plan(run->store, epoch, play, error);
-    } else if (status == PS_OK && !standing.skipped) {
-        status = ps_tally_stored(run->store, epoch, PS_ALL_GENERATIONS, NULL, rule, &judged->vault, NULL,
-                                 &tally, error);
+    } else if (status == PS_OK && !standing.skipped && !ps_store_is_pruned(run->store, epoch)) {
+        status = ps_store_tally(run->store, epoch, PS_ALL_GENERATIONS, NULL, rule, &judged->vault, NULL,
+                                &tally, error);
         ps_rank_tally(&play->ranking, &tally, rule, &judged->vault);
         play->players = tally.players;
         memcpy(play->minutes_by_hour, tally.minutes_by_hour, sizeof tally.minutes_by_hour);

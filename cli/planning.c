@@ -19,19 +19,6 @@ void ps_planning_free(ps_planning *planning) {
     ps_bundle_free(&planning->bundle);
 }
 
-ps_status ps_tally_stored(ps_store *store, uint32_t epoch, uint64_t limit, const ps_staged *staged,
-                          const ps_rule *rule, const ps_vault *vault, const ps_pair_observer *observer,
-                          ps_tally *tally, ps_error *error) {
-    ps_blocks blocks = {0};
-    ps_status status = ps_store_blocks(store, epoch, limit, &blocks, error);
-    if (staged)
-        ps_blocks_add_epoch(&blocks, &staged->blocks, epoch);
-    if (status == PS_OK)
-        ps_tally_epoch(&blocks, ps_store_seed(store), rule, vault, observer, tally);
-    ps_blocks_free(&blocks);
-    return status;
-}
-
 ps_status ps_check_changeable(ps_run_state *run, const ps_view *view, uint32_t epoch, ps_error *error) {
     ps_phrase name = ps_epoch_name(run, epoch);
     if (ps_vault_is_settled(&view->vault, epoch))
@@ -60,9 +47,9 @@ static ps_status tally_and_audit(ps_run_state *run, ps_planning *planning, uint6
         return PS_OK;
     ps_audit *audit = wanted ? ps_audit_create() : NULL;
     ps_pair_observer observer = ps_audit_observer(audit);
-    ps_status status = ps_tally_stored(run->store, planning->request.epoch, limit,
-                                       planning->was_frozen ? NULL : planning->staged, planning->request.rule,
-                                       vault, audit ? &observer : NULL, tally, error);
+    ps_status status = ps_store_tally(run->store, planning->request.epoch, limit,
+                                      planning->was_frozen ? NULL : planning->staged, planning->request.rule,
+                                      vault, audit ? &observer : NULL, tally, error);
     if (status == PS_OK && audit)
         ps_audit_write(audit, &planning->bundle.files[PS_FILE_AUDIT]);
     ps_audit_free(audit);
@@ -82,10 +69,7 @@ static ps_status check_still_payable(const ps_planning *planning, const mpz_t pr
 
 static ps_status check_recount(const ps_run_state *run, const ps_plan *plan, const ps_tally *tally,
                                ps_error *error) {
-    bool same = tally->players == plan->players && tally->game_count == plan->ranking.count;
-    for (size_t i = 0; same && i < tally->game_count; i++)
-        same = tally->games[i].tally.points == plan->ranking.games[i].tally.points;
-    if (same)
+    if (ps_plan_rests_on(plan, tally))
         return PS_OK;
     return ps_fail(
         error, PS_FAILED,
@@ -118,6 +102,12 @@ static ps_status make_plan(ps_run_state *run, ps_planning *planning, const mpz_t
     uint32_t epoch = planning->request.epoch;
     if (planning->replaced)
         PS_TRY(ps_check_changeable(run, planning->view, epoch, error));
+    if (ps_store_is_pruned(run->store, epoch) && !planning->request.scores &&
+        !ps_vault_is_settled(&planning->view->vault, epoch))
+        return ps_fail(
+            error, PS_REFUSED,
+            "the minutes of %s were pruned. Run snapshot forget --epoch %u, and ingest its telemetry again",
+            ps_epoch_name(run, epoch).text, epoch);
     ps_plan old;
     ps_plan_init(&old);
     ps_tally tally = {0};

@@ -38,9 +38,4 @@ ps_status ps_planning_run(ps_run_state *run, ps_planning *planning, ps_error *er
 /* Refuses to let go of an epoch's plan while the chain has it, or may yet get it. */
 ps_status ps_check_changeable(ps_run_state *run, const ps_view *view, uint32_t epoch, ps_error *error);
 
-/* Tallies an epoch's stored generations below `limit`, together with what is staged, which may be NULL. */
-ps_status ps_tally_stored(ps_store *store, uint32_t epoch, uint64_t limit, const ps_staged *staged,
-                          const ps_rule *rule, const ps_vault *vault, const ps_pair_observer *observer,
-                          ps_tally *tally, ps_error *error);
-
 #endif

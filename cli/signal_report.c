@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "cli/advice.h"
 #include "engine/base/files.h"
 #include "engine/signals.h"
 #include "engine/store/generations.h"
@@ -58,6 +59,7 @@ ps_status ps_report_signals(ps_run_state *run, uint32_t epoch, const ps_owner *o
     const char *path = ps_option_or(run, PS_OPT_SAVE, NULL);
     if (path && ps_path_exists(path) && !ps_given(run, PS_OPT_FORCE))
         return ps_fail(error, PS_USAGE, "%s is there already. Name another file, or add --force", path);
+    ps_advise_if_pruned(run, epoch);
     ps_blocks blocks = {0};
     ps_signals signals = {0};
     ps_buffer list = {0};

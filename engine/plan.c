@@ -188,6 +188,13 @@ ps_status ps_plan_make(ps_plan *plan, const ps_request *request, const ps_vault 
     return PS_OK;
 }
 
+bool ps_plan_rests_on(const ps_plan *plan, const ps_tally *tally) {
+    bool same = tally->players == plan->players && tally->game_count == plan->ranking.count;
+    for (size_t i = 0; same && i < tally->game_count; i++)
+        same = tally->games[i].tally.points == plan->ranking.games[i].tally.points;
+    return same;
+}
+
 ps_request ps_plan_request(const ps_plan *plan) {
     return (ps_request){plan->epoch,
                         plan->genesis,

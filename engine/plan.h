@@ -55,6 +55,9 @@ ps_status ps_plan_make(ps_plan *plan, const ps_request *request, const ps_vault 
 /* The request that a plan was made for. It borrows from the plan. */
 ps_request ps_plan_request(const ps_plan *plan);
 
+/* Whether a tally gives the players and points that the plan was made from. */
+bool ps_plan_rests_on(const ps_plan *plan, const ps_tally *tally);
+
 /* Works out the total weight, shares and dust from the ranking and the amount. */
 ps_status ps_plan_divide(ps_plan *plan, ps_error *error);
 /* Ends the process unless the shares and dust add up, the amount is free, and the calldata decodes back. */

@@ -113,8 +113,8 @@ static ps_status estimate(ps_run_state *run, const ps_view *view, const ps_owner
     ps_status status = ps_configure_rule(&run->settings, &rule, error);
     status =
         status == PS_OK ? ps_store_promised(run->store, &ended, request.epoch, promised_wei, error) : status;
-    status = status == PS_OK ? ps_tally_stored(run->store, request.epoch, PS_ALL_GENERATIONS, NULL, &rule,
-                                               &ended, NULL, &tally, error)
+    status = status == PS_OK ? ps_store_tally(run->store, request.epoch, PS_ALL_GENERATIONS, NULL, &rule,
+                                              &ended, NULL, &tally, error)
                              : status;
     status =
         status == PS_OK ? ps_plan_make(&plan, &request, &ended, promised_wei, &tally, NULL, error) : status;

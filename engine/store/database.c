@@ -189,3 +189,37 @@ ps_status ps_database_write(ps_database *database, ps_key first_orphan, const ps
         bytes += changes[i].value.size + KEY_BYTES;
     return check(database, write_batch(database, &work, bytes), error);
 }
+
+static int list_records(const ps_database *database, ps_change **records, size_t *count) {
+    MDB_cursor *cursor = NULL;
+    MDB_val name, value;
+    int code = mdb_cursor_open(database->snapshot, database->table, &cursor);
+    while (code == MDB_SUCCESS && (code = mdb_cursor_get(cursor, &name, &value, MDB_NEXT)) == MDB_SUCCESS) {
+        const uint8_t *bytes = name.mv_data;
+        uint64_t numbers[2];
+        if (name.mv_size != KEY_BYTES) {
+            code = MDB_CORRUPTED;
+            break;
+        }
+        memcpy(numbers, bytes + 1, sizeof numbers);
+        *PS_APPEND(*records, *count) =
+            (ps_change){{(ps_record_kind)bytes[0], be64toh(numbers[0]), be64toh(numbers[1])},
+                        {value.mv_data, value.mv_size}};
+    }
+    mdb_cursor_close(cursor);
+    return code == MDB_NOTFOUND ? MDB_SUCCESS : code;
+}
+
+ps_status ps_database_copy(ps_database *database, const char *folder, ps_error *error) {
+    ps_change *records = NULL;
+    size_t count = 0;
+    ps_database *copy = NULL;
+    ps_status status = check(database, list_records(database, &records, &count), error);
+    if (status == PS_OK)
+        status = ps_database_open(folder, true, &copy, error);
+    if (status == PS_OK)
+        status = ps_database_write(copy, (ps_key){0}, records, count, NULL, 0, error);
+    ps_database_close(copy);
+    free(records);
+    return status;
+}

@@ -51,5 +51,8 @@ ps_status ps_database_get(ps_database *database, ps_key key, ps_slice *value, ps
 ps_status ps_database_write(ps_database *database, ps_key first_orphan, const ps_change *bulk,
                             size_t bulk_count, const ps_change *changes, size_t change_count,
                             ps_error *error);
+/* Writes the snapshot to a new database in `folder`. LMDB's own copy would take a later one, and not sync it.
+ */
+ps_status ps_database_copy(ps_database *database, const char *folder, ps_error *error);
 
 #endif

@@ -4,6 +4,8 @@
 
 #include "engine/base/buffer.h"
 
+#define PS_WRITE_LOCK "write.lock"
+
 /* Whether LMDB has written anything there. Fails for a path that cannot be a store. */
 ps_status ps_folder_has_data(const char *path, bool *has_data, ps_error *error);
 

@@ -82,6 +82,19 @@ ps_status ps_store_blocks(ps_store *store, uint32_t epoch, uint64_t limit, ps_bl
     return PS_OK;
 }
 
+ps_status ps_store_tally(ps_store *store, uint32_t epoch, uint64_t limit, const ps_staged *staged,
+                         const ps_rule *rule, const ps_vault *vault, const ps_pair_observer *observer,
+                         ps_tally *tally, ps_error *error) {
+    ps_blocks blocks = {0};
+    ps_status status = ps_store_blocks(store, epoch, limit, &blocks, error);
+    if (staged)
+        ps_blocks_add_epoch(&blocks, &staged->blocks, epoch);
+    if (status == PS_OK)
+        ps_tally_epoch(&blocks, ps_store_seed(store), rule, vault, observer, tally);
+    ps_blocks_free(&blocks);
+    return status;
+}
+
 static ps_status add_sources(ps_store *store, ps_key key, bool late, ps_sources *sources, ps_error *error) {
     ps_sources stored = {0};
     ps_status status = ps_store_read(store, key, ps_sources_codec, &stored, error);
@@ -110,6 +123,12 @@ ps_status ps_store_sources(ps_store *store, uint32_t epoch, ps_sources *sources,
 
 bool ps_store_has_play(const ps_store *store, uint32_t epoch) {
     return seek_in_epoch(store, epoch, &(ps_key){PS_RECORD_GENERATION, epoch, 0});
+}
+
+bool ps_store_is_pruned(const ps_store *store, uint32_t epoch) {
+    ps_key first = {PS_RECORD_SOURCES, epoch, 0};
+    return seek_in_epoch(store, epoch, &first) &&
+           !ps_store_has(store, (ps_key){PS_RECORD_GENERATION, epoch, first.minor});
 }
 
 static ps_status drop_generation(ps_store *store, ps_key key, ps_error *error) {

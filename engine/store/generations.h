@@ -5,14 +5,21 @@
 
 #include "engine/source.h"
 #include "engine/store/store.h"
+#include "engine/tally.h"
 
 #define PS_ALL_GENERATIONS UINT64_MAX
 
 /* Adds the checked blocks of the generations below `limit`. They last as long as the snapshot. */
 ps_status ps_store_blocks(ps_store *store, uint32_t epoch, uint64_t limit, ps_blocks *blocks,
                           ps_error *error);
+/* Tallies those blocks, together with what is staged, which may be NULL. */
+ps_status ps_store_tally(ps_store *store, uint32_t epoch, uint64_t limit, const ps_staged *staged,
+                         const ps_rule *rule, const ps_vault *vault, const ps_pair_observer *observer,
+                         ps_tally *tally, ps_error *error);
 ps_status ps_store_sources(ps_store *store, uint32_t epoch, ps_sources *sources, ps_error *error);
 bool ps_store_has_play(const ps_store *store, uint32_t epoch);
+/* Whether minutes were dropped and their source records kept. Any play that it has now is only a part. */
+bool ps_store_is_pruned(const ps_store *store, uint32_t epoch);
 
 /* The epochs whose frozen plan a publication comes too late for. */
 typedef struct {

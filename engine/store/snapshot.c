@@ -92,7 +92,7 @@ ps_status ps_snapshot_export(ps_store *store, const uint32_t *epochs, size_t *co
     size_t listed = *count;
     *count = 0;
     for (size_t i = 0; i < listed && status == PS_OK; i++) {
-        if (ps_store_has_play(store, epochs[i])) {
+        if (ps_store_has_play(store, epochs[i]) && !ps_store_is_pruned(store, epochs[i])) {
             status = gather_epoch(store, epochs[i], &play, error);
             ++*count;
         }

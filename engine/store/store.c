@@ -187,6 +187,10 @@ uint64_t ps_store_seed(const ps_store *store) {
     return store->root.seed;
 }
 
+uint64_t ps_store_commit_number(const ps_store *store) {
+    return store->root.commit;
+}
+
 uint64_t ps_store_next_generation(const ps_store *store) {
     return store->root.next_generation;
 }
@@ -198,7 +202,7 @@ uint64_t ps_store_take_generation(ps_store *store) {
 ps_status ps_store_lock(ps_store *store, bool *moved, ps_error *error) {
     PS_ASSERT(store->writable && store->lock_fd < 0);
     uint64_t seen = store->root.commit;
-    PS_TRY(ps_folder_lock(store->path, "write.lock", LOCK_WAIT_SECONDS, &store->lock_fd, error));
+    PS_TRY(ps_folder_lock(store->path, PS_WRITE_LOCK, LOCK_WAIT_SECONDS, &store->lock_fd, error));
     PS_TRY(ps_store_refresh(store, error));
     if (moved)
         *moved = store->root.commit != seen;
@@ -295,6 +299,20 @@ static ps_status checked_value(ps_store *store, const entry *item, ps_slice *val
     ps_status status = ps_store_read_block(store, item->key, value, error);
     if (status == PS_OK && ps_store_checksum(*value) != item->checksum)
         status = ps_store_damaged(store, "fails its checksum", item->key, error);
+    ps_guard_leave();
+    return status;
+}
+
+ps_status ps_store_check_records(ps_store *store, size_t *count, ps_error *error) {
+    ps_slice value;
+    for (*count = 0; *count < store->root.count; ++*count)
+        PS_TRY(checked_value(store, &store->root.entries[*count], &value, error));
+    return PS_OK;
+}
+
+ps_status ps_store_copy(ps_store *store, const char *folder, ps_error *error) {
+    ps_guard_enter(store->path);
+    ps_status status = ps_database_copy(store->database, folder, error);
     ps_guard_leave();
     return status;
 }

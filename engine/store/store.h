@@ -17,6 +17,8 @@ void ps_store_close(ps_store *store);
 const char *ps_store_path(const ps_store *store);
 int64_t ps_store_genesis(const ps_store *store);
 uint64_t ps_store_seed(const ps_store *store);
+/* Of the snapshot. 0 for a store that is missing. */
+uint64_t ps_store_commit_number(const ps_store *store);
 /* Generations are numbered across epochs, in the order in which they were written. */
 uint64_t ps_store_next_generation(const ps_store *store);
 uint64_t ps_store_take_generation(ps_store *store);
@@ -31,6 +33,11 @@ ps_status ps_store_commit(ps_store *store, ps_error *error);
 /* Ends work under the lock, whose outcome so far is `status`: commits what waits if that is PS_OK and drops
  * it if not, then lets go of the lock. Returns the first failure. */
 ps_status ps_store_finish(ps_store *store, ps_status status, ps_error *error);
+
+/* Checks, and counts, every record but the blocks. */
+ps_status ps_store_check_records(ps_store *store, size_t *count, ps_error *error);
+/* Writes the snapshot, without free pages, to new LMDB files in an empty folder, durably. */
+ps_status ps_store_copy(ps_store *store, const char *folder, ps_error *error);
 
 bool ps_store_has(const ps_store *store, ps_key key);
 /* Moves `key` to the first record of its kind at or after it. To go on, raise its minor or major number. */

@@ -18,6 +18,7 @@ def test_the_store_opens_whole(old):
     assert [(entry["status"], entry["rows"]) for entry in old.json("status", *store)["epochs"]] \
         == [("settled", 75), ("open", 72)]
     assert [old.json("pending", "--game", game, *store)["total"] for game in (1, 2)] == ["0", claims[1]["share"]]
+    assert old.json("snapshot", "check", *store)["recounted_plans"] == 1
     assert "approved" in [entry["event"] for entry in old.json("status", "--audit", *store)["audit"]]
     old.run("settle", "--epoch", EPOCH, *store, *sets(rule__excluded_players=old.write("bots", "bot")))
     assert old.bundle() == old.files(f"epoch-{EPOCH}")

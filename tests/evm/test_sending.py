@@ -174,6 +174,39 @@ def test_a_lost_store_does_not_settle_again(due):
     due.assert_settled_once(0)
 
 
+@pytest.mark.parametrize("age", ["before the plan", "with another plan", "before the receipt"])
+def test_a_backup_from_before_the_last_settlement(due, age):
+    if age == "before the receipt":
+        drop_broadcasts(due)
+        due.nightly(*IMPATIENT, exit=75)
+        heal(due)
+    else:
+        due.run("nightly", exit=75)
+    if age == "with another plan":
+        due.run("settle", "--amount", 5, "telemetry")
+    due.run("snapshot", "backup", "backup")
+    if age == "with another plan":
+        due.run("settle", "--replan", "--amount", 7)
+    due.nightly()
+    shutil.rmtree(due.folder / "playshare.db")
+    shutil.copytree(due.folder / "backup", due.folder / "playshare.db")
+    due.play(1)
+    due.chain.fund(10**17)
+    due.chain.wait_days()
+    assert ("OTHER FIGURES" in due.nightly().stderr) == (age == "with another plan")
+    due.assert_settled_once(0, 1)
+    due.run("snapshot", "check")
+
+
+def test_prune_waits_for_finality(due):
+    due.nightly()
+    assert due.json("snapshot", "prune", "--keep-days", 0)["pruned"] == []
+    due.chain.rpc("anvil_mine", hex(100), "0x1")
+    due.run("sync")
+    assert due.json("snapshot", "prune", "--keep-days", 0)["pruned"] == [due.epoch]
+    assert "0 new files" in due.nightly().stdout
+
+
 def test_a_second_run_finds_the_lock(due):
     second = []
     due.proxy.fault = lambda request: second.append(due.nightly(exit=None)) if methods(request) == SEND else None

@@ -1,0 +1,10 @@
+/* A copy of one snapshot of the store, which is a store itself. */
+#ifndef PS_ENGINE_STORE_BACKUP_H
+#define PS_ENGINE_STORE_BACKUP_H
+
+#include "engine/store/store.h"
+
+/* Replaces any store in `folder`, atomically and durably. Other processes may write to `store` meanwhile. */
+ps_status ps_store_back_up(ps_store *store, const char *folder, ps_error *error);
+
+#endif
