@@ -18,6 +18,11 @@ foreach(source ${fuzz_sources})
   target_link_libraries(fuzz_${name} PRIVATE test_support)
 endforeach()
 
+if(NOT PLAYSHARE_SANITIZE AND NOT PLAYSHARE_FUZZ)
+  add_library(injector MODULE faults/injector.c)
+  target_link_libraries(injector PRIVATE ${CMAKE_DL_LIBS})
+endif()
+
 pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
 if(NOT CMOCKA_FOUND OR PLAYSHARE_FUZZ)
   return()
