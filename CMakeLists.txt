@@ -51,9 +51,7 @@ target_link_libraries(cli PUBLIC libplayshare)
 add_executable(playshare cli/main.c)
 target_link_libraries(playshare PRIVATE cli)
 
-include(GNUInstallDirs)
-install(TARGETS playshare)
-install(DIRECTORY docs/ TYPE DOC USE_SOURCE_PERMISSIONS)
+add_subdirectory(packaging)
 
 add_executable(playshare-generate bench/generate.c bench/day.c)
 target_include_directories(playshare-generate PRIVATE ${PROJECT_SOURCE_DIR})

@@ -7,16 +7,28 @@
 
 #include "ingest/kernel/kernel.h"
 
+const ps_exit_code ps_exit_codes[] = {{PS_OK, "done"},
+                                      {PS_FAILED, "failed"},
+                                      {PS_USAGE, "wrong usage or settings"},
+                                      {PS_BAD_INPUT, "bad input data"},
+                                      {PS_REFUSED, "refused"},
+                                      {PS_NOTHING, "nothing to settle"},
+                                      {PS_LATER, "try again later"},
+                                      {0}};
+
+ps_phrase ps_option_usage(const ps_option_spec *spec) {
+    return ps_phrase_of("--%s%s%s", spec->name, spec->value ? " " : "", spec->value ? spec->value : "");
+}
+
 void ps_help_overview(const char *prefix, ps_buffer *out) {
-    ps_buffer_add_text(out,
-                       "playshare turns a day of play telemetry into the settle() call for Sandbox.sol.\n\n"
-                       "Usage: playshare COMMAND [OPTION...]\n\nCommands:\n");
+    ps_buffer_add_text(out, PS_HELP_PURPOSE "\n\nUsage: playshare COMMAND [OPTION...]\n\nCommands:\n");
     for (const ps_command *command = ps_commands; command->name; command++)
         if (ps_slice_starts(ps_slice_of(command->name), prefix))
             ps_buffer_printf(out, "  %-18s%s\n", command->name, command->summary);
-    ps_buffer_add_text(
-        out, "\nExit codes: 0 done, 1 failed, 2 wrong usage or settings, 3 bad input data, 4 refused,\n"
-             "5 nothing to settle, 75 try again later.\n\nExample:\n");
+    ps_buffer_add_text(out, "\nExit codes:\n");
+    for (const ps_exit_code *code = ps_exit_codes; code->meaning; code++)
+        ps_buffer_printf(out, "  %-4d%s\n", (int)code->status, code->meaning);
+    ps_buffer_add_text(out, "\nExample:\n");
     for (const ps_command *command = ps_commands; command->name; command++) {
         if (ps_slice_starts(ps_slice_of(command->name), *prefix ? prefix : "settle")) {
             ps_buffer_printf(out, "  %s\n", command->example);
@@ -31,9 +43,7 @@ static void list_options(const char *heading, uint64_t options, ps_buffer *out) 
     for (size_t i = 0; i < PS_OPTIONS; i++) {
         const ps_option_spec *spec = &ps_option_specs[i];
         if (options >> i & 1)
-            ps_buffer_printf(out, "  %-20s%s\n",
-                             ps_phrase_of("--%s %s", spec->name, spec->value ? spec->value : "").text,
-                             spec->help);
+            ps_buffer_printf(out, "  %-20s%s\n", ps_option_usage(spec).text, spec->help);
     }
 }
 

@@ -1,11 +1,13 @@
 # shellcheck shell=bash disable=SC2034
 # Installs what ./run needs, on Debian and Ubuntu.
 
-BUILD_PACKAGES=(gcc libc6-dev make cmake pkg-config tzdata libgmp-dev liblmdb-dev libxxhash-dev nettle-dev
-    libjansson-dev libinih-dev libisal-dev libzstd-dev libcurl4-openssl-dev libsecp256k1-dev libseccomp-dev)
-TEST_PACKAGES=(libcmocka-dev python3-pytest python3-pytest-xdist python3-pycryptodome zstd jq)
+LIBRARY_PACKAGES=(libgmp-dev liblmdb-dev libxxhash-dev nettle-dev libjansson-dev libinih-dev libisal-dev libzstd-dev
+    libcurl4-openssl-dev libsecp256k1-dev libseccomp-dev)
+BUILD_PACKAGES=(gcc libc6-dev make cmake pkg-config tzdata "${LIBRARY_PACKAGES[@]}")
+TEST_PACKAGES=(libcmocka-dev python3-pytest python3-pytest-xdist python3-pycryptodome python3-lmdb python3-xxhash
+    zstd jq)
 CLANG_PACKAGES=(clang libomp-dev)
-LINT_PACKAGES=(clang-format clang-tidy flake8 mypy shellcheck)
+LINT_PACKAGES=(clang-format clang-tidy flake8 mypy shellcheck zsh)
 
 # The distribution's own, which is the one that sees its packages.
 PYTHON=${PYTHON:-/usr/bin/python3}
@@ -49,6 +51,24 @@ need_npm() {
     echo "Installing the npm packages of $1/package.json" >&2
     npm install --prefix "$1" --ignore-scripts --no-package-lock --no-audit --no-fund --loglevel error >/dev/null
     touch "$1/node_modules"
+}
+
+# need_arm_libraries FOLDER: unpacks them there, with an apt state of its own, so that the system stays as it is.
+need_arm_libraries() {
+    [[ ! -e $1/unpacked ]] || return 0
+    local state=$PWD/$1/apt package
+    local apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 -o Debug::NoLocking=1
+        -o APT::Sandbox::User="$(id -un)" -o Dir::State="$state" -o Dir::State::status="$state/status" -o Dir::Cache="$state")
+    echo "Unpacking the libraries for aarch64 into $1" >&2
+    mkdir -p "$state/lists/partial" "$state/archives/partial"
+    touch "$state/status"
+    "${apt[@]}" update
+    "${apt[@]}" install -y --download-only --no-install-recommends "${LIBRARY_PACKAGES[@]}" libcmocka-dev
+    for package in "$state"/archives/*.deb; do
+        # The C library comes with the compiler.
+        [[ ${package##*/} == libc6* ]] || dpkg-deb --extract "$package" "$1"
+    done
+    touch "$1/unpacked"
 }
 
 need_browser() {
