@@ -6,6 +6,7 @@
 #include "cli/connection.h"
 #include "cli/intake.h"
 #include "engine/amount.h"
+#include "engine/planner.h"
 #include "engine/store/generations.h"
 #include "output/audit.h"
 

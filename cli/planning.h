@@ -3,7 +3,8 @@
 #define PS_CLI_PLANNING_H
 
 #include "cli/run.h"
-#include "engine/source.h"
+#include "engine/planner.h"
+#include "engine/staged.h"
 #include "engine/store/books.h"
 #include "output/bundle.h"
 

@@ -1,10 +1,9 @@
-/* Where minute sets came from, and what an ingest holds before it is published. */
+/* Where minute sets came from. */
 #ifndef PS_ENGINE_SOURCE_H
 #define PS_ENGINE_SOURCE_H
 
 #include "engine/base/calendar.h"
 #include "engine/base/codec.h"
-#include "engine/minutes/block.h"
 
 typedef struct {
     uint64_t rows; /* All of them: accepted, skipped and rejected. */
@@ -60,25 +59,5 @@ void ps_sources_rows_by_hour(const ps_sources *sources, uint64_t rows_by_hour[PS
 void ps_sources_sort(ps_sources *sources);
 void ps_sources_codec(ps_codec *codec, void *sources);
 void ps_sources_free(ps_sources *sources);
-
-/* Starts zeroed. Dropping it leaves no trace, which is how dry runs and refusals store nothing. */
-typedef struct {
-    uint64_t seed;
-    ps_blocks blocks;   /* Sorted. */
-    ps_sources sources; /* Sorted; each epoch with blocks has one at least. */
-    ps_blocks merged;   /* What publishing made of them and their stored neighbours. */
-    void *mapping;      /* The scratch file that the blocks point into, or NULL. */
-    size_t mapping_bytes;
-} ps_staged;
-
-/* Needed when another process created the store, with its own seed, during the ingest. */
-void ps_staged_reseed(ps_staged *staged, uint64_t seed, size_t budget_bytes);
-/* For what comes from outside: checks each block, and that a source accounts for it. */
-bool ps_staged_is_sound(const ps_staged *staged);
-/* Merges sound blocks if there are many to a partition, so that the store is as small under any budget. */
-void ps_staged_compact(ps_staged *staged);
-/* Adds a copy of play that has any other seed. */
-void ps_staged_absorb(ps_staged *staged, const ps_staged *more, size_t budget_bytes);
-void ps_staged_free(ps_staged *staged);
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef PS_INGEST_INGEST_H
 #define PS_INGEST_INGEST_H
 
+#include "engine/staged.h"
 #include "ingest/report.h"
 #include "ingest/worker/launch.h"
 

@@ -4,7 +4,7 @@
 #ifndef PS_INGEST_PARSER_H
 #define PS_INGEST_PARSER_H
 
-#include "engine/minutes/aggregate.h"
+#include "engine/minutes/collector.h"
 #include "ingest/json/stencil.h"
 #include "ingest/kernel/kernel.h"
 #include "ingest/layout.h"

@@ -3,7 +3,8 @@
 #ifndef PS_OUTPUT_SITE_H
 #define PS_OUTPUT_SITE_H
 
-#include "engine/store/books.h"
+#include "engine/book.h"
+#include "engine/plan.h"
 
 typedef struct ps_site ps_site;
 

@@ -5,6 +5,7 @@
 #include "engine/amount.h"
 #include "engine/base/files.h"
 #include "engine/base/memory.h"
+#include "engine/planner.h"
 #include "engine/vault_json.h"
 #include "output/bundle.h"
 #include "output/manifest.h"

@@ -1,177 +1,20 @@
-#include <stdlib.h>
-
-#include "cli/advice.h"
 #include "cli/commands.h"
 #include "cli/configure.h"
 #include "cli/connection.h"
 #include "cli/holds.h"
 #include "cli/nightly/night.h"
 #include "cli/sending/sender.h"
-#include "engine/amount.h"
-#include "ingest/tables.h"
-
-static void tell(ps_night *night, uint32_t epoch, const char *state, const char *detail) {
-    ps_run_state *run = night->run;
-    ps_say(run, "%s: %s%s", epoch == PS_NO_EPOCH ? "harvest" : ps_epoch_name(run, epoch).text, state,
-           *detail ? ": " : "");
-    ps_add_printable(&run->text, ps_slice_of(detail), SIZE_MAX);
-    ps_say(run, "\n");
-    ps_json_push(json_object_get(run->json, "events"),
-                 json_pack("{so ss so}", "epoch", epoch == PS_NO_EPOCH ? json_null() : ps_json_count(epoch),
-                           "event", state, "detail", ps_json_text(detail)));
-}
-
-/* What befalls one epoch does not stop the others. Only a fault of the machine or of the settings ends the
- * run. */
-static ps_status absorb(ps_night *night, uint32_t epoch, ps_status status, ps_error *error) {
-    if (status == PS_OK || status == PS_FAILED || status == PS_USAGE)
-        return status;
-    const char *state = status != PS_LATER                                              ? "refused"
-                        : ps_slice_starts(ps_slice_of(error->message), PS_HELD_MESSAGE) ? "held"
-                                                                                        : "waiting";
-    ps_error cause = *error;
-    tell(night, epoch, state, cause.message);
-    PS_TRY(ps_journal_alone(night->run, epoch, state, cause.message, error));
-    if (night->worst.status == PS_OK || (night->worst.status == PS_LATER && status != PS_LATER)) {
-        night->worst = cause;
-        ps_error_locate(&night->worst, "%s",
-                        epoch == PS_NO_EPOCH ? "harvest" : ps_epoch_name(night->run, epoch).text);
-    }
-    return PS_OK;
-}
-
-static ps_status record_skip(ps_night *night, uint32_t epoch, const char *why, ps_error *error) {
-    PS_TRY(ps_store_lock(night->run->store, NULL, error));
-    if (ps_store_has_plan(night->run->store, epoch))
-        return ps_fail(error, PS_LATER, "another process has just frozen it");
-    ps_store_discard(night->run->store, epoch);
-    return ps_journal(night->run, epoch, "skipped", error, "%s", why);
-}
-
-static int64_t skip_time(const ps_night *night, uint32_t epoch) {
-    return ps_epoch_start(night->run->genesis,
-                          epoch + 1 +
-                              (uint32_t)ps_setting_number(&night->run->settings, PS_NIGHTLY_EMPTY_DAYS));
-}
-
-/* A dead exporter must not look like a quiet day, so an empty epoch first waits. */
-static ps_status wait_or_skip(ps_night *night, uint32_t epoch, ps_error *error) {
-    ps_error cause = *error;
-    if (night->view.vault.timestamp < skip_time(night, epoch))
-        return ps_fail(error, PS_LATER, "it waits until %s, and is then skipped: %s",
-                       ps_time_text(skip_time(night, epoch)).text, cause.message);
-    if (night->files_failed)
-        return ps_fail(error, PS_LATER,
-                       "it is not skipped while a telemetry file fails, which may be its own: %s",
-                       cause.message);
-    PS_TRY(ps_store_finish(night->run->store, record_skip(night, epoch, cause.message, error), error));
-    ps_alarm(night->run, "%s is skipped: %s", ps_epoch_name(night->run, epoch).text, cause.message);
-    tell(night, epoch, "skipped", cause.message);
-    return PS_OK;
-}
-
-/* `frozen` is the epoch's plan, whose bundle is to be written again, or NULL to make one. */
-static ps_status plan_epoch(ps_night *night, uint32_t epoch, uint32_t sharing, const ps_plan *frozen,
-                            ps_error *error) {
-    ps_run_state *run = night->run;
-    ps_planning planning;
-    ps_ranking scores = {0};
-    ps_planning_init(&planning);
-    char *weights = ps_night_path(night, PS_NIGHTLY_WEIGHTS, epoch);
-    planning.request = frozen ? ps_plan_request(frozen)
-                              : (ps_request){epoch,          run->genesis, &night->rule,
-                                             &night->payout, NULL,         *weights ? &scores : NULL,
-                                             sharing};
-    planning.view = &night->view;
-    planning.staged = &(ps_staged){0};
-    planning.out = ps_option_or(run, PS_OPT_OUT, "out");
-    planning.file_failed = night->files_failed > 0;
-    planning.unattended = true;
-    planning.unsimulated = frozen != NULL;
-    ps_status status = *weights && !frozen
-                           ? ps_read_weights(weights, ps_configure_decimal(&run->settings), &scores, error)
-                           : PS_OK;
-    if (status == PS_OK)
-        status = ps_allow_for_daily_limit(&night->view, ps_planning_run(run, &planning, error), error);
-    if (status == PS_OK && !frozen) {
-        tell(night, epoch, "planned",
-             ps_phrase_of("%s ETH to %s, in %s", ps_eth_text(planning.plan.amount_wei).text,
-                          ps_counted(ps_plan_paid_count(&planning.plan), "game").text, planning.bundle.path)
-                 .text);
-        status = ps_advise_on_plan(run, &planning, error);
-    }
-    free(weights);
-    ps_ranking_free(&scores);
-    ps_planning_free(&planning);
-    return status;
-}
-
-/* Skips the epochs that have stayed empty, and counts the due ones that are not frozen, and those that are
- * ready. */
-static ps_status survey_epochs(ps_night *night, uint32_t *unfrozen, uint32_t *ready, ps_error *error) {
-    for (uint32_t epoch = night->first_epoch; epoch < night->end_epoch; epoch++) {
-        bool due;
-        PS_TRY(ps_night_is_due(night, epoch, &due, error));
-        if (!due || night->book.has_plan)
-            continue;
-        ps_status status = ps_night_check_ready(night, epoch, error);
-        if (status == PS_NOTHING && !night->files_failed &&
-            night->view.vault.timestamp >= skip_time(night, epoch)) {
-            PS_TRY(absorb(night, epoch, wait_or_skip(night, epoch, error), error));
-            continue;
-        }
-        ++*unfrozen;
-        *ready += status == PS_OK;
-    }
-    return PS_OK;
-}
-
-static ps_status plan_due(ps_night *night, ps_error *error) {
-    uint32_t unfrozen = 0, ready = 0;
-    PS_TRY(survey_epochs(night, &unfrozen, &ready, error));
-    if (ready > 0 && ps_setting_flag(&night->run->settings, PS_NIGHTLY_HARVEST)) {
-        ps_status status = ps_send_harvest(night->run, &night->view, PS_NO_EPOCH, error);
-        PS_TRY(absorb(night, PS_NO_EPOCH, status, error));
-        if (status == PS_LATER)
-            return PS_OK;
-    }
-    for (uint32_t epoch = night->first_epoch; epoch < night->end_epoch && unfrozen > 0; epoch++) {
-        bool due;
-        PS_TRY(ps_night_is_due(night, epoch, &due, error));
-        if (!due || night->book.has_plan)
-            continue;
-        ps_status status = ps_night_check_ready(night, epoch, error);
-        status = status == PS_OK ? plan_epoch(night, epoch, unfrozen, NULL, error) : status;
-        status = status == PS_NOTHING ? wait_or_skip(night, epoch, error) : status;
-        unfrozen -= status == PS_OK;
-        PS_TRY(absorb(night, epoch, status, error));
-    }
-    return PS_OK;
-}
-
-/* A run that was killed just after freezing has left none. */
-static ps_status restore_bundle(ps_night *night, uint32_t epoch, ps_error *error) {
-    ps_plan plan;
-    ps_plan_init(&plan);
-    ps_status status = ps_store_plan(night->run->store, epoch, &plan, error);
-    if (status == PS_OK && !ps_bundle_is_current(ps_option_or(night->run, PS_OPT_OUT, "out"), &plan)) {
-        status = ps_store_lists(night->run->store, &plan.rule, error);
-        status = status == PS_OK ? plan_epoch(night, epoch, 1, &plan, error) : status;
-    }
-    ps_plan_free(&plan);
-    return status;
-}
 
 static ps_status deliver(ps_night *night, uint32_t epoch, ps_error *error) {
     ps_run_state *run = night->run;
     if (epoch == PS_NO_EPOCH)
         return ps_send_harvest(run, &night->view, epoch, error);
     if (night->book.stage < PS_STAGE_SETTLED)
-        PS_TRY(restore_bundle(night, epoch, error));
+        PS_TRY(ps_night_restore_bundle(night, epoch, error));
     if (!ps_has_signer(run))
         return ps_check_not_held(run, &night->view, epoch, &night->rule, error);
     PS_TRY(ps_send_plan(run, &night->view, epoch, &night->rule, error));
-    tell(night, epoch, "settled", "");
+    ps_night_tell(night, epoch, "settled", "");
     return PS_OK;
 }
 
@@ -193,21 +36,21 @@ static ps_status follow_up(ps_night *night, ps_string_set *followed, ps_error *e
             return PS_OK;
         ps_string_set_add(followed, (ps_slice){(const char *)&next, sizeof next});
         PS_TRY(ps_store_book(night->run->store, &night->view, (uint32_t)next, &night->book, error));
-        PS_TRY(absorb(night, (uint32_t)next, deliver(night, (uint32_t)next, error), error));
+        PS_TRY(ps_night_absorb(night, (uint32_t)next, deliver(night, (uint32_t)next, error), error));
     }
 }
 
 static ps_status settle_due(ps_night *night, ps_string_set *followed, ps_error *error) {
     if (ps_has_signer(night->run))
         PS_TRY(follow_up(night, followed, error));
-    PS_TRY(plan_due(night, error));
+    PS_TRY(ps_night_plan_due(night, error));
     uint32_t behind = 0;
     for (uint64_t epoch = night->first_epoch; epoch < night->end_epoch; epoch++) {
         bool due;
         PS_TRY(ps_night_is_due(night, (uint32_t)epoch, &due, error));
         if (due && night->book.has_plan &&
             !ps_string_set_find(followed, (ps_slice){(const char *)&epoch, sizeof epoch}, NULL))
-            PS_TRY(absorb(night, (uint32_t)epoch, deliver(night, (uint32_t)epoch, error), error));
+            PS_TRY(ps_night_absorb(night, (uint32_t)epoch, deliver(night, (uint32_t)epoch, error), error));
         behind += due && !ps_vault_is_settled(&night->view.vault, (uint32_t)epoch);
     }
     ps_json_set(night->run->json, "epochs_due", ps_json_count(behind));

@@ -10,6 +10,7 @@
 #include "cli/summary.h"
 #include "engine/amount.h"
 #include "engine/base/memory.h"
+#include "engine/planner.h"
 #include "engine/store/generations.h"
 
 static json_t *show_reward(ps_run_state *run, const ps_vault *vault, const ps_reward *reward,

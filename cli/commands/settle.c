@@ -5,6 +5,7 @@
 #include "cli/intake.h"
 #include "cli/summary.h"
 #include "engine/amount.h"
+#include "engine/planner.h"
 #include "ingest/tables.h"
 
 enum { SHOWN_GAMES = 10 };

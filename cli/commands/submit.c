@@ -4,6 +4,7 @@
 #include "cli/holds.h"
 #include "cli/sending/sender.h"
 #include "engine/base/files.h"
+#include "engine/planner.h"
 #include "output/safe.h"
 
 static ps_status mark_for_safe(ps_run_state *run, const ps_view *view, const ps_plan *plan, ps_book *book,

@@ -39,4 +39,15 @@ char *ps_night_path(const ps_night *night, ps_setting id, uint32_t epoch);
 /* Writes metrics.file, if it is set. */
 ps_status ps_night_write_metrics(ps_night *night, ps_status outcome, ps_error *error);
 
+/* Freezes a plan for each due epoch that is ready, and skips those that have stayed empty. */
+ps_status ps_night_plan_due(ps_night *night, ps_error *error);
+/* Writes a plan's bundle if it is not there, as after a run that was killed just after freezing. */
+ps_status ps_night_restore_bundle(ps_night *night, uint32_t epoch, ps_error *error);
+
+/* Adds an event to the run's result. */
+void ps_night_tell(ps_night *night, uint32_t epoch, const char *state, const char *detail);
+/* What befalls one epoch is noted, and does not stop the others. Only a fault of the machine or of the
+ * settings is returned. */
+ps_status ps_night_absorb(ps_night *night, uint32_t epoch, ps_status status, ps_error *error);
+
 #endif

@@ -37,32 +37,6 @@ void ps_store_set_view(ps_store *store, const ps_view *view) {
                        ps_settlement_codec, &view->settlements[i]);
 }
 
-const char *ps_stage_name(ps_stage stage) {
-    static const char *const names[] = {"open", "skipped", "planned", "sent", "settled", "final", "swept"};
-    return names[stage];
-}
-
-void ps_book_init(ps_book *book) {
-    *book = (ps_book){0};
-    ps_call_init(&book->planned);
-}
-
-void ps_book_free(ps_book *book) {
-    ps_standing_free(&book->standing);
-    ps_call_free(&book->planned);
-}
-
-static ps_stage stage_of(const ps_book *book, bool settled) {
-    if (book->settled && book->settled->swept_at)
-        return PS_STAGE_SWEPT;
-    if (settled)
-        return book->settled && book->settled->final ? PS_STAGE_FINAL : PS_STAGE_SETTLED;
-    /* One that was mined and is not settled has been dropped by a reorg. */
-    if (book->standing.attempt_count > 0 && book->standing.mined_block == 0)
-        return PS_STAGE_SENT;
-    return book->has_plan ? PS_STAGE_PLANNED : book->standing.skipped ? PS_STAGE_SKIPPED : PS_STAGE_OPEN;
-}
-
 ps_status ps_store_book(ps_store *store, const ps_view *view, uint32_t epoch, ps_book *book,
                         ps_error *error) {
     ps_book_free(book);
@@ -71,14 +45,8 @@ ps_status ps_store_book(ps_store *store, const ps_view *view, uint32_t epoch, ps
     book->has_plan = ps_store_has_plan(store, epoch);
     if (book->has_plan)
         PS_TRY(ps_store_call(store, epoch, &book->planned, error));
-    book->settled = ps_view_settlement(view, epoch);
-    book->differs = book->has_plan && book->settled && !ps_call_equal(&book->planned, &book->settled->call);
-    book->stage = stage_of(book, ps_vault_is_settled(&view->vault, epoch));
+    ps_book_conclude(book, view, epoch);
     return PS_OK;
-}
-
-const ps_call *ps_book_call(const ps_book *book) {
-    return book->settled ? &book->settled->call : book->has_plan ? &book->planned : NULL;
 }
 
 uint32_t *ps_books_epochs(const ps_store *store, const ps_vault *vault, size_t *count) {

@@ -3,7 +3,7 @@
 #ifndef PS_ENGINE_STORE_GENERATIONS_H
 #define PS_ENGINE_STORE_GENERATIONS_H
 
-#include "engine/source.h"
+#include "engine/staged.h"
 #include "engine/store/store.h"
 #include "engine/tally.h"
 

@@ -3,7 +3,7 @@
 #ifndef PS_ENGINE_STORE_SNAPSHOT_H
 #define PS_ENGINE_STORE_SNAPSHOT_H
 
-#include "engine/source.h"
+#include "engine/staged.h"
 #include "engine/store/store.h"
 
 enum { PS_SNAPSHOT_FORMAT = 1 };

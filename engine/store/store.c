@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 #include <xxhash.h>
 
@@ -11,23 +10,7 @@
 #include "engine/store/folder.h"
 #include "engine/store/guard.h"
 
-enum { LOCK_WAIT_SECONDS = 60, CHECKSUM_BYTES = 8 };
-
-typedef struct {
-    ps_key key;
-    uint64_t checksum;
-    ps_buffer waiting; /* The new value, if there is one. */
-} entry;
-
-typedef struct {
-    uint32_t format;
-    uint64_t commit;
-    uint64_t seed;
-    int64_t genesis;
-    uint64_t next_generation;
-    entry *entries; /* By key. */
-    size_t count;
-} root;
+enum { LOCK_WAIT_SECONDS = 60 };
 
 struct ps_store {
     char *path;
@@ -36,32 +19,13 @@ struct ps_store {
     bool writable;
     int lock_fd;
     ps_database *database; /* NULL while the store is missing. */
-    root root;
+    ps_root root;
     uint64_t first_new_generation;
     ps_change *blocks;
     size_t block_count;
     ps_change *changes; /* Deletions, until the commit adds the rest. */
     size_t change_count;
 };
-
-static void root_codec(ps_codec *codec, void *record) {
-    root *top = record;
-    ps_codec_u32(codec, &top->format);
-    if (top->format != PS_STORE_FORMAT)
-        return;
-    ps_codec_u64(codec, &top->commit);
-    ps_codec_u64(codec, &top->seed);
-    ps_codec_i64(codec, &top->genesis);
-    ps_codec_u64(codec, &top->next_generation);
-    PS_CODEC_ARRAY(codec, top->entries, top->count);
-    for (size_t i = 0; i < top->count; i++) {
-        entry *item = &top->entries[i];
-        item->key.kind = ps_codec_choice(codec, item->key.kind, PS_RECORD_BLOCK);
-        ps_codec_u64(codec, &item->key.major);
-        ps_codec_u64(codec, &item->key.minor);
-        ps_codec_u64(codec, &item->checksum);
-    }
-}
 
 uint64_t ps_store_checksum(ps_slice bytes) {
     return XXH3_64bits(bytes.data, bytes.size);
@@ -73,17 +37,9 @@ ps_status ps_store_damaged(const ps_store *store, const char *what, ps_key key, 
 }
 
 static void forget_snapshot(ps_store *store) {
-    for (size_t i = 0; i < store->root.count; i++)
-        ps_buffer_free(&store->root.entries[i].waiting);
-    free(store->root.entries);
-    store->root = (root){.format = PS_STORE_FORMAT, .seed = store->seed_if_new, .genesis = store->genesis};
+    ps_root_free(&store->root);
+    store->root = (ps_root){.format = PS_STORE_FORMAT, .seed = store->seed_if_new, .genesis = store->genesis};
     store->block_count = store->change_count = 0;
-}
-
-static XXH64_canonical_t root_checksum(ps_slice bytes) {
-    XXH64_canonical_t canonical;
-    XXH64_canonicalFromHash(&canonical, ps_store_checksum(bytes));
-    return canonical;
 }
 
 static ps_status read_root(ps_store *store, ps_error *error) {
@@ -92,18 +48,14 @@ static ps_status read_root(ps_store *store, ps_error *error) {
     PS_TRY(ps_database_get(store->database, key, &value, error));
     if (!value.data)
         return PS_OK;
-    ps_slice body = {value.data, value.size - PS_MIN(value.size, CHECKSUM_BYTES)};
-    XXH64_canonical_t checksum = root_checksum(body);
-    if (value.size < CHECKSUM_BYTES || memcmp(value.data + body.size, &checksum, CHECKSUM_BYTES) != 0)
-        return ps_store_damaged(store, "fails its checksum", key, error);
-    bool intact = ps_decode(root_codec, body, &store->root);
+    bool intact = ps_root_decode(value, &store->root);
     if (store->root.format > PS_STORE_FORMAT)
         return ps_fail(error, PS_FAILED,
                        "the store %s has format version %" PRIu32
                        ", and this playshare knows version %d. Upgrade "
                        "playshare",
                        store->path, store->root.format, PS_STORE_FORMAT);
-    return intact ? PS_OK : ps_store_damaged(store, "cannot be read", key, error);
+    return intact ? PS_OK : ps_store_damaged(store, "fails its checksum", key, error);
 }
 
 static ps_status take_snapshot(ps_store *store, ps_error *error) {
@@ -227,9 +179,7 @@ static void add_change(ps_store *store, ps_key key, ps_slice value) {
 static ps_status write_changes(ps_store *store, ps_error *error) {
     ps_buffer top = {0};
     store->root.commit++;
-    ps_encode(root_codec, &store->root, &top);
-    XXH64_canonical_t checksum = root_checksum(ps_buffer_slice(&top));
-    ps_buffer_add(&top, &checksum, CHECKSUM_BYTES);
+    ps_root_encode(&store->root, &top);
     add_change(store, (ps_key){.kind = PS_RECORD_ROOT}, ps_buffer_slice(&top));
     ps_guard_enter(store->path);
     ps_status status = store->database ? PS_OK : ps_database_open(store->path, true, &store->database, error);
@@ -257,35 +207,15 @@ ps_status ps_store_commit(ps_store *store, ps_error *error) {
     return ps_store_refresh(store, error);
 }
 
-/* The number of the first entry at or after the key. */
-static size_t place_of(const ps_store *store, ps_key key) {
-    size_t low = 0;
-    for (size_t high = store->root.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (ps_key_compare(store->root.entries[middle].key, key) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-static entry *entry_of(const ps_store *store, ps_key key) {
-    size_t at = place_of(store, key);
-    return at < store->root.count && ps_key_compare(store->root.entries[at].key, key) == 0
-               ? &store->root.entries[at]
-               : NULL;
-}
-
 bool ps_store_has(const ps_store *store, ps_key key) {
-    return entry_of(store, key) != NULL;
+    return ps_root_find(&store->root, key) != NULL;
 }
 
 bool ps_store_seek(const ps_store *store, ps_key *key) {
-    size_t at = place_of(store, *key);
-    if (at == store->root.count || store->root.entries[at].key.kind != key->kind)
+    const ps_root_entry *item = ps_root_seek(&store->root, *key);
+    if (!item || item->key.kind != key->kind)
         return false;
-    *key = store->root.entries[at].key;
+    *key = item->key;
     return true;
 }
 
@@ -294,7 +224,7 @@ ps_status ps_store_read_block(ps_store *store, ps_key key, ps_slice *bytes, ps_e
     return bytes->data ? PS_OK : ps_store_damaged(store, "is missing", key, error);
 }
 
-static ps_status checked_value(ps_store *store, const entry *item, ps_slice *value, ps_error *error) {
+static ps_status checked_value(ps_store *store, const ps_root_entry *item, ps_slice *value, ps_error *error) {
     ps_guard_enter(store->path);
     ps_status status = ps_store_read_block(store, item->key, value, error);
     if (status == PS_OK && ps_store_checksum(*value) != item->checksum)
@@ -319,7 +249,7 @@ ps_status ps_store_copy(ps_store *store, const char *folder, ps_error *error) {
 
 ps_status ps_store_read(ps_store *store, ps_key key, ps_record_codec *describe, void *record,
                         ps_error *error) {
-    const entry *item = entry_of(store, key);
+    const ps_root_entry *item = ps_root_find(&store->root, key);
     if (!item)
         return PS_OK;
     ps_slice value = ps_buffer_slice(&item->waiting);
@@ -332,14 +262,9 @@ void ps_store_write(ps_store *store, ps_key key, ps_record_codec *describe, cons
     PS_ASSERT(store->lock_fd >= 0);
     ps_buffer value = {0};
     ps_encode(describe, record, &value);
-    entry *item = entry_of(store, key);
+    ps_root_entry *item = ps_root_find(&store->root, key);
     if (!item) {
-        root *top = &store->root;
-        size_t at = place_of(store, key);
-        top->entries = ps_extend(top->entries, top->count, sizeof(entry));
-        item = &top->entries[at];
-        memmove(item + 1, item, (top->count++ - at) * sizeof(entry));
-        *item = (entry){.key = key};
+        item = ps_root_insert(&store->root, key);
     } else if (item->checksum == ps_store_checksum(ps_buffer_slice(&value))) {
         ps_buffer_free(&value);
         return;
@@ -350,11 +275,9 @@ void ps_store_write(ps_store *store, ps_key key, ps_record_codec *describe, cons
 }
 
 void ps_store_delete(ps_store *store, ps_key key) {
-    entry *item = entry_of(store, key);
-    if (item) {
-        ps_buffer_free(&item->waiting);
-        memmove(item, item + 1, (size_t)(store->root.entries + --store->root.count - item) * sizeof(entry));
-    }
+    ps_root_entry *item = ps_root_find(&store->root, key);
+    if (item)
+        ps_root_remove(&store->root, item);
     if (item || key.kind == PS_RECORD_BLOCK)
         add_change(store, key, (ps_slice){NULL, 0});
 }

@@ -5,9 +5,7 @@
 #define PS_ENGINE_STORE_STORE_H
 
 #include "engine/base/codec.h"
-#include "engine/store/database.h"
-
-enum { PS_STORE_FORMAT = 1 };
+#include "engine/store/root.h"
 
 typedef struct ps_store ps_store;
 

@@ -80,7 +80,7 @@ def test_prune_drops_only_old_settled_minutes(desk):
     assert [desk.json("snapshot", "check")[key] for key in ("plans", "recounted_plans")] == [3, 2]
     assert desk.json("explain", "--game", 1, "--epoch", EPOCH)["lines"] == explained["lines"]
     desk.run("status", "--epoch", EPOCH, says=["pruned", "day0.csv"])
-    desk.settle(exit=1, says="no longer has the minutes")
+    desk.settle("--amount", 100, exit=1, says="no longer has the minutes")
     assert desk.bundle() == bundle
     # What comes after pruning is only a part of the day, and must never pass for the whole.
     desk.run("ingest", desk.write("late.csv", table([(START, "late", 1, 600)])))

@@ -1,5 +1,5 @@
 #include "engine/base/calendar.h"
-#include "engine/minutes/aggregate.h"
+#include "engine/minutes/collector.h"
 #include "engine/minutes/merge.h"
 #include "tests/support/unit.h"
 #include <stdatomic.h>

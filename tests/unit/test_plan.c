@@ -1,4 +1,5 @@
 #include "engine/amount.h"
+#include "engine/planner.h"
 #include "output/audit.h"
 #include "output/tables.h"
 #include "tests/support/unit.h"
