@@ -4,8 +4,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <lmdb.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "engine/base/memory.h"
 #include "engine/base/spill.h"
@@ -64,6 +66,22 @@ static void drop_snapshot(ps_database *database) {
 ps_status ps_database_renew(ps_database *database, ps_error *error) {
     drop_snapshot(database);
     return check(database, begin(database, MDB_RDONLY, &database->snapshot), error);
+}
+
+ps_status ps_database_create(const char *path, ps_error *error) {
+    char *draft = ps_format("%s/.data.mdb.tmp", path), *data = ps_format("%s/data.mdb", path);
+    ps_database fresh = {.path = path};
+    unlink(draft);
+    int code = mdb_env_create(&fresh.env);
+    code = code ? code : mdb_env_open(fresh.env, draft, MDB_NOSUBDIR | MDB_NOLOCK, 0666);
+    code = code ? code : mdb_env_sync(fresh.env, true);
+    if (code == MDB_SUCCESS && rename(draft, data) != 0)
+        code = errno;
+    if (fresh.env)
+        mdb_env_close(fresh.env);
+    free(draft);
+    free(data);
+    return check(&fresh, code, error);
 }
 
 ps_status ps_database_open(const char *path, bool writable, ps_database **database, ps_error *error) {

@@ -38,6 +38,9 @@ typedef struct {
 
 typedef struct ps_database ps_database;
 
+/* Puts an empty database into a folder that has none, atomically: LMDB would leave half a header on a full
+ * disk. */
+ps_status ps_database_create(const char *path, ps_error *error);
 /* Opens the folder, which must exist, and takes a snapshot. `path` must outlive it. */
 ps_status ps_database_open(const char *path, bool writable, ps_database **database, ps_error *error);
 void ps_database_close(ps_database *database);

@@ -176,13 +176,18 @@ static void add_change(ps_store *store, ps_key key, ps_slice value) {
     *PS_APPEND(store->changes, store->change_count) = (ps_change){key, value};
 }
 
+static ps_status create_database(ps_store *store, ps_error *error) {
+    PS_TRY(ps_database_create(store->path, error));
+    return ps_database_open(store->path, true, &store->database, error);
+}
+
 static ps_status write_changes(ps_store *store, ps_error *error) {
     ps_buffer top = {0};
     store->root.commit++;
     ps_root_encode(&store->root, &top);
     add_change(store, (ps_key){.kind = PS_RECORD_ROOT}, ps_buffer_slice(&top));
     ps_guard_enter(store->path);
-    ps_status status = store->database ? PS_OK : ps_database_open(store->path, true, &store->database, error);
+    ps_status status = store->database ? PS_OK : create_database(store, error);
     if (status == PS_OK)
         status =
             ps_database_write(store->database, (ps_key){PS_RECORD_BLOCK, store->first_new_generation, 0},

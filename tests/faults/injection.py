@@ -36,25 +36,26 @@ class Trials:
                 shutil.copytree(source / name, target / name)
 
     def run(self, point):
-        """From the saved files. Returns the result, the number of points passed, and whether the fault struck."""
+        """From the saved files. Returns the result, and what the injector has to tell."""
         self.copy(self.saved, self.desk.folder)
-        plan = self.desk.folder / self.desk.write("plan", struct.pack("6q", self.kind, point, self.effect, 0, 0, 0))
+        plan = self.desk.folder / self.desk.write("plan", struct.pack("3q32x", self.kind, point, self.effect))
         result = self.desk.run(*self.command, exit=None, env={"LD_PRELOAD": str(INJECTOR), "LD_FAULT_PLAN": str(plan)})
-        *counts, struck = struct.unpack("6q", plan.read_bytes())[3:]
-        return result, counts[self.kind], struck
+        *counts, struck, in_curl = struct.unpack("24x4q", plan.read_bytes())
+        return result, counts[self.kind], struck, in_curl
 
     def __iter__(self):
         """Yields the undisturbed run's result, and then that of each point."""
-        result, count, _ = self.run(-1)
+        result, count, *_ = self.run(-1)
         assert result.returncode == 0 and count > 5, result.stderr
         yield result
         points = random.Random(os.environ.get("FAULT_SEED", "1")).sample(range(count), min(count, MOST_POINTS))
         self.struck = 0
         for point in sorted(points):
-            result, _, struck = self.run(point)
+            result, _, struck, in_curl = self.run(point)
             self.struck += struck
             print(f"point {point} of {count}: exit {result.returncode} {result.stderr}")
-            assert result.returncode in (0, 1, 75) or result.returncode == KILLED and self.effect == KILL
-            assert result.returncode in (0, KILLED) or result.stderr
+            # OpenSSL and the loader may crash without memory. To the store that is one more kill.
+            if not in_curl and (result.returncode, self.effect) != (KILLED, KILL):
+                assert result.returncode == 0 or result.returncode in (1, 75) and result.stderr
             yield result
         assert self.struck >= 0.9 * len(points)

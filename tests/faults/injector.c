@@ -9,7 +9,9 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
+#include <sys/random.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -17,7 +19,7 @@
 typedef enum { DISK, MEMORY, KINDS } kind;
 typedef enum { FAIL, KILL, FILL_DISK } effect;
 
-enum { KILLED = 137, MOST_FRAMES = 24, MOST_PATHS = 1 << 16 };
+enum { KILLED = 137, MOST_FRAMES = 48, MOST_PATHS = 1 << 16 };
 
 static struct {
     uint64_t kind;
@@ -25,6 +27,7 @@ static struct {
     uint64_t effect;
     atomic_uint_fast64_t counts[KINDS];
     atomic_uint_fast64_t struck;
+    uint64_t struck_in_curl;
 } * plan;
 
 __attribute__((constructor)) static void map_plan(void) {
@@ -120,6 +123,22 @@ int unlinkat(int folder, const char *name, int flags) {
     return strikes(DISK) ? -1 : REAL(unlinkat)(folder, name, flags);
 }
 
+/* The store's seed decides how many blocks there are, and so the points' numbers. */
+ssize_t getrandom(void *bytes, size_t size, unsigned flags) {
+    (void)flags;
+    memset(bytes, 0x5A, size);
+    return (ssize_t)size;
+}
+
+/* Or in the loader, which brings it and its libraries. */
+static bool is_in_curl(void *const *frames, int count) {
+    for (Dl_info place; count-- > 0;)
+        if (dladdr(frames[count], &place) &&
+            (strstr(place.dli_fname, "/libcurl") || strstr(place.dli_fname, "/ld-")))
+            return true;
+    return false;
+}
+
 /* An allocation is a point the first time that its chain of calls is seen: a loop adds nothing new. */
 static bool allocation_fails(void) {
     static _Atomic uint64_t seen[MOST_PATHS];
@@ -129,13 +148,17 @@ static bool allocation_fails(void) {
     void *frames[MOST_FRAMES];
     busy = true;
     uint64_t hash = 1;
-    for (int i = backtrace(frames, MOST_FRAMES); i-- > 0;)
+    const int count = backtrace(frames, MOST_FRAMES);
+    for (int i = 0; i < count; i++)
         hash = (hash + (uintptr_t)frames[i]) * 0x9E3779B97F4A7C15U | 1;
     busy = false;
     size_t at = hash >> 48;
     while (seen[at] && seen[at] != hash)
         at = (at + 1) % MOST_PATHS;
-    return atomic_exchange(&seen[at], hash) != hash && strikes(MEMORY);
+    if (atomic_exchange(&seen[at], hash) == hash || !strikes(MEMORY))
+        return false;
+    plan->struck_in_curl = is_in_curl(frames, count);
+    return true;
 }
 
 /* dlsym allocates, so these go by the C library's own names. */

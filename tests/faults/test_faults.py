@@ -7,7 +7,7 @@ import pytest
 from harness import EPOCH, PROGRAM, START, table
 from injection import FAULTS, Trials
 
-ROWS = [(START + 577 * n, f"player{n % 23}" * (1 + n % 5), 1 + n % 4, 400) for n in range(149)]
+ROWS = [(START + 577 * n, f"player{n % 5}" * (1 + n % 5), 1 + n % 4, 400) for n in range(149)]
 SETTLE = ["settle", "--epoch", EPOCH, "--state", "state.json"]
 INGEST = ["ingest", "early.csv"]
 # What has been run before, and the command that goes wrong.
