@@ -114,6 +114,6 @@ ps_status ps_advise_on_plan(ps_run_state *run, const ps_planning *planning, ps_e
 
 void ps_advise_if_pruned(ps_run_state *run, uint32_t epoch) {
     if (ps_store_is_pruned(run->store, epoch))
-        ps_advise(run, "the minutes of %s were pruned, so its players and minutes are not shown",
+        ps_advise(run, "the minutes of %s were pruned, so its players and minutes count as 0 here",
                   ps_epoch_name(run, epoch).text);
 }

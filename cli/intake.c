@@ -142,12 +142,30 @@ void ps_intake_free(ps_intake *intake) {
     ps_job_free(&intake->job);
 }
 
-ps_status ps_publish(ps_run_state *run, ps_staged *staged, uint32_t replanned_epoch, ps_error *error) {
+static ps_status advise_on_closed_epoch(ps_run_state *run, uint32_t epoch, ps_error *error) {
+    ps_standing standing = {0};
+    ps_status status = ps_store_standing(run->store, epoch, &standing, error);
+    if (standing.skipped)
+        ps_advise(run, "there is telemetry for %s, which is skipped. Only settle --epoch %u would pay for it",
+                  ps_epoch_name(run, epoch).text, epoch);
+    if (ps_store_is_pruned(run->store, epoch))
+        ps_advise(run, "%s was pruned, and reading its files again does not bring its minutes back",
+                  ps_epoch_name(run, epoch).text);
+    ps_standing_free(&standing);
+    return status;
+}
+
+ps_status ps_publish(ps_run_state *run, ps_staged *staged, uint32_t planned_epoch, ps_error *error) {
+    for (size_t i = 0; i < staged->sources.count; i++) {
+        uint32_t epoch = staged->sources.items[i].epoch;
+        if (epoch != planned_epoch && (i == 0 || epoch != staged->sources.items[i - 1].epoch))
+            PS_TRY(advise_on_closed_epoch(run, epoch, error));
+    }
     ps_late_epochs late = {0};
     ps_staged_reseed(staged, ps_store_seed(run->store), ps_configure_budget(&run->settings));
     ps_status status = ps_store_publish(run->store, staged, &late, error);
     for (size_t i = 0; status == PS_OK && i < late.count; i++)
-        if (late.epochs[i] != replanned_epoch)
+        if (late.epochs[i] != planned_epoch)
             ps_advise(run,
                       "late telemetry for %s is stored, and does not change its frozen plan. settle --replan "
                       "would count it",

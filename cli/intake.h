@@ -23,7 +23,7 @@ void ps_intake_summarise(ps_run_state *run, const ps_intake *intake);
 void ps_intake_free(ps_intake *intake);
 
 /* Adds what is staged to the store's waiting changes, and warns of what comes late. Needs the lock. */
-ps_status ps_publish(ps_run_state *run, ps_staged *staged, uint32_t replanned_epoch, ps_error *error);
+ps_status ps_publish(ps_run_state *run, ps_staged *staged, uint32_t planned_epoch, ps_error *error);
 /* The same as a change of its own, from taking the lock to letting go of it. */
 ps_status ps_commit_staged(ps_run_state *run, ps_staged *staged, ps_error *error);
 

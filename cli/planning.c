@@ -201,7 +201,7 @@ static ps_status store_and_write(ps_run_state *run, ps_planning *planning, ps_er
         PS_TRY(decide(run, planning, error));
     ps_bundle_render(&planning->bundle, plan);
     PS_TRY(ps_bundle_draft(&planning->bundle, planning->out, plan->epoch, error));
-    PS_TRY(ps_publish(run, planning->staged, planning->replaced ? plan->epoch : PS_NO_EPOCH, error));
+    PS_TRY(ps_publish(run, planning->staged, planning->was_frozen ? PS_NO_EPOCH : plan->epoch, error));
     PS_TRY(ps_record_view(run, planning->view, error));
     if (!planning->was_frozen)
         PS_TRY(freeze(run, planning, error));

@@ -7,6 +7,8 @@
 
 #include "engine/address.h"
 
+#define PS_SETTINGS_FILE "playshare.ini"
+
 typedef enum {
 #define SETTING(id, name, fallback, type, help) PS_##id,
 #include "cli/settings.def"

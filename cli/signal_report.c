@@ -77,6 +77,8 @@ ps_status ps_report_signals(ps_run_state *run, uint32_t epoch, const ps_owner *o
     ps_json_set(run->json, "signals", found);
     if (status == PS_OK && path)
         status = ps_file_replace(path, ps_buffer_slice(&list), error);
+    if (status == PS_OK && path)
+        ps_say(run, "Wrote %s%s.\n", path, list.size ? "" : ", which is empty");
     ps_buffer_free(&list);
     ps_signals_free(&signals);
     ps_blocks_free(&blocks);

@@ -37,7 +37,8 @@ void ps_plan_codec(ps_codec *codec, void *plan) {
 bool ps_plan_rests_on(const ps_plan *plan, const ps_tally *tally) {
     bool same = tally->players == plan->players && tally->game_count == plan->ranking.count;
     for (size_t i = 0; same && i < tally->game_count; i++)
-        same = tally->games[i].tally.points == plan->ranking.games[i].tally.points;
+        same = tally->games[i].id == plan->ranking.games[i].id &&
+               tally->games[i].tally.points == plan->ranking.games[i].tally.points;
     return same;
 }
 

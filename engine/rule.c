@@ -115,8 +115,8 @@ static void flag_difference(const char *name, bool frozen, bool now, ps_buffer *
 static void list_difference(const char *name, bool same, uint64_t frozen_size, uint64_t size,
                             ps_buffer *out) {
     if (!same)
-        ps_buffer_printf(out, "; rule.%s has other content (%" PRIu64 " entries then, %" PRIu64 " now)", name,
-                         frozen_size, size);
+        ps_buffer_printf(out, "; rule.%s has other content (entries: %" PRIu64 " then, %" PRIu64 " now)",
+                         name, frozen_size, size);
 }
 
 void ps_rule_differences(const ps_rule *frozen, const ps_rule *now, ps_buffer *out) {

@@ -17,7 +17,7 @@ typedef struct {
 
 /* Needed when another process created the store, with its own seed, during the ingest. */
 void ps_staged_reseed(ps_staged *staged, uint64_t seed, size_t budget_bytes);
-/* For what comes from outside: checks each block, and that a source accounts for it. */
+/* Checks each block, and that a source accounts for it. */
 bool ps_staged_is_sound(const ps_staged *staged);
 /* Merges sound blocks if there are many to a partition, so that the store is as small under any budget. */
 void ps_staged_compact(ps_staged *staged);

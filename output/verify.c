@@ -162,6 +162,9 @@ static ps_status run_check(check *job, const char *folder, ps_plan *plan, bool *
 }
 
 ps_status ps_bundle_verify(const char *folder, ps_plan *plan, bool *audited, ps_error *error) {
+    if (!ps_path_exists(folder))
+        return ps_fail(error, PS_FAILED, "there is no %s. Name a bundle's folder, such as out/epoch-20446",
+                       folder);
     check job = {0};
     ps_plan_init(&job.stated);
     ps_status status = run_check(&job, folder, plan, audited, error);

@@ -41,7 +41,8 @@ static void add_settings(ps_buffer *out) {
     for (const ps_setting_spec *spec = ps_setting_specs; spec < ps_setting_specs + PS_SETTINGS; spec++) {
         add_entry(out, ps_phrase_of("%s%s%s", spec->name, *spec->fallback ? " = " : "", spec->fallback).text,
                   spec->help);
-        add_line(out, "It is ", ps_phrase_of("%s.", ps_setting_form(spec).text).text);
+        if (spec->type == PS_TYPE_NUMBER || spec->type == PS_TYPE_CHOICE || spec->type == PS_TYPE_FLAG)
+            add_line(out, "It is ", ps_phrase_of("%s.", ps_setting_form(spec).text).text);
     }
 }
 

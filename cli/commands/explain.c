@@ -1,4 +1,5 @@
 #include <inttypes.h>
+#include <string.h>
 
 #include "cli/commands.h"
 #include "cli/connection.h"
@@ -33,8 +34,9 @@ static void say_result(ps_run_state *run, const ps_plan *plan, const ps_ranked_g
     if (game->outcome != PS_COUNTED) {
         ps_say(run, "  Not paid. %s.\n", text_at(labels, ps_outcome_name(game->outcome)));
         if (*text_at(account, "short_by"))
-            ps_say(run, "  Its score, %s, was %s points short of the cut.\n", text_at(account, "score"),
-                   text_at(account, "short_by"));
+            ps_say(run, "  Its score, %s, was %s point%s short of the cut. The lower id wins a tie.\n",
+                   text_at(account, "score"), text_at(account, "short_by"),
+                   strcmp(text_at(account, "short_by"), "1") == 0 ? "" : "s");
         return;
     }
     ps_say(run, "  %s of the pot: %s wei x %s / %s\n", ps_percent_text(game->weight, plan->total_weight).text,
@@ -67,7 +69,8 @@ static ps_status explain_plan(ps_run_state *run, const ps_view *view, uint32_t e
                               ps_error *error) {
     if (!ps_store_has_plan(run->store, epoch))
         return ps_fail(error, PS_REFUSED,
-                       "the store has no plan for %s to explain. The operator's site and bundle have it",
+                       "the store has no plan for %s to explain. Only the store that made it has; the "
+                       "operator's site shows the same steps",
                        ps_epoch_name(run, epoch).text);
     ps_plan plan;
     ps_book book;

@@ -16,7 +16,7 @@ ps_status ps_command_export(ps_run_state *run, ps_error *error) {
     free(all);
     PS_TRY(status);
     if (count == 0)
-        ps_advise(run, "the store has no play to export, so the snapshot is empty");
+        ps_advise(run, "the store has no play to export, or it was pruned, so the snapshot is empty");
     ps_say(run, "Wrote the play of %s to %s. It holds players' ids.\n", ps_counted(count, "epoch").text,
            path);
     json_object_update_new(run->json,

@@ -11,10 +11,10 @@ ps_status ps_command_forget(ps_run_state *run, ps_error *error) {
     if (any)
         PS_TRY(ps_store_lock(run->store, NULL, error));
     if (ps_store_has_plan(run->store, epoch))
-        return ps_fail(
-            error, PS_REFUSED,
-            "%s has a frozen plan, which rests on those minutes. Run settle --discard --epoch %u first",
-            ps_epoch_name(run, epoch).text, epoch);
+        return ps_fail(error, PS_REFUSED,
+                       "%s has a frozen plan, which rests on those minutes. Run settle --discard --epoch %u "
+                       "first; or, if it is settled, snapshot prune",
+                       ps_epoch_name(run, epoch).text, epoch);
     if (any) {
         PS_TRY(ps_store_drop_play(run->store, epoch, false, error));
         PS_TRY(ps_journal(run, epoch, "forgotten", error, "its minutes and source records were dropped"));

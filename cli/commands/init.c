@@ -3,7 +3,7 @@
 #include "engine/base/files.h"
 
 ps_status ps_command_init(ps_run_state *run, ps_error *error) {
-    const char *path = ps_option_or(run, PS_OPT_CONFIG, "playshare.ini");
+    const char *path = ps_option_or(run, PS_OPT_CONFIG, PS_SETTINGS_FILE);
     if (ps_path_exists(path) && !ps_given(run, PS_OPT_FORCE))
         return ps_fail(error, PS_USAGE,
                        "%s is there already. Edit it, name another file with --config, or add --force", path);

@@ -11,8 +11,12 @@ static ps_status deliver(ps_night *night, uint32_t epoch, ps_error *error) {
         return ps_send_harvest(run, &night->view, epoch, error);
     if (night->book.stage < PS_STAGE_SETTLED)
         PS_TRY(ps_night_restore_bundle(night, epoch, error));
-    if (!ps_has_signer(run))
-        return ps_check_not_held(run, &night->view, epoch, &night->rule, error);
+    if (!ps_has_signer(run)) {
+        PS_TRY(ps_check_not_held(run, &night->view, epoch, &night->rule, error));
+        ps_say(run, "%s: no signer is set, so its calldata waits to be sent.\n",
+               ps_epoch_name(run, epoch).text);
+        return PS_OK;
+    }
     PS_TRY(ps_send_plan(run, &night->view, epoch, &night->rule, error));
     ps_night_tell(night, epoch, "settled", "");
     return PS_OK;
@@ -55,12 +59,12 @@ static ps_status settle_due(ps_night *night, ps_string_set *followed, ps_error *
     }
     ps_json_set(night->run->json, "epochs_due", ps_json_count(behind));
     ps_say(night->run, "%s still due.\n", ps_counted(behind, "epoch").text);
-    if (night->worst.status != PS_OK)
-        return ps_fail(error, night->worst.status, "%s. The lag is %s", night->worst.message,
-                       ps_counted(behind, "epoch").text);
-    return night->files_failed ? ps_fail(error, PS_BAD_INPUT, "%s failed",
-                                         ps_counted(night->files_failed, "telemetry file").text)
-                               : PS_OK;
+    ps_phrase failed = ps_counted(night->files_failed, "telemetry file");
+    if (night->worst.status == PS_OK)
+        return night->files_failed ? ps_fail(error, PS_BAD_INPUT, "%s failed", failed.text) : PS_OK;
+    ps_phrase more = ps_phrase_of(night->files_failed ? ", and %s failed" : "%.0s", failed.text);
+    return ps_fail(error, night->worst.status, "%s. The lag is %s%s", night->worst.message,
+                   ps_counted(behind, "epoch").text, more.text);
 }
 
 static ps_status check_settings(const ps_run_state *run, ps_error *error) {

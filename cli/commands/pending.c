@@ -145,13 +145,15 @@ static ps_status gather(ps_run_state *run, ps_view *view, ps_rewards *rewards, p
     PS_TRY(ps_view_vault_only(run, view, error));
     if (view->origin == PS_FROM_NOWHERE && ps_has_node(run))
         return ps_rewards_from_node(run, &owner, &view->vault, rewards, error);
-    PS_TRY(ps_view_require(view, error));
+    if (view->origin == PS_FROM_NOWHERE)
+        return ps_fail(error, PS_USAGE,
+                       "there is no store to read. Give --store DIR, or ask a node with --set chain.rpc=URL "
+                       "--set chain.contract=ADDRESS");
     if (owner.by_game && !ps_vault_game(&view->vault, owner.game))
         ps_advise(run, "game %" PRIu32 " is not in the registry, as far as the store knows", owner.game);
     PS_TRY(ps_rewards_from_books(run->store, &view->vault, &owner, rewards, error));
     if (rewards->unsynced_epochs)
-        ps_advise(run,
-                  "only a state file tells of %s, so claims that were made since are not known. Run sync",
+        ps_advise(run, "the claims of %s are not known, since no node was asked. Run sync",
                   ps_counted(rewards->unsynced_epochs, "settled epoch").text);
     return ps_given(run, PS_OPT_ESTIMATE) ? estimate(run, view, &owner, estimates, error) : PS_OK;
 }
@@ -161,6 +163,8 @@ static ps_status answer(ps_run_state *run, ps_view *view, ps_error *error) {
     ps_status status = gather(run, view, &rewards, &estimates, error);
     if (status == PS_OK)
         show(run, &view->vault, &rewards, &estimates);
+    if (status == PS_OK && view->origin == PS_FROM_STORE && ps_has_node(run))
+        ps_say(run, "That is the store's view. playshare sync brings it up to date.\n");
     ps_rewards_free(&rewards);
     ps_rewards_free(&estimates);
     return status;

@@ -47,12 +47,13 @@ static ps_status prune(ps_run_state *run, ps_view *view, ps_error *error) {
     ps_json_set(run->json, "dry_run", json_boolean(dry_run));
     PS_TRY(ps_open_store(run, !dry_run, error));
     PS_TRY(ps_view_offline(run, view, error));
+    if (view->origin == PS_FROM_NOWHERE)
+        ps_advise(run, "no epoch is known to be settled. Run sync, or give --state FILE");
     if (dry_run || ps_store_commit_number(run->store) == 0)
         PS_TRY(drop_old(run, view, keep_seconds, pruned, error));
     else
         PS_TRY(ps_store_finish(run->store, prune_locked(run, view, keep_seconds, pruned, error), error));
-    ps_say(run,
-           "%s the minutes of %s: those settled for good that ended %s or more before the vault's state.\n",
+    ps_say(run, "%s the minutes of %s. Those of unsettled epochs, and of the last %s, stay.\n",
            dry_run ? "Dry run: this would drop" : "Dropped",
            ps_counted(json_array_size(pruned), "epoch").text, ps_counted(days, "day").text);
     return PS_OK;

@@ -82,7 +82,8 @@ static ps_status submit(ps_run_state *run, ps_view *view, ps_plan *plan, const p
     if (status == PS_OK)
         status = ps_store_book(run->store, view, plan->epoch, &book, error);
     if (status == PS_OK) {
-        ps_say(run, "%s is %s.\n", ps_epoch_name(run, plan->epoch).text, ps_stage_name(book.stage));
+        ps_say(run, "%s%s is %s.\n", ps_given(run, PS_OPT_CANCEL) ? "The transaction is cancelled, and " : "",
+               ps_epoch_name(run, plan->epoch).text, ps_stage_name(book.stage));
         json_object_update_new(run->json, json_pack("{sI ss}", "epoch", (json_int_t)plan->epoch, "status",
                                                     ps_stage_name(book.stage)));
     } else {

@@ -4,9 +4,13 @@
 
 void ps_night_tell(ps_night *night, uint32_t epoch, const char *state, const char *detail) {
     ps_run_state *run = night->run;
-    ps_say(run, "%s: %s%s", epoch == PS_NO_EPOCH ? "harvest" : ps_epoch_name(run, epoch).text, state,
-           *detail ? ": " : "");
-    ps_add_printable(&run->text, ps_slice_of(detail), SIZE_MAX);
+    ps_say(run, "%s: %s", epoch == PS_NO_EPOCH ? "harvest" : ps_epoch_name(run, epoch).text, state);
+    ps_slice shown = ps_slice_of(detail);
+    if (ps_slice_starts(shown, PS_HELD_MESSAGE))
+        shown = ps_slice_from(shown, sizeof PS_HELD_MESSAGE - 1);
+    else if (shown.size)
+        ps_say(run, ": ");
+    ps_add_printable(&run->text, shown, SIZE_MAX);
     ps_say(run, "\n");
     ps_json_push(json_object_get(run->json, "events"),
                  json_pack("{so ss so}", "epoch", epoch == PS_NO_EPOCH ? json_null() : ps_json_count(epoch),

@@ -26,13 +26,13 @@ static int64_t skip_time(const ps_night *night, uint32_t epoch) {
 /* A dead exporter must not look like a quiet day, so an empty epoch first waits. */
 static ps_status wait_or_skip(ps_night *night, uint32_t epoch, ps_error *error) {
     ps_error cause = *error;
-    if (night->view.vault.timestamp < skip_time(night, epoch))
-        return ps_fail(error, PS_LATER, "it waits until %s, and is then skipped: %s",
-                       ps_time_text(skip_time(night, epoch)).text, cause.message);
     if (night->files_failed)
         return ps_fail(error, PS_LATER,
                        "it is not skipped while a telemetry file fails, which may be its own: %s",
                        cause.message);
+    if (night->view.vault.timestamp < skip_time(night, epoch))
+        return ps_fail(error, PS_LATER, "it waits until %s, and is then skipped: %s",
+                       ps_time_text(skip_time(night, epoch)).text, cause.message);
     PS_TRY(ps_store_finish(night->run->store, record_skip(night, epoch, cause.message, error), error));
     ps_alarm(night->run, "%s is skipped: %s", ps_epoch_name(night->run, epoch).text, cause.message);
     ps_night_tell(night, epoch, "skipped", cause.message);

@@ -102,7 +102,7 @@ ps_status ps_night_check_ready(ps_night *night, uint32_t epoch, ps_error *error)
     int64_t latest = 0, tail_seconds = (int64_t)ps_setting_number(settings, PS_NIGHTLY_TAIL_MINUTES) * 60;
     PS_TRY(survey(night->run->store, epoch, &rows, &latest, error));
     if (rows == 0)
-        return ps_fail(error, PS_NOTHING, "no row starts in it. Is the exporter alive?");
+        return ps_fail(error, PS_NOTHING, "no row starts in it. Check that the exporter is alive");
     if (ps_setting_given(settings, PS_NIGHTLY_READY_FILE))
         return await_file(night, PS_NIGHTLY_READY_FILE, epoch, error);
     if (tail_seconds && latest < ps_epoch_start(night->run->genesis, epoch + 1) - tail_seconds)

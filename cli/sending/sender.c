@@ -215,8 +215,8 @@ static ps_status run_errand(errand *job, ps_error *error) {
             return PS_OK;
         if (round > 0 && ps_monotonic_ms() >= job->deadline_ms)
             return ps_fail(error, PS_LATER,
-                           "its transaction, with nonce %" PRIu64
-                           ", is not mined yet%s. The next run goes on with it",
+                           "its %s, with nonce %" PRIu64 ", is not mined yet%s. The next run goes on with it",
+                           job->rule || flight->epoch == PS_NO_EPOCH ? "transaction" : "cancellation",
                            standing->nonce, job->complaint.text);
         PS_TRY(push(job, round == 0, error));
         if (round > 0)

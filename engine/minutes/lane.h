@@ -56,7 +56,8 @@ PS_HOT bool ps_lane_same(const void *left, const void *right, size_t width) {
 }
 
 /* Adds a record's minutes to its equal among two that lie side by side, if there is one. Both are written
- * either way: a store whose address awaited the comparison would hold up the loads behind it. */
+ * either way: a store whose address awaited the comparison would hold up the loads behind it. A record of
+ * zeros equals an empty slot, and fills it. */
 PS_HOT bool ps_lane_join(char *pair, const void *record, size_t width) {
     ps_mark *first = (void *)pair, *second = (void *)(pair + width);
 #ifdef __SSE2__

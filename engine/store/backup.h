@@ -4,7 +4,8 @@
 
 #include "engine/store/store.h"
 
-/* Replaces any store in `folder`, atomically and durably. Other processes may write to `store` meanwhile. */
+/* Fills `folder`, or replaces an older copy of this store there, atomically and durably. Other processes may
+ * write to `store` meanwhile. */
 ps_status ps_store_back_up(ps_store *store, const char *folder, ps_error *error);
 
 #endif

@@ -54,12 +54,31 @@ ps_status ps_folder_lock(const char *path, const char *name, unsigned wait_secon
     return status;
 }
 
-void ps_folder_admit_readers(const char *path) {
+bool ps_folder_has_reader_table(const char *path) {
     char *lock_path = ps_format("%s/lock.mdb", path);
-    struct stat info;
-    if (stat(lock_path, &info) == 0)
-        chmod(lock_path, (info.st_mode | (info.st_mode & (S_IRGRP | S_IROTH)) >> 1) & 0666);
+    bool exists = ps_path_exists(lock_path);
     free(lock_path);
+    return exists;
+}
+
+void ps_folder_admit_readers(const char *path) {
+    char *lock_path = ps_format("%s/lock.mdb", path), *data_path = ps_format("%s/data.mdb", path);
+    struct stat data;
+    if (stat(data_path, &data) == 0)
+        chmod(lock_path, (data.st_mode & 0444) | (data.st_mode & 0444) >> 1);
+    free(lock_path);
+    free(data_path);
+}
+
+ps_status ps_folder_shut_out(const char *path, int *fd, ps_error *error) {
+    char *lock_path = ps_format("%s/lock.mdb", path);
+    *fd = open(lock_path, O_RDWR | O_CLOEXEC);
+    ps_status status = *fd >= 0 || errno == ENOENT ? PS_OK : ps_fail_system(error, "lock", lock_path);
+    free(lock_path);
+    /* Each user of LMDB holds a shared lock on the first byte. */
+    if (*fd >= 0 && fcntl(*fd, F_SETLK, &(struct flock){.l_type = F_WRLCK, .l_len = 1}) != 0)
+        return ps_fail(error, PS_LATER, "another process has %s open. Try again later", path);
+    return status;
 }
 
 static ps_phrase commit_line(uint64_t commit) {

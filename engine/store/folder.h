@@ -13,8 +13,13 @@ ps_status ps_folder_has_data(const char *path, bool *has_data, ps_error *error);
  * Closing `fd` lets go, and so does the death of the process. */
 ps_status ps_folder_lock(const char *path, const char *name, unsigned wait_seconds, int *fd, ps_error *error);
 
-/* A reader must write LMDB's lock file, so a new store lets whoever may read its data do that. */
+bool ps_folder_has_reader_table(const char *path);
+/* A reader must write LMDB's lock file, so a new one is opened to whoever may read the data. */
 void ps_folder_admit_readers(const char *path);
+
+/* PS_LATER if a process has the store open. Otherwise none can open it until `fd`, which may be -1, is
+ * closed. */
+ps_status ps_folder_shut_out(const char *path, int *fd, ps_error *error);
 
 /* One flipped bit can make LMDB go back to its previous commit without a word. This number exposes that.
  * It is 0 where there is no file. */

@@ -58,6 +58,14 @@ static ps_status read_root(ps_store *store, ps_error *error) {
     return intact ? PS_OK : ps_store_damaged(store, "fails its checksum", key, error);
 }
 
+static ps_status open_database(ps_store *store, ps_error *error) {
+    bool first_use = !ps_folder_has_reader_table(store->path);
+    ps_status status = ps_database_open(store->path, store->writable, &store->database, error);
+    if (first_use)
+        ps_folder_admit_readers(store->path);
+    return status;
+}
+
 static ps_status take_snapshot(ps_store *store, ps_error *error) {
     bool has_data;
     if (store->database) {
@@ -66,7 +74,7 @@ static ps_status take_snapshot(ps_store *store, ps_error *error) {
         PS_TRY(ps_folder_has_data(store->path, &has_data, error));
         if (!has_data)
             return PS_OK;
-        PS_TRY(ps_database_open(store->path, store->writable, &store->database, error));
+        PS_TRY(open_database(store, error));
     }
     return read_root(store, error);
 }
@@ -178,7 +186,7 @@ static void add_change(ps_store *store, ps_key key, ps_slice value) {
 
 static ps_status create_database(ps_store *store, ps_error *error) {
     PS_TRY(ps_database_create(store->path, error));
-    return ps_database_open(store->path, true, &store->database, error);
+    return open_database(store, error);
 }
 
 static ps_status write_changes(ps_store *store, ps_error *error) {
@@ -193,8 +201,6 @@ static ps_status write_changes(ps_store *store, ps_error *error) {
             ps_database_write(store->database, (ps_key){PS_RECORD_BLOCK, store->first_new_generation, 0},
                               store->blocks, store->block_count, store->changes, store->change_count, error);
     ps_guard_leave();
-    if (store->root.commit == 1)
-        ps_folder_admit_readers(store->path);
     ps_buffer_free(&top);
     return status;
 }

@@ -67,7 +67,7 @@ function explanation(day) {
   const steps = (day.lines ?? []).map(([step, key, points, players]) => [
     make("span", {}, `${step ? `${step}. ` : ""}${index.labels[key]}${players ? ` (${count(players)} player${players > 1 ? "s" : ""})` : ""}`), count(points)]);
   const result = day.left_out
-    ? `Not paid. ${index.labels[day.left_out]}.${day.short_by ? ` It was ${count(day.short_by)} points short of the cut.` : ""}`
+    ? `Not paid. ${index.labels[day.left_out]}.${day.short_by ? ` It was ${count(day.short_by)} point${day.short_by === "1" ? "" : "s"} short of the cut.` : ""}`
     : `${day.rank ? `Rank ${day.rank}, with ` : ""}${percent(day.weight, epoch.total_weight)} of the pot: ${count(epoch.amount)} wei × ` +
       `${count(day.weight)} ÷ ${count(epoch.total_weight)}, rounded down, is ${count(day.share)} wei.`;
   return card(`How ${epoch.date} was worked out`,

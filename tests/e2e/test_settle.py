@@ -86,6 +86,38 @@ def test_a_frozen_plan_stays_as_it_is(desk, day):
         desk.refuses(*SETTLE, way_back, exit=4, says="already settled")
 
 
+@pytest.mark.parametrize("setting, says", [
+    ("rule.pay_hidden=true", "rule.pay_hidden was false and is true"),
+    ("rule.count_self_play=true", "rule.count_self_play was false"),
+    ("rule.excluded_games=games.txt", "rule.excluded_games has other content (entries: 1 then, 1 now)"),
+    ("payout.keep=1gwei", "payout.keep was 0 ETH and is 0.000000001 ETH"),
+    ("payout.max=none", "payout.max was 1 ETH and is none"), ("payout.max=2eth", "was 1 ETH and is 2 ETH")])
+def test_each_difference_from_a_frozen_plan_is_named(desk, day, setting, says):
+    first = sets(rule__excluded_games=desk.write("first.txt", "5"), payout__max="1eth")
+    desk.write("games.txt", "4")
+    desk.settle(day, *first)
+    desk.refuses("settle", "--epoch", EPOCH, *first, "--set", setting, exit=4, says=says)
+    desk.run("approve", "--dry-run", says="is --config missing?")
+
+
+def test_a_thousand_games_are_each_counted(desk):
+    desk.state(games=registry(1000), balance=str(10**18))
+    rows = [(START, f"player{game}", game, 60 * (2 + game % 100)) for game in range(1, 1001)]
+    claims = desk.settle(desk.write("day.csv", table(rows)))["claims"]
+    assert {claim["game_id"]: int(claim["weight"]) for claim in claims} \
+        == {game: 1000 * (2 + game % 100) for game in range(1, 1001) if game % 100 >= 80}
+
+
+def test_rows_by_hour_over_several_days_and_before_the_genesis(desk):
+    rows = [(START + 1700 * n, "sam", 1, 4000) for n in range(120)]
+    for name, genesis in (("whole", START), ("cut", START + 86400)):
+        options = ("--store", name, *sets(epoch__genesis=genesis))
+        desk.run("ingest", desk.write("days.csv", table(rows)), *options)
+        for epoch in (0, 1):
+            assert desk.json("status", "--epoch", epoch, *options)["epochs"][0]["rows_by_hour"] \
+                == [sum((row[0] - genesis) // 3600 == 24 * epoch + hour for row in rows) for hour in range(24)]
+
+
 def test_replan_discard_and_forget(desk, day):
     desk.settle(day, says=["no row starts in these hours", "leaves no money for 1 other"])
     desk.write(f"out/epoch-{EPOCH}/notes.txt", "mine")

@@ -28,6 +28,14 @@ def players(desk, *options):
     return desk.json("status", "--epoch", EPOCH, *options)["epochs"][0]["players"]
 
 
+def waiting_reader(desk, *options):
+    """It has its snapshot by the time that it reads its state file, which is more than a pipe holds."""
+    process = desk.start("status", "--json", "--state", "/dev/stdin", *options)
+    process.stdin.write(b" " * 100000)
+    process.stdin.flush()
+    return process
+
+
 def test_a_backup_is_a_whole_store(desk):
     desk.run("snapshot", "backup", "copy", exit=1, says="no store")
     desk.settle(day_of(desk, 0))
@@ -42,6 +50,24 @@ def test_a_backup_is_a_whole_store(desk):
     shutil.copytree(desk.folder / "backups/copy", desk.folder / "playshare.db")
     assert desk.json("status", "--audit") == log and desk.json("snapshot", "check")["recounted_plans"] == 1
     assert desk.settle()["already_frozen"] and desk.bundle() == bundle
+
+
+def test_a_backup_replaces_only_an_older_copy_that_is_not_in_use(desk):
+    desk.run("ingest", day_of(desk, 0))
+    desk.run("snapshot", "backup", "old")
+    desk.run("ingest", day_of(desk, 1))
+    desk.run("snapshot", "backup", "copy")
+    desk.run("ingest", "--store", "new", "day0.csv")
+    good, again = desk.files("copy"), ("snapshot", "backup", "--force", "copy")
+    desk.run(*again, "--store", "new", exit=4, says="another store")
+    desk.run(*again, "--store", "old", exit=4, says="a later state")
+    with waiting_reader(desk, "--store", "copy") as reader:
+        desk.run(*again, exit=75, says="has copy open")
+        reader.kill()
+    assert desk.files("copy") == good
+    assert (desk.folder / "copy/lock.mdb").stat().st_mode == (desk.folder / "playshare.db/lock.mdb").stat().st_mode
+    desk.run("snapshot", "backup", "--force", "old")
+    assert len(desk.json("status", "--store", "old")["epochs"]) == 2
 
 
 def test_a_backup_from_before_a_settlement_does_not_settle_it_again(desk):
@@ -82,6 +108,7 @@ def test_prune_drops_only_old_settled_minutes(desk):
     desk.run("status", "--epoch", EPOCH, says=["pruned", "day0.csv"])
     desk.settle("--amount", 100, exit=1, says="no longer has the minutes")
     assert desk.bundle() == bundle
+    desk.run("ingest", "day0.csv", "day3.csv", says=["does not bring its minutes back", "which is skipped"])
     # What comes after pruning is only a part of the day, and must never pass for the whole.
     desk.run("ingest", desk.write("late.csv", table([(START, "late", 1, 600)])))
     assert desk.json("snapshot", "export", "all.snapshot")["epochs"] == 4
@@ -160,20 +187,11 @@ def test_eight_readers_and_two_writers_while_the_map_grows(desk):
 
 
 def test_200_killed_readers(desk):
-    """Each reader has its snapshot while it waits for a state file that is a pipe. One outlives the others, since
-    LMDB clears its table of readers when the last has gone."""
+    """One reader outlives the others, since LMDB clears its table of readers when the last has gone."""
     desk.run("ingest", day_of(desk, 0))
-    state = (desk.folder / "state.json").read_bytes()
-
-    def reader():
-        process = desk.start("status", "--json", "--state", "/dev/stdin")
-        process.stdin.write(b" " * 100000)
-        process.stdin.flush()
-        return process
-
-    survivor = reader()
+    state, survivor = (desk.folder / "state.json").read_bytes(), waiting_reader(desk)
     for _ in range(200):
-        with reader() as victim:
+        with waiting_reader(desk) as victim:
             victim.kill()
     desk.settle(day_of(desk, 1))
     assert [entry["status"] for entry in json.loads(survivor.communicate(state)[0])["epochs"]] == ["open"]

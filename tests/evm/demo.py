@@ -26,6 +26,7 @@ try:
         rig.chain.fund(10**17)
         rig.chain.wait_days()
         if night == 0:
+            print("A store's first plan is held, so this run exits 75 until someone approves.")
             show("nightly", "telemetry", exit=75)
             show("approve")
         show("nightly", "telemetry")

@@ -72,7 +72,7 @@ def test_half_a_day_waits_and_late_telemetry_changes_nothing(rig):
 
 def test_a_dead_exporter_waits_and_is_then_skipped_loudly(rig):
     rig.chain.wait_days()
-    rig.nightly(exit=75, says="Is the exporter alive?")
+    rig.nightly(exit=75, says="Check that the exporter is alive")
     rig.chain.wait_days(3)
     rig.write("telemetry/cut.csv.gz", b"\x1f\x8b")
     rig.nightly(exit=75, says="not skipped while a telemetry file fails")

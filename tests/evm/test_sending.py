@@ -151,6 +151,108 @@ def test_after_a_revert_the_plan_is_unsent(due):
     due.assert_settled_once(0, transactions=2)
 
 
+def hide_receipts(rig):
+    rig.proxy.fault = lambda request: (200, {"id": request["id"], "result": None}) \
+        if methods(request) == ["eth_getTransactionReceipt"] else None
+
+
+def test_a_node_without_receipts_still_shows_whose_settlement_it_was(due):
+    hide_receipts(due)
+    due.nightly(*IMPATIENT, exit=None)
+    due.nightly()
+    due.assert_settled_once(0)
+    assert "the node has no receipt" in due.run("status", "--audit").stdout
+
+
+def test_a_nonce_that_something_else_spends_is_given_up(due):
+    drop_broadcasts(due)
+    due.nightly(*IMPATIENT, exit=75)
+    heal(due)
+    due.chain.send("harvest()", sender=due.chain.operator)
+    due.nightly()
+    due.assert_settled_once(0, transactions=2)
+    assert "superseded" in due.run("status", "--audit").stdout
+
+
+@pytest.mark.parametrize("receipts", [True, False])
+def test_a_cancellation_that_loses_the_race(due, receipts):
+    drop_broadcasts(due)
+    due.nightly(*IMPATIENT, exit=75)
+    (heal if receipts else hide_receipts)(due)
+    others = due.proxy.fault
+    due.proxy.fault = lambda request: (200, due.chain.post({**request, "params": broadcasts(due)[:1]})) \
+        if methods(request) == SEND else others(request)
+    due.run("submit", "--cancel", *sets(signer__stuck_seconds=1), exit=4, says="mined first")
+    due.assert_settled_once(0)
+
+
+def test_a_cancellation_that_is_mined_later_leaves_the_plan_unsent(due):
+    drop_broadcasts(due)
+    due.nightly(*IMPATIENT, exit=75)
+    due.run("submit", "--cancel", *IMPATIENT, exit=75, says="its cancellation")
+    heal(due)
+    due.nightly(exit=75, says="was cancelled")
+    assert due.stages() == {0: "planned"} and due.chain.nonce() == 1
+
+
+def test_a_plan_that_someone_else_settles_otherwise_is_not_sent(due):
+    due.run("settle", "--amount", 100, "telemetry")
+    due.chain.settle(due.epoch, {1: 1}, 5)
+    due.run("submit", "--epoch", due.epoch, exit=4, says="other figures")
+    assert not broadcasts(due)
+
+
+def test_a_fee_ceiling_leaves_a_stuck_transaction_as_it_is(due):
+    drop_broadcasts(due)
+    base_fee = int(due.chain.rpc("eth_getBlockByNumber", "latest", False)["baseFeePerGas"], 16)
+    due.nightly(*sets(signer__max_fee=base_fee, signer__stuck_seconds=1, signer__wait_seconds=3), exit=75,
+                says="cannot be replaced")
+    assert len(set(broadcasts(due))) == 1
+
+
+def test_a_plan_that_changes_at_the_signer_is_not_sent(due):
+    def replan(request):
+        if methods(request) == ["eth_signTransaction"]:
+            due.run("settle", "--replan", "--amount", 77)
+
+    due.proxy.fault = replan
+    due.nightly(*sets(signer__rpc=due.proxy.url), exit=75, says="changed while it was being signed")
+    assert not broadcasts(due)
+    due.nightly()
+    assert due.assert_settled_once(0) == [77]
+
+
+def test_a_vault_that_is_paused_while_the_transaction_waits(due):
+    drop_broadcasts(due)
+    due.nightly(*IMPATIENT, exit=75)
+    due.chain.send("pause()")
+    due.nightly(exit=4, says="may still be mined")
+    assert len(broadcasts(due)) == 1
+
+
+@pytest.mark.parametrize("answer, exit, says", [
+    ({"error": {"code": 4001, "message": "request denied"}}, None, "request denied"),
+    ({"result": {"raw": "nonsense"}}, 4, "hex digits"), ({"result": {"raw": "0x02c0"}}, 4, "signer")])
+def test_a_signer_that_does_not_sign(due, answer, exit, says):
+    due.proxy.fault = lambda request: (200, {"id": request["id"], **answer}) \
+        if methods(request) == ["eth_signTransaction"] else None
+    assert due.nightly(*sets(signer__rpc=due.proxy.url), exit=exit, says=says).returncode and not broadcasts(due)
+    due.nightly(*sets(signer__command="true"), exit=2, says="not both")
+
+
+def test_metrics_keep_the_last_success_through_a_bad_night(due):
+    def last_success():
+        return next(line for line in (due.folder / "metrics").read_text().splitlines()
+                    if line.startswith("playshare_last_success"))
+
+    due.configure(metrics__file="metrics")
+    due.nightly()
+    good = last_success()
+    due.proxy.fault = lambda request: (503, b"")
+    due.nightly(exit=75)
+    assert last_success() == good and int(good.split()[1]) > 0
+
+
 def test_a_reorg_drops_the_settlement(due):
     before = due.chain.rpc("evm_snapshot")
     due.nightly()
