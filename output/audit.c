@@ -116,6 +116,7 @@ static void sift_down(cursor *heap, size_t count, size_t parent) {
 /* A binary heap of all runs, the lowest player first. */
 static cursor *open_runs(const ps_audit *audit, size_t *count) {
     cursor *heap = NULL;
+    *count = 0;
     for (const shard *own = audit->shards; own < audit->shards + audit->shard_count; own++) {
         for (size_t i = 0; i < own->run_count; i++) {
             const uint64_t *words = (const void *)own->runs[i].bytes.data;
@@ -131,7 +132,7 @@ void ps_audit_write(ps_audit *audit, ps_spill *out) {
 #pragma omp parallel for
     for (size_t i = 0; i < audit->shard_count; i++)
         end_run(&audit->shards[i]);
-    size_t count = 0;
+    size_t count;
     cursor *heap = open_runs(audit, &count);
     ps_buffer text = {0};
     ps_buffer_add_text(&text, PS_AUDIT_HEADER);

@@ -6,8 +6,9 @@ static void add_line(ps_buffer *out, const char *markup, const char *text) {
     ps_buffer_printf(out, "%s\\&", markup);
     for (; *text; text++) {
         if (*text == '-' || *text == '\\')
-            ps_buffer_add_char(out, '\\');
-        ps_buffer_add_char(out, *text == '\\' ? 'e' : *text);
+            ps_buffer_add_text(out, *text == '-' ? "\\-" : "\\e");
+        else
+            ps_buffer_add_char(out, *text);
     }
     ps_buffer_add_char(out, '\n');
 }

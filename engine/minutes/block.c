@@ -127,11 +127,6 @@ bool ps_block_read_player(ps_block_reader *reader) {
     return true;
 }
 
-void ps_runs_grow(ps_runs *runs) {
-    runs->capacity = runs->capacity * 2 + 64;
-    runs->items = ps_resize(runs->items, runs->capacity, sizeof *runs->items);
-}
-
 bool ps_block_read_runs(ps_block_reader *reader, ps_runs *runs) {
     uint64_t game;
     uint32_t lowest_first = 0;

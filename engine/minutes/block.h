@@ -4,6 +4,7 @@
 #ifndef PS_ENGINE_MINUTES_BLOCK_H
 #define PS_ENGINE_MINUTES_BLOCK_H
 
+#include "engine/base/memory.h"
 #include "engine/base/spill.h"
 #include "engine/minutes/player.h"
 
@@ -80,11 +81,11 @@ bool ps_block_read_runs(ps_block_reader *reader, ps_runs *runs);
 /* For blocks from a source that is not trusted: checks the form, the order and the partition. */
 bool ps_block_valid(ps_block block, uint64_t seed);
 
-void ps_runs_grow(ps_runs *runs);
-
 static inline void ps_runs_add(ps_runs *runs, ps_run run) {
-    if (runs->count == runs->capacity)
-        ps_runs_grow(runs);
+    if (!runs->items || runs->count == runs->capacity) {
+        runs->capacity = runs->capacity * 2 + 64;
+        runs->items = ps_resize(runs->items, runs->capacity, sizeof run);
+    }
     runs->items[runs->count++] = run;
 }
 
