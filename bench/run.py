@@ -34,7 +34,8 @@ def compare(bench: Bench, workload: Workload) -> float:
     check_agreement(workload, [*ours, *theirs, *trials.values(), *([polars] if polars else [])])
     own, peer = middle(ours), middle(theirs)
     print(f"| {workload.label} | {sum(path.stat().st_size for path in files) / 1e9:.2f} | {own.seconds:.2f} "
-          f"| {peer.seconds:.2f} ({best}) | **{peer.seconds / own.seconds:.1f}** | {own.seconds / middle(reads).seconds:.1f} "
+          f"| {peer.seconds:.2f} ({best}) | **{peer.seconds / own.seconds:.1f}** "
+          f"| {own.seconds / middle(reads).seconds:.1f} "
           f"| {own.peak_mib:,.0f} | {peer.peak_mib:,.0f} | {f'{polars.seconds:.1f}' if polars else ''} |",
           flush=True)
     return peer.seconds / own.seconds

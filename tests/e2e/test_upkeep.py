@@ -19,9 +19,10 @@ def day_of(desk, offset):
     return desk.write(f"day{offset}.csv", table([(time + offset * DAY, *rest) for time, *rest in ROWS]))
 
 
-def crowd(desk, number, players=3000):
-    return desk.write(f"crowd{number}.csv", table([(START + n, keccak256(b"%d" % number)[:34] + f"{n:08x}", 1 + n % 5, 200)
-                                                   for n in range(players)]))
+def crowd(desk, number):
+    prefix = keccak256(b"%d" % number)[:34]
+    rows = [(START + n, f"{prefix}{n:08x}", 1 + n % 5, 200) for n in range(3000)]
+    return desk.write(f"crowd{number}.csv", table(rows))
 
 
 def players(desk, *options):
