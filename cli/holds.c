@@ -5,7 +5,6 @@
 
 #include "chain/signature.h"
 #include "engine/amount.h"
-#include "engine/base/files.h"
 #include "engine/departure.h"
 #include "engine/store/generations.h"
 
@@ -139,11 +138,9 @@ ps_status ps_judge(ps_run_state *run, const ps_view *view, const ps_plan *plan, 
     add_plain_reasons(run, plan, &standing, &verdict->reasons);
     ps_rule_differences(&plan->rule, rule, &changes);
     if (changes.size)
-        ps_buffer_printf(&verdict->reasons, "; its rule is no longer the one that is set (%s%s)",
-                         changes.data + 2,
-                         ps_given(run, PS_OPT_CONFIG) || ps_path_exists(PS_SETTINGS_FILE)
-                             ? ""
-                             : "; no settings file was found, so is --config missing?");
+        ps_buffer_printf(
+            &verdict->reasons, "; its rule is no longer the one that is set (%s%s)", changes.data + 2,
+            ps_has_settings_file(run) ? "" : "; no settings file was found, so is --config missing?");
     if (status == PS_OK)
         status = add_departures(run, view, plan, rule, &verdict->reasons, error);
     ps_encode(ps_rule_codec, rule, &encoded);

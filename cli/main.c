@@ -36,7 +36,7 @@ static void prepare_process(void) {
 
 static ps_status load_settings(ps_run_state *run, const ps_command *command, ps_error *error) {
     const char *path = ps_option_or(run, PS_OPT_CONFIG, PS_SETTINGS_FILE);
-    if (command->perform != ps_command_init && (ps_given(run, PS_OPT_CONFIG) || ps_path_exists(path)))
+    if (command->perform != ps_command_init && ps_has_settings_file(run))
         PS_TRY(ps_settings_read(&run->settings, path, error));
     if (command->perform != ps_command_init)
         PS_TRY(ps_settings_from_environment(&run->settings, error));

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "engine/base/calendar.h"
+#include "engine/base/files.h"
 #include "engine/base/memory.h"
 #include "engine/standing.h"
 #include "engine/store/journal.h"
@@ -28,6 +29,10 @@ ps_status ps_epoch_option(const ps_run_state *run, uint32_t *epoch, ps_error *er
             "--epoch must be an epoch's number, or a date from the genesis on such as 2025-12-24, not %s",
             ps_quoted(ps_slice_of(text)).text);
     return PS_OK;
+}
+
+bool ps_has_settings_file(const ps_run_state *run) {
+    return ps_given(run, PS_OPT_CONFIG) || ps_path_exists(PS_SETTINGS_FILE);
 }
 
 const char *ps_store_option(const ps_run_state *run) {

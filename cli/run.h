@@ -27,6 +27,8 @@ const char *ps_option_or(const ps_run_state *run, ps_option option, const char *
 bool ps_given(const ps_run_state *run, ps_option option);
 /* Reads --epoch, which must have been given. */
 ps_status ps_epoch_option(const ps_run_state *run, uint32_t *epoch, ps_error *error);
+/* Whether --config names one, or the usual one is there. */
+bool ps_has_settings_file(const ps_run_state *run);
 const char *ps_store_option(const ps_run_state *run);
 ps_status ps_open_store(ps_run_state *run, bool writable, ps_error *error);
 ps_phrase ps_epoch_name(const ps_run_state *run, uint32_t epoch);

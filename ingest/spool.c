@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "engine/base/spill.h"
+#include "engine/base/files.h"
 
 void ps_spool_add(ps_spool *spool, ps_spool_kind kind, uint32_t major, uint32_t minor, ps_slice payload) {
     PS_ASSERT(payload.size <= UINT32_MAX);

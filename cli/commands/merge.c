@@ -18,9 +18,10 @@ ps_status ps_command_merge(ps_run_state *run, ps_error *error) {
     ps_status status = PS_OK;
     for (size_t i = 0; i < run->arguments.word_count && status == PS_OK; i++)
         status = add_file(run, run->arguments.words[i], &all, error);
-    ps_staged_compact(&all);
-    if (status == PS_OK)
+    if (status == PS_OK) {
+        ps_staged_compact(&all);
         status = ps_commit_staged(run, &all, error);
+    }
     ps_staged_free(&all);
     PS_TRY(status);
     ps_say(run, "Merged %s into %s.\n", ps_counted(run->arguments.word_count, "snapshot").text,

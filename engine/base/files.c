@@ -153,3 +153,9 @@ ps_status ps_scratch_open(int *fd, ps_error *error) {
     }
     return ps_fail_system(error, "create a scratch file in", "$TMPDIR, /var/tmp or /tmp");
 }
+
+void ps_scratch_write(int fd, ps_slice bytes, uint64_t offset) {
+    if (!ps_write_fully(fd, bytes.data, bytes.size, (off_t)offset))
+        ps_die("cannot write the scratch file: %s. Free some space, or point TMPDIR elsewhere",
+               strerror(errno));
+}

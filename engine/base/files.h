@@ -30,5 +30,7 @@ ps_status ps_folder_create(const char *path, ps_error *error);
 
 /* A file without a name in $TMPDIR, else /var/tmp, else /tmp, which goes when it is closed. */
 ps_status ps_scratch_open(int *fd, ps_error *error);
+/* Writes to such a file, or ends the process. */
+void ps_scratch_write(int fd, ps_slice bytes, uint64_t offset);
 
 #endif

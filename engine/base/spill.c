@@ -22,12 +22,6 @@ size_t ps_spill_allowance(void) {
     return allowance_bytes;
 }
 
-void ps_scratch_write(int fd, ps_slice bytes, uint64_t offset) {
-    if (!ps_write_fully(fd, bytes.data, bytes.size, (off_t)offset))
-        ps_die("cannot write the scratch file: %s. Free some space, or point TMPDIR elsewhere",
-               strerror(errno));
-}
-
 static void release_memory(ps_spill *spill) {
     held_bytes -= spill->memory.size;
     ps_buffer_free(&spill->memory);

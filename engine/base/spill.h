@@ -27,7 +27,4 @@ ps_slice ps_spill_finish(ps_spill *spill);
 ps_status ps_spill_read_file(ps_spill *spill, const char *path, ps_error *error);
 void ps_spill_free(ps_spill *spill);
 
-/* Writes to a file of ps_scratch_open, or ends the process. */
-void ps_scratch_write(int fd, ps_slice bytes, uint64_t offset);
-
 #endif
