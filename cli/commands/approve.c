@@ -61,8 +61,8 @@ static ps_status ask_for_signature(ps_run_state *run, const ps_approval_terms *t
     ps_json_set(run->json, "typed_data", ps_approval_typed_data(terms));
     ps_say(run,
            "\nAn approver signs this typed data, in a wallet or with: cast wallet sign --data --from-file "
-           "%s\n%s",
-           path ? path : "FILE", text.data);
+           "FILE\n%s",
+           text.data);
     ps_say(run, "Then: playshare approve --epoch %" PRIu32 " --deadline %" PRId64 " --signature 0x...\n",
            terms->epoch, terms->deadline);
     ps_status status = path ? ps_file_replace(path, ps_buffer_slice(&text), error) : PS_OK;

@@ -146,9 +146,10 @@ static ps_status gather(ps_run_state *run, ps_view *view, ps_rewards *rewards, p
     if (view->origin == PS_FROM_NOWHERE && ps_has_node(run))
         return ps_rewards_from_node(run, &owner, &view->vault, rewards, error);
     if (view->origin == PS_FROM_NOWHERE)
-        return ps_fail(error, PS_USAGE,
-                       "there is no store to read. Give --store DIR, or ask a node with --set chain.rpc=URL "
-                       "--set chain.contract=ADDRESS");
+        return ps_fail(
+            error, PS_USAGE,
+            "no store here knows the vault. Give --store DIR, or ask a node with --set chain.rpc=URL "
+            "--set chain.contract=ADDRESS");
     if (owner.by_game && !ps_vault_game(&view->vault, owner.game))
         ps_advise(run, "game %" PRIu32 " is not in the registry, as far as the store knows", owner.game);
     PS_TRY(ps_rewards_from_books(run->store, &view->vault, &owner, rewards, error));
