@@ -126,7 +126,7 @@ def test_a_damaged_store_gives_exit_1_or_the_right_answer(desk):
     used = [place for place, byte in enumerate(data) if byte]
     heads = [page + offset for page in range(0, len(data), 4096) for offset in range(152 if page < 8192 else 24)]
     flips = [data[:at] + bytes([data[at] ^ 1 << rng.randrange(8)]) + data[at + 1:]
-             for at in rng.sample(used, 100) + rng.sample(heads, 100)]
+             for at in rng.sample(used, 200) + rng.sample(heads, 100)]
     failures = 0
     for damaged in flips + [data[:size] for size in range(0, len(data), 4096)]:
         shutil.rmtree(desk.folder / "playshare.db")
