@@ -3,36 +3,32 @@
  * A union cannot be undone, so no row counts until its start is certain. A thread scans its chunk on the
  * guess that the first line break ends a row. When its turn comes, it takes the unfinished row from the chunk
  * before, checks the guess, scans again if it was wrong, and passes its own unfinished row on. Only that step
- * is serial. */
+ * is serial, and only within one part of the file. */
 #ifndef PS_INGEST_CHUNK_H
 #define PS_INGEST_CHUNK_H
 
-#include <pthread.h>
-
 #include "ingest/json/frame.h"
 #include "ingest/parser.h"
+#include "ingest/parts.h"
 #include "ingest/stream/stream.h"
 
 typedef struct {
     ps_stream *stream;
     ps_layout layout;
+    bool in_parallel; /* Its chunks can be fetched in any order. */
+    ps_mapping mapping;
+    uint64_t body_at; /* In the mapping. */
     atomic_uint_fast64_t kept_rejects;
 
-    pthread_mutex_t read_lock;
-    uint64_t next_chunk;
-    atomic_bool exhausted;
-    ps_frame frame;
+    ps_parts parts;
+    ps_frame frame; /* Under the parts' lock. */
 
+    /* Of several faults the earliest is kept, so that threads do not change the message. */
     pthread_mutex_t turn_lock;
     pthread_cond_t turn_changed;
-    atomic_uint_fast64_t turn;
-    ps_buffer unfinished;
-    uint64_t line;
-
-    /* Under turn_lock. Of several faults the earliest is kept, so that threads do not change the message. */
     ps_report report;
     ps_error error;
-    atomic_uint_fast64_t failed_chunk;
+    uint64_t error_line; /* 0 if the fault has no place. */
 } ps_reading_file;
 
 /* Reads the head, and takes over `fd`. A fault is left in `error`, as all later ones are. */
@@ -42,6 +38,8 @@ ps_reading_file *ps_chunks_open(int fd, const char *name, uint32_t source, const
 uint32_t *ps_chunks_alloc_edges(void);
 /* Parses chunks until none is left. */
 void ps_chunks_read(ps_reading_file *file, ps_parser *parser, uint32_t *edges);
+/* After the last reader: completes the report, and the error if there is one. */
+void ps_chunks_conclude(ps_reading_file *file);
 void ps_chunks_close(ps_reading_file *file);
 
 #endif

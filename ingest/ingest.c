@@ -103,6 +103,19 @@ static int by_file_and_line(const void *left, const void *right) {
     return a->line != b->line ? PS_ORDER(a->line, b->line) : ps_slice_compare(a->row, b->row);
 }
 
+/* Drops those that lie past a fault, where lines were not counted. */
+static void order_rejects(ps_ingest *ingest) {
+    size_t kept = 0;
+    for (size_t i = 0; i < ingest->reject_count; i++) {
+        ps_reject reject = ingest->rejects[i];
+        reject.line = ps_report_line(&ingest->reports[reject.source], reject.line);
+        if (reject.line)
+            ingest->rejects[kept++] = reject;
+    }
+    ingest->reject_count = kept;
+    ps_sort(ingest->rejects, kept, sizeof(ps_reject), by_file_and_line);
+}
+
 static ps_status map_spool(ps_staged *staged, int spool_fd, ps_error *error) {
     struct stat info;
     void *mapping = fstat(spool_fd, &info) == 0
@@ -125,7 +138,7 @@ ps_status ps_ingest_collect(ps_ingest *ingest, const ps_job *job, const ps_input
     bool sound = true;
     for (ps_spool_header header; sound && !all.ended;)
         sound = ps_spool_next(&rest, &header, &payload) && take_record(&all, header, payload);
-    ps_sort(ingest->rejects, ingest->reject_count, sizeof(ps_reject), by_file_and_line);
+    order_rejects(ingest);
     if (sound && all.failure.status == PS_OK) {
         stage_sources(ingest, job);
         ps_blocks_sort(&ingest->staged.blocks);

@@ -13,7 +13,7 @@ enum {
     PS_MAX_DURATION_SECONDS = 7 * 86400,
     PS_MAX_AHEAD_SECONDS = 86400,
     PS_MAX_KEPT_REJECTS = 1000000, /* For each file; the rest are only counted. */
-    PS_PADDING_BYTES = 128         /* Kernels may read this far past either end of a chunk. */
+    PS_PADDING_BYTES = 320         /* Kernels may read this far past either end of a chunk. */
 };
 
 #endif

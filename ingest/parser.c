@@ -1,6 +1,5 @@
 #include "ingest/parser.h"
 
-#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,7 +20,7 @@ ps_parser *ps_parser_create(const ps_job *job, const ps_names *names, const ps_k
     parser->spool = spool;
     parser->collector = ps_collector_create(aggregator);
     /* Sized for the worst row. Only the pages that are touched take memory. */
-    parser->text = ps_alloc(PS_TEXT_BYTES, 1);
+    parser->own_text = ps_alloc(PS_TEXT_BYTES, 1);
     parser->epoch_places = ps_alloc(PS_EPOCH_LIMIT, sizeof *parser->epoch_places);
     return parser;
 }
@@ -35,7 +34,7 @@ void ps_parser_free(ps_parser *parser) {
         ps_buffer_free(&parser->scratch[i]);
     ps_buffer_free(&parser->rejects);
     free(parser->epoch_places);
-    free(parser->text);
+    free(parser->own_text);
     free(parser);
 }
 
@@ -67,6 +66,7 @@ void ps_parser_leave(ps_parser *parser, ps_report *report) {
 
 void ps_parser_read(ps_parser *parser, ps_piece piece) {
     parser->piece = piece;
+    parser->text = piece.text;
     parser->counted_to = piece.edges[0] + 1;
     parser->counted_line = piece.line;
     parser->count = 0;
@@ -75,6 +75,13 @@ void ps_parser_read(ps_parser *parser, ps_piece piece) {
         ps_csv_read_rows(parser);
     else
         ps_json_read_rows(parser);
+}
+
+void ps_parser_own_text(ps_parser *parser) {
+    size_t start = parser->piece.edges[0] + 1;
+    if (parser->text != parser->own_text)
+        memcpy(parser->own_text + start, parser->text + start, parser->piece.scan.end - start);
+    parser->text = parser->own_text;
 }
 
 void ps_parser_use_spans(ps_parser *parser, size_t field, bool json) {
@@ -109,7 +116,8 @@ void ps_parser_stop(ps_parser *parser, ps_span row, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    ps_error_set(&parser->fatal, PS_BAD_INPUT, "line %" PRIu64 ": %s", ps_parser_line(parser, row), message);
+    ps_error_set(&parser->fatal, PS_BAD_INPUT, "%s", message);
+    parser->fatal_line = ps_parser_line(parser, row);
 }
 
 bool ps_parser_ignores(ps_parser *parser, ps_span row) {

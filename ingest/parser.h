@@ -43,6 +43,7 @@ typedef struct {
 
 /* Whole rows, as the scanner found them. edges[0] is the place before the first. */
 typedef struct {
+    const char *text; /* The parser's own, or a mapping with the chunk in the same place. */
     const uint32_t *edges;
     ps_scan scan;
     uint64_t line;
@@ -68,7 +69,7 @@ typedef struct ps_parser {
     const ps_kernel *kernel;
     ps_spool *spool;
     ps_collector *collector;
-    char *text;
+    char *own_text;
 
     /* The file at hand. */
     const ps_layout *layout;
@@ -76,7 +77,8 @@ typedef struct ps_parser {
     uint32_t *epoch_places; /* For each epoch, its place in found.epochs plus one. */
     atomic_uint_fast64_t *kept_rejects;
     ps_buffer rejects;
-    ps_error fatal; /* Stops the file. The message starts with the line. */
+    ps_error fatal; /* Stops the file. */
+    uint64_t fatal_line;
     bool sampling;
     ps_day_memo days[PS_DAY_MEMOS];
     ps_shapes shapes;
@@ -84,6 +86,7 @@ typedef struct ps_parser {
 
     /* The piece at hand, and the last place in it whose line was counted. */
     ps_piece piece;
+    const char *text;
     uint32_t counted_to;
     uint64_t counted_line;
 
@@ -125,8 +128,10 @@ static inline ps_slice ps_span_text(const ps_parser *parser, ps_span span) {
 }
 
 /* An absent value. Kernels read around it as around any other. */
-#define PS_EMPTY_SPAN ((ps_span){PS_PADDING_BYTES / 2, PS_PADDING_BYTES / 2 + 1})
+#define PS_EMPTY_SPAN ((ps_span){PS_CHUNK_AT, PS_CHUNK_AT + 1})
 
+/* Moves a mapped piece into the parser's own text, where values can be put behind it. Spans stay good. */
+void ps_parser_own_text(ps_parser *parser);
 /* Points a column at `spans`. */
 void ps_parser_use_spans(ps_parser *parser, size_t field, bool json);
 /* The whole of a row of the batch. */

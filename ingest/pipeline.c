@@ -49,6 +49,7 @@ static ps_status check_whole_file(const pipeline *run, ps_report *report, ps_err
 }
 
 static void conclude(pipeline *run, ps_reading_file *file) {
+    ps_chunks_conclude(file);
     if (file->error.status == PS_OK)
         check_whole_file(run, &file->report, &file->error);
     file->report.size_bytes = ps_stream_consumed(file->stream);
@@ -100,7 +101,7 @@ static open_file *join_open(pipeline *run) {
         opening = false;
         for (open_file *entry = run->open_files; entry; entry = entry->next) {
             opening |= !entry->file;
-            if (entry->file && !entry->file->exhausted && (!best || entry->readers < best->readers))
+            if (entry->file && !entry->file->parts.exhausted && (!best || entry->readers < best->readers))
                 best = entry;
         }
         if (!best && opening)

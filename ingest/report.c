@@ -58,6 +58,14 @@ void ps_report_absorb(ps_report *report, ps_report *part) {
     ps_report_free(part);
 }
 
+uint64_t ps_report_line(const ps_report *report, uint64_t line) {
+    uint64_t part = line >> PS_PART_LINE_BITS;
+    if (part == 0)
+        return line;
+    uint64_t first = part <= report->later_parts ? report->first_lines[part - 1] : 0;
+    return first ? first + line - (part << PS_PART_LINE_BITS) : 0;
+}
+
 void ps_report_codec(ps_codec *codec, void *report) {
     ps_report *record = report;
     ps_codec_u32(codec, &record->source);
@@ -81,6 +89,9 @@ void ps_report_codec(ps_codec *codec, void *report) {
         ps_codec_u32(codec, &record->samples[i].game);
         ps_codec_u32(codec, &record->samples[i].duration_seconds);
     }
+    PS_CODEC_ARRAY(codec, record->first_lines, record->later_parts);
+    for (size_t i = 0; i < record->later_parts; i++)
+        ps_codec_u64(codec, &record->first_lines[i]);
     ps_codec_buffer(codec, &record->format);
     for (size_t i = 0; i < PS_FIELDS; i++)
         ps_codec_buffer(codec, &record->fields[i]);
@@ -93,6 +104,7 @@ void ps_report_free(ps_report *report) {
         free(report->samples[i].player);
     free(report->samples);
     free(report->epochs);
+    free(report->first_lines);
     ps_buffer_free(&report->format);
     for (size_t i = 0; i < PS_FIELDS; i++)
         ps_buffer_free(&report->fields[i]);

@@ -17,6 +17,10 @@ typedef enum {
 
 const char *ps_reject_kind_name(ps_reject_kind kind);
 
+/* While a file is read, a part of it does not know how many lines come before. So the part's number stands
+ * above these bits of a line, which count from its start. */
+enum { PS_PART_LINE_BITS = 44 };
+
 /* Borrows its texts. */
 typedef struct {
     uint32_t source;
@@ -54,6 +58,8 @@ typedef struct {
     size_t epoch_count;
     ps_sample *samples;
     size_t sample_count;
+    uint64_t *first_lines; /* Of each part but the first; 0 for one that lies past a fault. */
+    size_t later_parts;
     ps_buffer format;
     ps_buffer fields[PS_FIELDS];
     ps_buffer header; /* The row to put above rejected ones, with its line ending. */
@@ -62,6 +68,8 @@ typedef struct {
 
 /* Moves what a thread found into the file's report, and empties `part`. */
 void ps_report_absorb(ps_report *report, ps_report *part);
+/* The number in the whole file of a part's line, or 0 if it is not known. */
+uint64_t ps_report_line(const ps_report *report, uint64_t line);
 void ps_report_codec(ps_codec *codec, void *report);
 void ps_report_free(ps_report *report);
 

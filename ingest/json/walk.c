@@ -53,7 +53,7 @@ static ps_span span_of(walker *walk, const char *start, const char *end) {
     if (walk->inner) {
         if (size >= PS_TEXT_BYTES - PS_PADDING_BYTES - parser->extracts_end)
             return PS_EMPTY_SPAN;
-        start = memcpy(parser->text + parser->extracts_end, start, size);
+        start = memcpy(parser->own_text + parser->extracts_end, start, size);
         parser->extracts_end += size;
     }
     uint32_t place = (uint32_t)(start - parser->text);
@@ -243,6 +243,7 @@ static void cut_stencil(ps_parser *parser, ps_span row, const ps_span *spans) {
 }
 
 bool ps_json_walk_row(ps_parser *parser, ps_span row, ps_span *spans) {
+    ps_parser_own_text(parser);
     ps_slice text = ps_span_text(parser, row);
     walker walk;
     start_walk(&walk, parser, spans, text.data + text.size);
@@ -270,6 +271,7 @@ bool ps_json_walk_row(ps_parser *parser, ps_span row, ps_span *spans) {
 
 bool ps_json_walk_cell(ps_parser *parser, ps_span row, ps_slice json, ps_path path, ps_span *spans) {
     walker walk;
+    ps_parser_own_text(parser);
     start_walk(&walk, parser, spans, NULL);
     walk_inner(&walk, json, 0, path);
     return conclude(&walk, row);

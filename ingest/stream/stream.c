@@ -19,15 +19,16 @@ typedef struct {
     atomic_uint_fast64_t *progress_bytes;
 } file;
 
+static ps_status fail_as_shrunk(ps_error *error) {
+    return ps_fail(error, PS_BAD_INPUT,
+                   "the file shrank while it was being read. Run again once it is complete");
+}
+
 static ps_status read_exactly(const file *source, uint64_t offset, char *out, size_t size, ps_error *error) {
     ssize_t got = ps_read_fully(source->fd, out, size, (off_t)offset);
     if (got < 0)
         return ps_fail_system(error, "read", "it");
-    if ((size_t)got < size)
-        return ps_fail(error, PS_BAD_INPUT,
-                       "the file shrank while it was being read. Run again once it is complete");
-    *source->progress_bytes += size;
-    return PS_OK;
+    return (size_t)got < size ? fail_as_shrunk(error) : PS_OK;
 }
 
 static ps_status fill_from_file(ps_stream *stream, char *out, size_t size, size_t *got, ps_error *error) {
@@ -35,6 +36,7 @@ static ps_status fill_from_file(ps_stream *stream, char *out, size_t size, size_
     if (source->regular) {
         *got = PS_MIN(size, source->end - source->offset);
         source->offset += *got;
+        *source->progress_bytes += *got;
         return read_exactly(source, source->offset - *got, out, *got, error);
     }
     ssize_t count = ps_read_fully(source->fd, out, size, -1);
@@ -160,4 +162,26 @@ ps_status ps_stream_read_at(const ps_stream *stream, uint64_t offset, char *out,
     return copied == size ? PS_OK
                           : read_exactly(source, source->offset + offset + copied - peeked.size, out + copied,
                                          size - copied, error);
+}
+
+uint64_t ps_stream_map(const ps_stream *stream, ps_mapping *mapping) {
+    const file *source = stream->state;
+    ps_mapping_open(mapping, source->fd, source->end);
+    return source->offset - unread(stream).size;
+}
+
+void ps_stream_note_progress(const ps_stream *stream, size_t size) {
+    *((const file *)stream->state)->progress_bytes += size;
+}
+
+ps_status ps_stream_check_mapping(const ps_stream *stream, const ps_mapping *mapping, ps_error *error) {
+    const file *source = stream->state;
+    struct stat info;
+    /* The rest of the page that a cut falls in reads as zeros, without any signal. */
+    if (fstat(source->fd, &info) == 0 && (uint64_t)info.st_size < source->end)
+        return fail_as_shrunk(error);
+    return mapping->damaged
+               ? ps_fail(error, PS_FAILED,
+                         "cannot read it: the disk failed, or the file was written anew meanwhile. Run again")
+               : PS_OK;
 }

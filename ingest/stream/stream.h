@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 
 #include "engine/base/buffer.h"
+#include "ingest/stream/mapping.h"
 
 typedef struct ps_stream ps_stream;
 
@@ -40,6 +41,12 @@ bool ps_stream_is_plain_file(const ps_stream *stream);
 uint64_t ps_stream_remaining(const ps_stream *stream);
 ps_status ps_stream_read_at(const ps_stream *stream, uint64_t offset, char *out, size_t size,
                             ps_error *error);
+/* Tries to map the whole file, and returns the place in it of what is next to be read. */
+uint64_t ps_stream_map(const ps_stream *stream, ps_mapping *mapping);
+/* Neither way counts as progress by itself. */
+void ps_stream_note_progress(const ps_stream *stream, size_t size);
+/* Fails if what was read through the mapping may not have been the file's. */
+ps_status ps_stream_check_mapping(const ps_stream *stream, const ps_mapping *mapping, ps_error *error);
 
 /* The layers. Each takes over `inner`. */
 ps_stream *ps_stream_layer(ps_stream layer);

@@ -82,7 +82,8 @@ static uint64_t trace(const ps_kernel *kernel, const ps_layout *layout, size_t s
     ps_parser_enter(parser, layout, 0, &kept);
     edges[0] = PS_CHUNK_AT - 1;
     ps_piece piece = {
-        edges, kernel->scan(layout->dialect, parser->text, PS_CHUNK_AT, PS_CHUNK_AT + size, edges + 1), 1, 0};
+        parser->own_text, edges,
+        kernel->scan(layout->dialect, parser->own_text, PS_CHUNK_AT, PS_CHUNK_AT + size, edges + 1), 1, 0};
     ps_buffer_add(&rows, edges, (piece.scan.cells + 1) * sizeof *edges);
     ps_parser_read(parser, piece);
     ps_buffer_printf(&rows, "%zu %d %" PRIu64 " %u", piece.scan.rows, (int)parser->fatal.status,
@@ -123,7 +124,7 @@ const char *trace_disagreement(ps_slice file, unsigned variant, uint64_t *accept
     *accepted = 0;
     if (ps_layout_detect(file, true, parser->job, parser->names, &layout, &report, &error) == PS_OK) {
         ps_slice body = ps_slice_from(file, layout.body_offset);
-        char *text = memcpy(parser->text + PS_CHUNK_AT, body.data, body.size);
+        char *text = memcpy(parser->own_text + PS_CHUNK_AT, body.data, body.size);
         text[body.size] = layout.dialect.terminator;
         if (layout.dialect.terminator != PS_JSON_ROW_END ||
             ps_frame_rows(&(ps_frame){0}, layout.syntax, text, body.size, true, &error) == PS_OK)
