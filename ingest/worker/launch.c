@@ -2,7 +2,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <omp.h>
 #include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
@@ -25,10 +27,19 @@ typedef struct {
     ps_worker_shared *shared;
 } worker;
 
-/* The rest of the environment may hold the key to a node. The caller frees the list. */
+/* The rest of the environment may hold the key to a node, or bind threads, which the confined worker may not
+ * do. The caller frees the list. */
 static char **worker_environment(void) {
-    static const char *const prefixes[] = {
-        "PLAYSHARE_KERNEL=", "OMP_", "GOMP_", "LD_", "ASAN_", "UBSAN_", "GCOV_", "QEMU_"};
+    static const char *const prefixes[] = {"PLAYSHARE_KERNEL=",
+                                           "OMP_WAIT_POLICY=",
+                                           "OMP_STACKSIZE=",
+                                           "OMP_THREAD_LIMIT=",
+                                           "GOMP_SPINCOUNT=",
+                                           "LD_",
+                                           "ASAN_",
+                                           "UBSAN_",
+                                           "GCOV_",
+                                           "QEMU_"};
     char **kept = NULL;
     size_t count = 0;
     for (char **entry = environ; *entry; entry++)
@@ -62,6 +73,26 @@ static int spawn(worker *child, int spool_fd) {
     return code;
 }
 
+/* Under OMP_PROC_BIND this thread is bound to one place, to which the worker would then be held as a whole.
+ */
+static int spawn_unbound(worker *child, int spool_fd) {
+    cpu_set_t own, all = {0};
+    for (int place = 0; place < omp_get_num_places(); place++) {
+        const int count = omp_get_place_num_procs(place);
+        int *processors = ps_alloc((size_t)count, sizeof *processors);
+        omp_get_place_proc_ids(place, processors);
+        for (int i = 0; i < count; i++)
+            CPU_SET((size_t)processors[i], &all);
+        free(processors);
+    }
+    const bool unbound = CPU_COUNT(&all) > 0 && sched_getaffinity(0, sizeof own, &own) == 0 &&
+                         sched_setaffinity(0, sizeof all, &all) == 0;
+    const int code = spawn(child, spool_fd);
+    if (unbound)
+        sched_setaffinity(0, sizeof own, &own);
+    return code;
+}
+
 static bool share_job(worker *child, const ps_job *job) {
     ps_buffer bytes = {0};
     ps_buffer_add(&bytes, &(ps_worker_shared){0}, sizeof(ps_worker_shared));
@@ -77,7 +108,7 @@ static bool share_job(worker *child, const ps_job *job) {
 static ps_status start(worker *child, const ps_job *job, int spool_fd, ps_error *error) {
     if (!share_job(child, job) || socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, child->sockets) != 0)
         return ps_fail_system(error, "start", "the parser");
-    int code = spawn(child, spool_fd);
+    int code = spawn_unbound(child, spool_fd);
     close(child->sockets[1]);
     errno = code;
     return code ? ps_fail_system(error, "start", "the parser, /proc/self/exe") : PS_OK;
