@@ -47,6 +47,8 @@ static void match_cell(candidate *trial, const ps_names *names, ps_slice name, s
 
 /* The header's own line ending decides: LF or CRLF, else CR. */
 static char terminator_after(ps_slice text, char delimiter, ps_csv_row *row) {
+    if (!memchr(text.data, '\r', text.size))
+        return '\n';
     ps_csv_take_row((ps_dialect){delimiter, '\r'}, &(ps_slice){text.data, text.size}, row);
     size_t carriage = row->text.size, next = carriage;
     ps_csv_take_row((ps_dialect){delimiter, '\n'}, &(ps_slice){text.data, text.size}, row);
