@@ -52,7 +52,12 @@ static size_t partition_bytes(const partition *own) {
 }
 
 static void seal_partition(ps_aggregator *aggregator, uint32_t number) {
-    merge_partition(aggregator, number);
+    /* Sealing unites repeats too, but sorts them first. */
+    for (size_t i = 0; i < PS_LANES; i++) {
+        ps_pile *pile = &aggregator->partitions[number].piles[i];
+        if (pile->repeats)
+            ps_pile_merge(pile, &aggregator->pool, aggregator->seed, ps_lane_bytes(i));
+    }
     ps_seal(aggregator->partitions[number].piles, number, aggregator->seed, aggregator->sink,
             aggregator->sink_context);
     empty_partition(aggregator, number);

@@ -7,11 +7,7 @@
 #include "engine/base/codec.h"
 #include "engine/base/memory.h"
 
-/* What follows a run. */
-enum { NEXT_PLAYER = 0, NEXT_RUN = 1, NEXT_GAME = 2 };
-enum { RUN_BYTES = 3, MINUTE_BITS = 11, MINUTE_MASK = (1 << MINUTE_BITS) - 1, GAME_MAX_BYTES = 5 };
-/* A player with more runs is written in parts, each in a block of its own. */
-enum { RUNS_AT_ONCE = PS_BLOCK_MAX_BYTES / 2 / (GAME_MAX_BYTES + RUN_BYTES) };
+enum { MINUTE_MASK = (1 << PS_MINUTE_BITS) - 1 };
 
 void ps_blocks_add(ps_blocks *blocks, ps_block block) {
     *PS_APPEND(blocks->items, blocks->count) = block;
@@ -69,49 +65,6 @@ void ps_blocks_free(ps_blocks *blocks) {
     *blocks = (ps_blocks){0};
 }
 
-static void hand_over(ps_block_writer *writer) {
-    if (writer->bytes.size)
-        writer->sink(writer->sink_context,
-                     (ps_block){writer->epoch, writer->partition, ps_buffer_slice(&writer->bytes)});
-    ps_buffer_clear(&writer->bytes);
-}
-
-static void write_player(ps_block_writer *writer, ps_player player, const ps_run *runs, size_t count) {
-    size_t key_bytes = ps_tag_bytes(player.tag);
-    size_t most_bytes = PS_VARINT_BYTES + key_bytes + count * (GAME_MAX_BYTES + RUN_BYTES);
-    if (writer->bytes.size + most_bytes > PS_BLOCK_MAX_BYTES)
-        hand_over(writer);
-    uint8_t *start = (uint8_t *)ps_buffer_room(&writer->bytes, most_bytes);
-    uint8_t *at = ps_varint_put(start, player.tag);
-    memcpy(at, player.bytes, key_bytes);
-    at = ps_varint_put(at + key_bytes, runs[0].game);
-    for (size_t i = 0; i < count; i++) {
-        uint32_t next = i + 1 == count                     ? NEXT_PLAYER
-                        : runs[i + 1].game == runs[i].game ? NEXT_RUN
-                                                           : NEXT_GAME;
-        uint32_t packed = runs[i].first | (uint32_t)runs[i].last << MINUTE_BITS | next << 2 * MINUTE_BITS;
-        for (int byte = 0; byte < RUN_BYTES; byte++)
-            *at++ = (uint8_t)(packed >> 8 * byte);
-        if (next == NEXT_GAME)
-            at = ps_varint_put(at, runs[i + 1].game - runs[i].game);
-    }
-    ps_buffer_grew(&writer->bytes, (size_t)(at - start));
-}
-
-void ps_block_write(ps_block_writer *writer, ps_player player, const ps_run *runs, size_t count) {
-    PS_ASSERT(count > 0);
-    for (; count > RUNS_AT_ONCE; runs += RUNS_AT_ONCE, count -= RUNS_AT_ONCE) {
-        write_player(writer, player, runs, RUNS_AT_ONCE);
-        hand_over(writer);
-    }
-    write_player(writer, player, runs, count);
-}
-
-void ps_block_finish(ps_block_writer *writer) {
-    hand_over(writer);
-    ps_buffer_free(&writer->bytes);
-}
-
 ps_block_reader ps_block_open(ps_slice bytes) {
     const uint8_t *start = (const uint8_t *)bytes.data;
     return (ps_block_reader){.at = start, .end = start + bytes.size};
@@ -127,27 +80,36 @@ bool ps_block_read_player(ps_block_reader *reader) {
     return true;
 }
 
+/* Game ids take one or two bytes in no order that a branch could foresee. */
+static inline const uint8_t *get_game(const uint8_t *at, const uint8_t *end, uint64_t *value) {
+    if (end - at < 2 || at[0] & at[1] & 0x80)
+        return ps_varint_get(at, end, value);
+    const uint64_t more = at[0] >> 7;
+    *value = (at[0] & 0x7FU) | ((uint64_t)at[1] << 7 & -more);
+    return at + 1 + more;
+}
+
 bool ps_block_read_runs(ps_block_reader *reader, ps_runs *runs) {
     uint64_t game;
     uint32_t lowest_first = 0;
-    const uint8_t *at = ps_varint_get(reader->at, reader->end, &game);
-    while (at && reader->end - at >= RUN_BYTES && game <= UINT32_MAX) {
+    const uint8_t *at = get_game(reader->at, reader->end, &game);
+    while (at && reader->end - at >= PS_RUN_BYTES && game <= UINT32_MAX) {
         uint32_t packed = at[0] | (uint32_t)at[1] << 8 | (uint32_t)at[2] << 16;
-        uint32_t next = packed >> 2 * MINUTE_BITS;
-        ps_run run = {(uint32_t)game, packed & MINUTE_MASK, packed >> MINUTE_BITS & MINUTE_MASK};
+        uint32_t next = packed >> 2 * PS_MINUTE_BITS;
+        ps_run run = {(uint32_t)game, packed & MINUTE_MASK, packed >> PS_MINUTE_BITS & MINUTE_MASK};
         if (run.first < lowest_first || run.last < run.first || run.last >= PS_EPOCH_MINUTES ||
-            next > NEXT_GAME)
+            next > PS_NEXT_GAME)
             return false;
         ps_runs_add(runs, run);
-        at += RUN_BYTES;
+        at += PS_RUN_BYTES;
         lowest_first = run.last + 2U;
-        if (next == NEXT_PLAYER) {
+        if (next == PS_NEXT_PLAYER) {
             reader->at = at;
             return true;
         }
-        if (next == NEXT_GAME) {
+        if (next == PS_NEXT_GAME) {
             uint64_t step;
-            at = ps_varint_get(at, reader->end, &step);
+            at = get_game(at, reader->end, &step);
             if (step == 0 || step > UINT32_MAX)
                 return false;
             game += step;

@@ -52,19 +52,9 @@ typedef struct {
     size_t capacity;
 } ps_runs;
 
-/* Set the first four fields, and zero the rest. */
-typedef struct {
-    uint32_t epoch;
-    uint32_t partition;
-    ps_block_sink *sink;
-    void *sink_context;
-    ps_buffer bytes;
-} ps_block_writer;
-
-/* Players come in block order. Runs come by game and minute, and neither overlap nor touch. */
-void ps_block_write(ps_block_writer *writer, ps_player player, const ps_run *runs, size_t count);
-/* Hands over what is left, and frees the writer. */
-void ps_block_finish(ps_block_writer *writer);
+/* A run is packed into three bytes: its two minutes, and then what follows it. */
+enum { PS_RUN_BYTES = 3, PS_MINUTE_BITS = 11 };
+enum { PS_NEXT_PLAYER = 0, PS_NEXT_RUN = 1, PS_NEXT_GAME = 2 };
 
 typedef struct {
     const uint8_t *at;

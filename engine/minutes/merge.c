@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "engine/base/memory.h"
+#include "engine/minutes/block_writer.h"
 
 /* Readers in a binary heap, the lowest player first. */
 typedef struct {
@@ -124,7 +125,7 @@ void ps_merge_blocks(ps_blocks *blocks, uint64_t seed, ps_blocks *merged) {
     size_t threads = (size_t)omp_get_max_threads();
     ps_block_writer *writers = ps_alloc(threads, sizeof *writers);
     for (size_t i = 0; i < threads; i++)
-        writers[i] = (ps_block_writer){blocks->items[0].epoch, 0, ps_blocks_add_copy, merged, {0}};
+        writers[i] = (ps_block_writer){blocks->items[0].epoch, 0, ps_blocks_add_copy, .sink_context = merged};
     ps_merge_visit(blocks, seed, write_play, writers);
     for (size_t i = 0; i < threads; i++)
         ps_block_finish(&writers[i]);

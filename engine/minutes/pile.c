@@ -5,7 +5,7 @@
 #include "engine/base/memory.h"
 #include "engine/minutes/lane.h"
 
-enum { SMALLEST_MERGE_BYTES = 128 << 10, PREFETCH_BYTES = 2048 };
+enum { FIRST_MERGE_BYTES = 32 << 10, LEAST_GROWTH_BYTES = 128 << 10, PREFETCH_BYTES = 2048 };
 
 /* Open addressing. An entry is a record's number plus one, under bits of its hash that spare most
  * comparisons. */
@@ -55,6 +55,7 @@ PS_CLONED void ps_pile_merge(ps_pile *pile, ps_pool *pool, uint64_t seed, size_t
     PS_ASSERT(pile->count < 1U << 30);
     size_t size = (size_t)4 << (63 - __builtin_clzll(pile->count + pile->count / 2));
     record_index index = {ps_alloc(size, sizeof *index.entries), (uint32_t)(size - 1)};
+    const size_t new_count = pile->count - pile->merged_count;
     if (width == ps_lane_bytes(0))
         pile->count = merge_records(*pile, index, seed, ps_lane_bytes(0));
     else if (width == ps_lane_bytes(1))
@@ -62,6 +63,7 @@ PS_CLONED void ps_pile_merge(ps_pile *pile, ps_pool *pool, uint64_t seed, size_t
     else
         pile->count = merge_records(*pile, index, seed, width);
     free(index.entries);
+    pile->repeats = 4 * (pile->count - pile->merged_count) <= 3 * new_count;
     pile->merged_count = pile->count;
     shrink(pile, pool, pile->count * width);
 }
@@ -77,7 +79,9 @@ void ps_pile_add(ps_pile *pile, ps_pool *pool, uint64_t seed, const char *record
         records += taken * width;
         count -= taken;
     }
-    if (pile->count >= 2 * pile->merged_count + SMALLEST_MERGE_BYTES / width)
+    const size_t merged_bytes = pile->merged_count * width;
+    const size_t growth_bytes = (merged_bytes + LEAST_GROWTH_BYTES) * (pile->repeats ? 1 : 2);
+    if (pile->count * width >= (merged_bytes ? merged_bytes + growth_bytes : FIRST_MERGE_BYTES))
         ps_pile_merge(pile, pool, seed, width);
 }
 

@@ -12,13 +12,15 @@ typedef struct {
     size_t page_count;
     size_t count;
     size_t merged_count; /* The first so many records all differ. */
+    bool repeats;        /* The last merge found a quarter of the new records to be repeats. */
 } ps_pile;
 
 static inline ps_mark *ps_pile_at(const ps_pile *pile, size_t number, size_t width) {
     return (ps_mark *)(void *)(pile->pages[number * width / PS_PAGE_BYTES] + number * width % PS_PAGE_BYTES);
 }
 
-/* Merges whenever the pile has doubled, so that memory follows the distinct marks. */
+/* Merges whenever the pile has doubled, or tripled while it has few repeats, so that memory follows the
+ * distinct marks. */
 void ps_pile_add(ps_pile *pile, ps_pool *pool, uint64_t seed, const char *records, size_t count,
                  size_t width);
 void ps_pile_merge(ps_pile *pile, ps_pool *pool, uint64_t seed, size_t width);

@@ -3,9 +3,10 @@
 #include <stdlib.h>
 
 #include "engine/base/memory.h"
+#include "engine/minutes/block_writer.h"
 #include "engine/minutes/lane.h"
 
-enum { WINDOW_BITS = 6, EPOCH_SHIFT = 32 + WINDOW_BITS, INSERTION_SORT_MOST = 24 };
+enum { WINDOW_BITS = 6, EPOCH_SHIFT = 32 + WINDOW_BITS, INSERTION_SORT_MOST = 96 };
 
 typedef struct {
     uint64_t hash;
@@ -17,24 +18,45 @@ static uint32_t epoch_of(const entry *item) {
     return (uint32_t)(item->order >> EPOCH_SHIFT);
 }
 
-static entry *list_entries(const ps_pile *piles, size_t total, uint64_t seed) {
-    entry *entries = ps_resize(NULL, total, sizeof *entries);
-    for (size_t lane = 0, at = 0; lane < PS_LANES; lane++) {
-        for (size_t i = 0; i < piles[lane].count; i++) {
-            const ps_mark *record = ps_pile_at(&piles[lane], i, ps_lane_bytes(lane));
-            uint64_t window = ps_mark_window(record);
-            entries[at++] = (entry){lane == 0 ? ps_lane_player_hash(record, PS_NARROW_BYTES, seed)
-                                              : ps_player_hash(ps_lane_player(record), seed),
-                                    window / PS_EPOCH_WINDOWS << EPOCH_SHIFT |
-                                        (uint64_t)record->game << WINDOW_BITS | window % PS_EPOCH_WINDOWS,
-                                    record};
+typedef struct {
+    uint32_t lowest;
+    uint32_t highest;
+} window_range;
+
+PS_HOT entry *list_pile(entry *next, const ps_pile *pile, size_t width, uint64_t seed, window_range *range) {
+    window_range own = *range;
+    for (size_t first = 0; first < pile->count; first += PS_PAGE_BYTES / width) {
+        const size_t count = PS_MIN(pile->count - first, PS_PAGE_BYTES / width);
+        const char *page = (const char *)ps_pile_at(pile, first, width);
+        const char *next_page =
+            first + count < pile->count ? (const char *)ps_pile_at(pile, first + count, width) : page;
+        for (size_t at = 0; at < count * width; at += width) {
+            const ps_mark *record = (const void *)(page + at);
+            const uint32_t window = ps_mark_window(record);
+            __builtin_prefetch(next_page + at, 0, 2);
+            own = (window_range){PS_MIN(own.lowest, window), PS_MAX(own.highest, window)};
+            *next++ = (entry){ps_lane_player_hash(record, width, seed),
+                              (uint64_t)(window / PS_EPOCH_WINDOWS) << EPOCH_SHIFT |
+                                  (uint64_t)record->game << WINDOW_BITS | window % PS_EPOCH_WINDOWS,
+                              record};
         }
     }
+    *range = own;
+    return next;
+}
+
+static entry *list_entries(const ps_pile *piles, size_t total, uint64_t seed, window_range *range) {
+    entry *entries = ps_resize(NULL, total, sizeof *entries);
+    *range = (window_range){UINT32_MAX, 0};
+    entry *next = list_pile(entries, &piles[0], PS_NARROW_BYTES, seed, range);
+    for (size_t lane = 1; lane < PS_LANES; lane++)
+        next = list_pile(next, &piles[lane], ps_lane_bytes(lane), seed, range);
     return entries;
 }
 
 static inline bool precedes(const entry *a, const entry *b) {
-    return (a->hash < b->hash) | ((a->hash == b->hash) & (a->order < b->order));
+    __extension__ typedef unsigned __int128 wide;
+    return ((wide)a->hash << 64 | a->order) < ((wide)b->hash << 64 | b->order);
 }
 
 static int by_hash_key_and_order(const void *left, const void *right) {
@@ -49,15 +71,18 @@ static int by_hash_key_and_order(const void *left, const void *right) {
 static entry *sorted_entries(const entry *entries, size_t total) {
     unsigned bits = 64U - (unsigned)__builtin_clzll(total);
     size_t buckets = (size_t)1 << bits;
-    size_t *ends = ps_alloc(buckets + 1, sizeof *ends);
+    PS_ASSERT(total <= UINT32_MAX);
+    uint32_t fullest = 0, *ends = ps_alloc(buckets + 1, sizeof *ends);
     entry *sorted = ps_resize(NULL, total, sizeof *sorted);
     for (size_t i = 0; i < total; i++)
         ends[(entries[i].hash << 8 >> (64 - bits)) + 1]++;
-    for (size_t i = 0; i < buckets; i++)
-        ends[i + 1] += ends[i];
+    for (size_t i = 1, sum = 0; i <= buckets; i++) {
+        fullest = PS_MAX(fullest, ends[i]);
+        ends[i] = (uint32_t)(sum += ends[i]);
+    }
     for (size_t i = 0; i < total; i++)
         sorted[ends[entries[i].hash << 8 >> (64 - bits)]++] = entries[i];
-    for (size_t i = 0, start = 0; i < buckets; start = ends[i++])
+    for (size_t i = 0, start = 0; fullest > INSERTION_SORT_MOST && i < buckets; start = ends[i++])
         if (ends[i] - start > INSERTION_SORT_MOST)
             qsort(sorted + start, ends[i] - start, sizeof *sorted, by_hash_key_and_order);
     for (size_t i = 1; i < total; i++) {
@@ -71,51 +96,49 @@ static entry *sorted_entries(const entry *entries, size_t total) {
     return sorted;
 }
 
-static bool same_player(const entry *a, const entry *b) {
-    if (ps_mark_tag(a->record) != ps_mark_tag(b->record))
-        return false;
-    if (!ps_mark_is_wide(a->record))
-        return memcmp(a->record->key, b->record->key, PS_MARK_KEY_BYTES) == 0;
-    return ps_player_compare(ps_lane_player(a->record), ps_lane_player(b->record)) == 0;
+static inline bool same_key(const ps_mark *a, const ps_mark *b) {
+    if (ps_mark_is_wide(a))
+        return ps_mark_tag(a) == ps_mark_tag(b) &&
+               memcmp(ps_lane_player(a).bytes, ps_lane_player(b).bytes, ps_mark_tag(a) - 1) == 0;
+    return !((ps_mark_tag(a) ^ ps_mark_tag(b)) | (ps_lane_word(a->key, 0) ^ ps_lane_word(b->key, 0)) |
+             (ps_lane_word(a, 2) ^ ps_lane_word(b, 2)) | (ps_lane_word(a, 3) ^ ps_lane_word(b, 3)));
 }
 
-static void add_runs(ps_runs *runs, const entry *item) {
-    uint32_t base = (uint32_t)(item->order % (1U << WINDOW_BITS)) * PS_WINDOW_MINUTES;
-    for (uint64_t bits = item->record->minutes; bits;) {
+/* Notes which entries have the player of the one before. False if two players share a hash. */
+static bool find_players(const entry *entries, size_t total, bool *same_player) {
+    bool collided = false;
+    for (size_t i = 1; i < total; i++) {
+        same_player[i] = same_key(entries[i].record, entries[i - 1].record);
+        collided |= (entries[i].hash == entries[i - 1].hash) & !same_player[i];
+    }
+    return !collided;
+}
+
+static void write_window(ps_block_writer *writer, const entry *item, uint32_t minutes, bool same_player) {
+    const uint32_t base = (uint32_t)(item->order % (1U << WINDOW_BITS)) * PS_WINDOW_MINUTES;
+    for (uint64_t bits = minutes; bits; same_player = true) {
         uint64_t carried = bits + (bits & -bits);
         ps_run run = {item->record->game, (uint16_t)(base + (uint32_t)__builtin_ctzll(bits)),
                       (uint16_t)(base + (uint32_t)__builtin_ctzll(carried) - 1)};
-        ps_run *last = runs->count ? &runs->items[runs->count - 1] : NULL;
-        if (last && last->game == run.game && last->last + 1 == run.first)
-            last->last = run.last;
-        else
-            ps_runs_add(runs, run);
+        ps_block_write_run(writer, ps_lane_player(item->record), same_player, run);
         bits &= carried;
     }
 }
 
-/* One writer for each epoch from the lowest to the highest. */
-typedef struct {
-    ps_block_writer *writers;
-    uint32_t first_epoch;
-    ps_runs runs;
-} output;
-
-/* Writes entries that share a hash. Those are one player's, unless two keys collide. */
-static void write_group(output *out, entry *group, size_t count) {
-    bool collided = false;
-    for (size_t i = 1; i < count; i++)
-        collided |= !same_player(&group[0], &group[i]);
-    if (collided)
-        qsort(group, count, sizeof *group, by_hash_key_and_order);
-    for (size_t i = 0; i < count; i++) {
-        add_runs(&out->runs, &group[i]);
-        if (i + 1 < count && epoch_of(&group[i]) == epoch_of(&group[i + 1]) &&
-            (!collided || same_player(&group[i], &group[i + 1])))
-            continue;
-        ps_block_write(&out->writers[epoch_of(&group[i]) - out->first_epoch], ps_lane_player(group[i].record),
-                       out->runs.items, out->runs.count);
-        out->runs.count = 0;
+/* There is one writer for each epoch from the lowest to the highest. */
+static void write_entries(const entry *entries, size_t total, const bool *same_player,
+                          ps_block_writer *writers) {
+    const uint32_t first_epoch = writers[0].epoch;
+    uint32_t last_epoch = first_epoch;
+    for (size_t i = 0, next; i < total; i = next) {
+        const uint32_t epoch = epoch_of(&entries[i]);
+        uint32_t minutes = entries[i].record->minutes;
+        for (next = i + 1; next < total && entries[next].order == entries[i].order && same_player[next];
+             next++)
+            minutes |= entries[next].record->minutes;
+        write_window(&writers[epoch - first_epoch], &entries[i], minutes,
+                     same_player[i] & (epoch == last_epoch));
+        last_epoch = epoch;
     }
 }
 
@@ -126,28 +149,25 @@ void ps_seal(const ps_pile *piles, uint32_t partition, uint64_t seed, ps_block_s
         total += piles[lane].count;
     if (total == 0)
         return;
-    entry *listed = list_entries(piles, total, seed);
+    window_range windows;
+    entry *listed = list_entries(piles, total, seed, &windows);
     entry *entries = sorted_entries(listed, total);
     free(listed);
+    bool *same_player = ps_alloc(total, sizeof *same_player);
+    if (!find_players(entries, total, same_player)) {
+        qsort(entries, total, sizeof *entries, by_hash_key_and_order);
+        find_players(entries, total, same_player);
+    }
 
-    output out = {.first_epoch = UINT32_MAX};
-    uint32_t last_epoch = 0;
-    for (size_t i = 0; i < total; i++) {
-        out.first_epoch = PS_MIN(out.first_epoch, epoch_of(&entries[i]));
-        last_epoch = PS_MAX(last_epoch, epoch_of(&entries[i]));
-    }
-    uint32_t epochs = last_epoch - out.first_epoch + 1;
-    out.writers = ps_alloc(epochs, sizeof *out.writers);
+    const uint32_t first_epoch = windows.lowest / PS_EPOCH_WINDOWS;
+    const uint32_t epochs = windows.highest / PS_EPOCH_WINDOWS - first_epoch + 1;
+    ps_block_writer *writers = ps_alloc(epochs, sizeof *writers);
     for (uint32_t i = 0; i < epochs; i++)
-        out.writers[i] = (ps_block_writer){out.first_epoch + i, partition, sink, sink_context, {0}};
-    for (size_t start = 0, end = 0; start < total; start = end) {
-        while (end < total && entries[end].hash == entries[start].hash)
-            end++;
-        write_group(&out, entries + start, end - start);
-    }
+        writers[i] = (ps_block_writer){first_epoch + i, partition, sink, .sink_context = sink_context};
+    write_entries(entries, total, same_player, writers);
     for (uint32_t i = 0; i < epochs; i++)
-        ps_block_finish(&out.writers[i]);
-    free(out.writers);
-    free(out.runs.items);
+        ps_block_finish(&writers[i]);
+    free(writers);
+    free(same_player);
     free(entries);
 }

@@ -5,7 +5,7 @@
 #include "engine/minutes/block.h"
 #include "engine/minutes/pile.h"
 
-/* `piles` has one for each lane, merged. They are left as they are. */
+/* `piles` has one for each lane, and may hold repeats. They are left as they are. */
 void ps_seal(const ps_pile *piles, uint32_t partition, uint64_t seed, ps_block_sink *sink,
              void *sink_context);
 
