@@ -1,5 +1,7 @@
 #include "ingest/batch.h"
 
+#include <wchar.h>
+
 #include "engine/base/memory.h"
 #include "ingest/cell.h"
 
@@ -24,6 +26,7 @@ static uint64_t *hours_of(ps_parser *parser, uint32_t epoch) {
 /* Minutes count from the genesis. */
 static void place_mark(ps_parser *parser, ps_mark *mark, uint32_t first, uint32_t last, overflow *extra) {
     uint32_t window = first / PS_WINDOW_MINUTES, window_end = first | (PS_WINDOW_MINUTES - 1);
+    mark->place = ps_mark_tag(mark);
     if (last > window_end) {
         if (last - window_end > PS_WINDOW_MINUTES) {
             ps_collector_add_span(parser->collector, mark, window_end + 1, last);
@@ -75,77 +78,85 @@ static void place_any_row(ps_parser *parser, size_t row, overflow *extra) {
     place_mark(parser, &parser->marks[row], first, last, extra);
 }
 
-/* Each row's first and last minute, from the genesis, and the range of all. */
-typedef struct {
-    uint32_t firsts[PS_BATCH_ROWS];
-    uint32_t lasts[PS_BATCH_ROWS];
-    uint32_t lowest;
-    uint32_t highest;
-} batch_minutes;
+static uint32_t last_minute(const ps_parser *parser, const ps_batch_minutes *minutes, size_t row) {
+    const ps_row_time time = parser->row_times[row];
+    const uint32_t start =
+        time.seconds + minutes->offset - (parser->job->input.marks_end ? time.duration : 0);
+    return (start + PS_MAX(time.duration, 1) - 1) / 60;
+}
 
-/* False unless all rows lie between the genesis and now, as they nearly always do. The loop has no branch, so
- * that the compiler vectorises it. */
-PS_CLONED static bool find_minutes(ps_parser *parser, batch_minutes *minutes) {
-    const int64_t genesis = parser->job->genesis;
-    const uint32_t before_mask = parser->job->input.marks_end ? ~0U : 0;
-    const size_t count = parser->count;
-    uint32_t far = 0, earliest = UINT32_MAX, latest = 0, lowest = UINT32_MAX, highest = 0;
-#pragma omp simd reduction(| : far) reduction(min : earliest, lowest) reduction(max : latest, highest)
-    for (size_t row = 0; row < count; row++) {
-        uint64_t since_genesis = (uint64_t)(parser->times[row] - genesis);
-        uint32_t time = (uint32_t)since_genesis, duration = parser->durations[row];
-        uint32_t start = time - (duration & before_mask);
-        uint32_t first = start / 60, last = (start + PS_MAX(duration, 1) - 1) / 60;
-        far |= (uint32_t)(since_genesis >> 32) | (time | start) >> 31;
-        earliest = PS_MIN(earliest, time);
-        latest = PS_MAX(latest, time);
-        lowest = PS_MIN(lowest, first);
-        highest = PS_MAX(highest, last);
-        minutes->firsts[row] = first;
-        minutes->lasts[row] = last;
+static void count_hours(ps_parser *parser, size_t count, const ps_batch_minutes *minutes) {
+    const uint32_t before = parser->job->input.marks_end ? minutes->longest : 0;
+    const uint32_t lowest = (minutes->earliest + minutes->offset - before) / 60,
+                   epoch = lowest / PS_EPOCH_MINUTES;
+    const uint32_t latest = minutes->latest + minutes->offset;
+    if (lowest / 60 == (latest + minutes->longest) / 3600) {
+        count_in_hour(parser, lowest, lowest, count - parser->dropped_count);
+    } else if (epoch == (latest + minutes->longest) / PS_EPOCH_SECONDS) {
+        uint64_t *hours = hours_of(parser, epoch);
+        for (size_t row = 0; row < count; row++)
+            hours[(minutes->firsts[row] - epoch * PS_EPOCH_MINUTES) / 60] += !parser->dropped[row];
+    } else {
+        for (size_t row = 0; row < count; row++)
+            count_in_hour(parser, minutes->firsts[row], last_minute(parser, minutes, row),
+                          !parser->dropped[row]);
     }
-    if (far || genesis + latest > parser->job->now)
+}
+
+static void place_marks(ps_parser *parser, size_t count, const ps_batch_minutes *minutes, overflow *extra) {
+    ps_mark *marks = parser->marks;
+    if (minutes->tag < PS_TAG_LIMIT) {
+#pragma GCC unroll 8
+        for (size_t row = 0; row < count; row++)
+            memcpy(&marks[row], &minutes->heads[row], sizeof *minutes->heads);
+    } else {
+#pragma GCC unroll 8
+        for (size_t row = 0; row < count; row++) {
+            marks[row].minutes = minutes->heads[row].minutes;
+            marks[row].place |= minutes->heads[row].place;
+        }
+    }
+    _Static_assert(sizeof(wchar_t) == sizeof(uint32_t), "wmemchr searches for crossing rows");
+    const wchar_t *crossing = (const wchar_t *)minutes->crossing, *end = crossing + count;
+    for (const wchar_t *at = crossing; (at = wmemchr(at, true, (size_t)(end - at))); at++) {
+        const size_t row = (size_t)(at - crossing);
+        if (!parser->dropped[row])
+            place_mark(parser, &marks[row], minutes->firsts[row], last_minute(parser, minutes, row), extra);
+    }
+}
+
+/* False, with nothing done, unless all rows lie between the genesis and now, as they nearly always do. */
+static bool place_usual_rows(ps_parser *parser, size_t count, ps_row_form form, overflow *extra) {
+    const ps_job *job = parser->job;
+    const int64_t base = form.time_base;
+    ps_batch_minutes minutes;
+    minutes.tag = form.player_tag;
+    minutes.offset = (uint32_t)(base - job->genesis);
+    parser->kernel->find_minutes(parser, count, &minutes);
+    const int64_t earliest = base + minutes.earliest, latest = base + minutes.latest;
+    if ((form.is_clock && minutes.latest >= PS_EPOCH_SECONDS) || minutes.longest > PS_MAX_DURATION_SECONDS ||
+        latest > job->now || latest - job->genesis > INT32_MAX ||
+        earliest - (job->input.marks_end ? minutes.longest : 0) < job->genesis)
         return false;
-    note_times(&parser->found.facts, genesis + earliest, genesis + latest, genesis + latest);
-    minutes->lowest = lowest;
-    minutes->highest = highest;
+    note_times(&parser->found.facts, earliest, latest, latest);
+    count_hours(parser, count, &minutes);
+    place_marks(parser, count, &minutes, extra);
     return true;
 }
 
-static void count_hours(ps_parser *parser, const batch_minutes *minutes) {
-    const uint32_t epoch = minutes->lowest / PS_EPOCH_MINUTES;
-    if (minutes->lowest / 60 == minutes->highest / 60) {
-        count_in_hour(parser, minutes->lowest, minutes->highest, parser->count - parser->dropped_count);
-    } else if (epoch == minutes->highest / PS_EPOCH_MINUTES) {
-        uint64_t *hours = hours_of(parser, epoch);
-        for (size_t row = 0, count = parser->count; row < count; row++)
-            hours[(minutes->firsts[row] - epoch * PS_EPOCH_MINUTES) / 60] += !parser->dropped[row];
-    } else {
-        for (size_t row = 0; row < parser->count; row++)
-            count_in_hour(parser, minutes->firsts[row], minutes->lasts[row], !parser->dropped[row]);
-    }
-}
-
-PS_CLONED static void place_marks(ps_parser *parser, const batch_minutes *minutes, overflow *extra) {
+/* False if a time lies before the genesis, or too far after it. */
+PS_CLONED static bool fill_row_times(ps_parser *parser) {
+    const int64_t genesis = parser->job->genesis;
     const size_t count = parser->count;
-    /* No bits stand for a row that crosses into another window. */
-    uint32_t bits[PS_BATCH_ROWS], places[PS_BATCH_ROWS], any_crosses = 0;
-#pragma omp simd reduction(| : any_crosses)
+    uint32_t far = 0;
+#pragma omp simd reduction(| : far)
     for (size_t row = 0; row < count; row++) {
-        uint32_t first = minutes->firsts[row], last = minutes->lasts[row];
-        uint32_t crosses = (first ^ last) >= PS_WINDOW_MINUTES ? ~0U : 0;
-        bits[row] = ps_window_bits(first, last) & ~crosses;
-        places[row] = first / PS_WINDOW_MINUTES << PS_TAG_BITS & ~crosses;
-        any_crosses |= crosses;
+        const uint64_t seconds = (uint64_t)(parser->times[row] - genesis);
+        far |= (uint32_t)(seconds >> 32);
+        parser->row_times[row].seconds = (uint32_t)seconds;
+        parser->row_times[row].duration = parser->durations[row];
     }
-#pragma GCC unroll 8
-    for (size_t row = 0; row < count; row++) {
-        parser->marks[row].minutes = bits[row];
-        parser->marks[row].place |= places[row];
-    }
-    for (size_t row = 0; any_crosses && row < count; row++)
-        if (!bits[row] && !parser->dropped[row])
-            place_mark(parser, &parser->marks[row], minutes->firsts[row], minutes->lasts[row], extra);
+    return !far;
 }
 
 /* Gives the dropped rows the time of one that is kept, so that the loops above need not step around them. */
@@ -161,16 +172,14 @@ static void cover_dropped(ps_parser *parser) {
 }
 
 static void place_rows(ps_parser *parser, overflow *extra) {
-    batch_minutes minutes;
     if (parser->dropped_count == parser->count)
         return;
     if (parser->dropped_count > 0)
         cover_dropped(parser);
-    if (find_minutes(parser, &minutes)) {
-        count_hours(parser, &minutes);
-        place_marks(parser, &minutes, extra);
+    if (fill_row_times(parser) &&
+        place_usual_rows(parser, parser->count,
+                         (ps_row_form){parser->job->genesis, .player_tag = PS_TAG_LIMIT}, extra))
         return;
-    }
     for (size_t row = 0; row < parser->count; row++)
         if (!parser->dropped[row])
             place_any_row(parser, row, extra);
@@ -189,10 +198,21 @@ static void take_samples(ps_parser *parser) {
     }
 }
 
+static void start_placing(ps_parser *parser, overflow *extra) {
+    if (parser->dropped_count > 0)
+        memset(parser->dropped, 0, sizeof parser->dropped);
+    extra->count = parser->dropped_count = 0;
+}
+
+static void pass_on(ps_parser *parser, size_t count, overflow *extra) {
+    parser->found.facts.counts.rows += count;
+    ps_collector_add(parser->collector, parser->marks, count, parser->any_wide);
+    ps_collector_add(parser->collector, extra->marks, extra->count, parser->any_wide);
+}
+
 void ps_batch_finish(ps_parser *parser) {
     overflow extra;
-    extra.count = parser->dropped_count = 0;
-    memset(parser->dropped, 0, sizeof parser->dropped);
+    start_placing(parser, &extra);
     parser->any_wide = false;
     if (parser->count > 0)
         parser->kernel->decode(parser);
@@ -203,9 +223,25 @@ void ps_batch_finish(ps_parser *parser) {
     for (size_t row = 0, at = 0; parser->dropped_count && row < parser->count; row++)
         if (!parser->dropped[row])
             parser->marks[at++] = parser->marks[row];
-    parser->found.facts.counts.rows += kept;
-    ps_collector_add(parser->collector, parser->marks, kept, parser->any_wide);
-    ps_collector_add(parser->collector, extra.marks, extra.count, parser->any_wide);
+    pass_on(parser, kept, &extra);
     parser->count = 0;
     parser->extracts_end = PS_EXTRACTS_AT;
+}
+
+bool ps_batch_finish_stenciled(ps_parser *parser, size_t count) {
+    const ps_input *input = &parser->job->input;
+    const ps_row_form form = parser->stencils.form;
+    overflow extra;
+    start_placing(parser, &extra);
+    if (count == 0)
+        return true;
+    ps_row_time *times = parser->row_times;
+    for (size_t row = 0; !form.has_duration && row < count; row++)
+        times[row].duration = input->default_duration;
+    for (size_t row = 0; form.has_duration && input->duration_unit != PS_UNIT_SECONDS && row < count; row++)
+        times[row].duration = ps_duration_seconds(times[row].duration, input->duration_unit);
+    if (!place_usual_rows(parser, count, form, &extra))
+        return false;
+    pass_on(parser, count, &extra);
+    return true;
 }

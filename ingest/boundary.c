@@ -30,11 +30,11 @@ bool ps_boundary_find(const ps_stream *stream, uint64_t offset, ps_parser *parse
     if (!first_break)
         return false;
     const size_t from = (size_t)(first_break - text);
-    const size_t end = parser->kernel->scan(dialect, text, from + 1, size, edges).end;
+    const size_t end = parser->kernel->scan(dialect, text, from + 1, size, edges, parser->ahead).end;
     ps_buffer_add(unfinished, text + end, size - end);
     if (parser->layout->syntax != PS_CSV)
         return true;
     *first_break = '"';
-    return parser->kernel->scan(dialect, text, from, size, edges).end == end ||
+    return parser->kernel->scan(dialect, text, from, size, edges, parser->ahead).end == end ||
            no_quote_can_be_open(stream, offset, text);
 }

@@ -5,9 +5,10 @@
 
 #include "engine/base/memory.h"
 #include "ingest/boundary.h"
+#include "ingest/stencil/lines.h"
 #include "ingest/stream/foreign.h"
 
-enum { MOST_EDGES = PS_ROW_MAX_BYTES + PS_CHUNK_BYTES + PS_PADDING_BYTES, SPINS_BEFORE_SLEEP = 1 << 16 };
+enum { SPINS_BEFORE_SLEEP = 1 << 16, CACHE_LINE_BYTES = 64 };
 
 /* One thread at one file. */
 typedef struct {
@@ -16,6 +17,7 @@ typedef struct {
     uint32_t *edges;
     ps_part *part;
     ps_window window;
+    size_t step_bytes; /* Of the lookahead. */
 } reader;
 
 typedef struct {
@@ -108,7 +110,7 @@ void ps_chunks_close(ps_reading_file *file) {
 }
 
 uint32_t *ps_chunks_alloc_edges(void) {
-    return ps_alloc((size_t)2 * MOST_EDGES, sizeof(uint32_t));
+    return ps_alloc((size_t)2 * PS_MOST_EDGES, sizeof(uint32_t));
 }
 
 /* The first and last chunks of a file are copied, since a kernel reads around its text. */
@@ -157,13 +159,6 @@ static bool fetch(reader *own, chunk *taken) {
         fail_at(file, taken->number, 0, &error);
     taken->last = taken->size < own->parser->job->chunk_bytes;
     return any && status == PS_OK;
-}
-
-static ps_piece scan_piece(const ps_parser *parser, const char *text, size_t from, size_t to,
-                           uint32_t *edges) {
-    edges[0] = (uint32_t)from - 1;
-    return (ps_piece){text, edges, parser->kernel->scan(parser->layout->dialect, text, from, to, edges + 1),
-                      0, 0};
 }
 
 static uint64_t lines_in(const ps_parser *parser, const ps_piece *piece) {
@@ -215,9 +210,12 @@ static bool find_rows(reader *own, chunk *taken) {
     if (taken->last)
         parser->own_text[end++] = terminator;
     parser->own_text[end] = '\0';
+    const ps_piece blank = {.text = text,
+                            .unterminated_at = taken->last ? (uint32_t)end - 1 : 0,
+                            .for_stencils = ps_lines_wanted(parser)};
     const char *first_break = memchr(text + PS_CHUNK_AT, terminator, end - PS_CHUNK_AT);
     size_t guess = first_break ? (size_t)(first_break - text) + 1 : end;
-    taken->rest = scan_piece(parser, text, guess, end, own->edges);
+    taken->rest = ps_parser_scan(parser, blank, guess, end, own->edges);
     uint64_t lines = lines_in(parser, &taken->rest);
     if (!await_turn(own->file, part, taken->number))
         return false;
@@ -225,21 +223,37 @@ static bool find_rows(reader *own, chunk *taken) {
     size_t start = PS_CHUNK_AT - part->unfinished.size;
     if (text == parser->own_text)
         memcpy(parser->own_text + start, ps_buffer_text(&part->unfinished), part->unfinished.size);
-    taken->first_row = scan_piece(parser, text, start, guess, own->edges + MOST_EDGES);
+    taken->first_row = ps_parser_scan(parser, blank, start, guess, own->edges + PS_MOST_EDGES);
     if (taken->first_row.scan.end != guess) {
-        taken->rest = scan_piece(parser, text, start, end, own->edges);
+        taken->rest = ps_parser_scan(parser, blank, start, end, own->edges);
         lines = lines_in(parser, &taken->rest);
     }
     taken->first_row.line = part->line;
     taken->rest.line = part->line + lines_in(parser, &taken->first_row);
     part->line = taken->rest.line + lines;
-    taken->first_row.unterminated_at = taken->rest.unterminated_at = taken->last ? (uint32_t)end - 1 : 0;
     ps_error error;
     if (pass_turn(own, taken, (ps_slice){text + taken->rest.scan.end, end - taken->rest.scan.end}, &error) ==
         PS_OK)
         return true;
     fail_at(own->file, taken->number, part->line, &error);
     return false;
+}
+
+static void aim_lookahead(const reader *own, const chunk *taken) {
+    const bool is_mapped = taken->text != own->parser->own_text;
+    *own->parser->ahead = is_mapped ? (ps_lookahead){taken->text + PS_CHUNK_AT + taken->size, own->step_bytes}
+                                    : ps_no_lookahead();
+}
+
+/* So that as many steps as this chunk took would just cover the next, and skip no cache line. */
+static void pace_lookahead(reader *own, const chunk *taken) {
+    const ps_lookahead ahead = *own->parser->ahead;
+    if (ahead.step_bytes > 0) {
+        const size_t steps =
+            (size_t)(ahead.at - (taken->text + PS_CHUNK_AT + taken->size)) / ahead.step_bytes;
+        own->step_bytes = PS_MIN(taken->size / (steps + 1) + 1, CACHE_LINE_BYTES);
+    }
+    *own->parser->ahead = ps_no_lookahead();
 }
 
 static void read_part(reader *own) {
@@ -249,11 +263,13 @@ static void read_part(reader *own) {
         parser->kernel->digest((ps_slice){taken.text + PS_CHUNK_AT, taken.size}, taken.number, digest);
         parser->found.facts.digest[0] += digest[0];
         parser->found.facts.digest[1] += digest[1];
+        aim_lookahead(own, &taken);
         if (!find_rows(own, &taken))
             break;
         parser->sampling = parser->job->preview && taken.number == 0;
         ps_parser_read(parser, taken.first_row);
         ps_parser_read(parser, taken.rest);
+        pace_lookahead(own, &taken);
         if (parser->fatal.status != PS_OK)
             fail_at(own->file, taken.number, parser->fatal_line, &parser->fatal);
         parser->fatal.status = PS_OK;
@@ -267,7 +283,7 @@ static bool find_first_row(void *context, uint64_t number, ps_buffer *unfinished
 }
 
 void ps_chunks_read(ps_reading_file *file, ps_parser *parser, uint32_t *edges) {
-    reader own = {.file = file, .parser = parser};
+    reader own = {.file = file, .parser = parser, .step_bytes = CACHE_LINE_BYTES};
     own.edges = edges;
     ps_parser_enter(parser, &file->layout, file->report.source, &file->kept_rejects);
     ps_mapping_watch(&file->mapping);

@@ -8,6 +8,13 @@
 
 typedef enum { PS_UNIT_SECONDS, PS_UNIT_MILLISECONDS, PS_UNIT_MINUTES, PS_UNITS } ps_duration_unit;
 
+/* Whole seconds; above PS_MAX_DURATION_SECONDS for a duration that is. */
+static inline uint32_t ps_duration_seconds(uint32_t count, ps_duration_unit unit) {
+    if (unit == PS_UNIT_MINUTES)
+        return (count < PS_MAX_DURATION_SECONDS ? count : PS_MAX_DURATION_SECONDS) * 60;
+    return unit == PS_UNIT_MILLISECONDS ? count / 1000 : count;
+}
+
 /* Starts zeroed. */
 typedef struct {
     ps_string_set names;

@@ -8,19 +8,23 @@
 #include "engine/base/memory.h"
 #include "ingest/csv/rows.h"
 #include "ingest/json/rows.h"
+#include "ingest/stencil/lines.h"
 
 enum { REJECTS_FLUSH_BYTES = 256 << 10 };
 
 ps_parser *ps_parser_create(const ps_job *job, const ps_names *names, const ps_kernel *kernel,
                             ps_spool *spool, ps_aggregator *aggregator) {
-    ps_parser *parser = ps_alloc(1, sizeof *parser);
+    ps_parser *parser = ps_alloc_lines(1, sizeof *parser);
     parser->job = job;
     parser->names = names;
     parser->kernel = kernel;
     parser->spool = spool;
-    parser->collector = ps_collector_create(aggregator);
+    parser->collector = ps_collector_create(aggregator, kernel->absorb);
+    parser->ahead = ps_collector_lookahead(parser->collector);
     /* Sized for the worst row. Only the pages that are touched take memory. */
     parser->own_text = ps_alloc(PS_TEXT_BYTES, 1);
+    parser->misfits = ps_alloc(PS_MOST_EDGES, sizeof *parser->misfits);
+    parser->cell_edges = ps_alloc(PS_MOST_EDGES, sizeof *parser->cell_edges);
     parser->epoch_places = ps_alloc(PS_EPOCH_LIMIT, sizeof *parser->epoch_places);
     return parser;
 }
@@ -28,11 +32,15 @@ ps_parser *ps_parser_create(const ps_job *job, const ps_names *names, const ps_k
 void ps_parser_free(ps_parser *parser) {
     ps_collector_finish(parser->collector);
     ps_shapes_free(&parser->shapes);
+    ps_leaps_free(&parser->leaps);
+    ps_stencils_free(&parser->stencils);
     for (size_t i = 0; i < PS_BATCH_ROWS; i++)
         ps_buffer_free(&parser->rebuilt_players[i]);
     for (size_t i = 0; i < PS_COUNT(parser->scratch); i++)
         ps_buffer_free(&parser->scratch[i]);
     ps_buffer_free(&parser->rejects);
+    free(parser->misfits);
+    free(parser->cell_edges);
     free(parser->epoch_places);
     free(parser->own_text);
     free(parser);
@@ -48,7 +56,8 @@ void ps_parser_enter(ps_parser *parser, const ps_layout *layout, uint32_t source
     for (size_t i = 0; i < PS_DAY_MEMOS; i++)
         parser->days[i] = (ps_day_memo){.size = SIZE_MAX};
     ps_shapes_clear(&parser->shapes);
-    memset(parser->stencils.states, PS_STENCIL_UNTRIED, sizeof parser->stencils.states);
+    ps_leaps_reset(&parser->leaps);
+    ps_lines_reset(parser);
 }
 
 static void flush_rejects(ps_parser *parser) {
@@ -64,6 +73,21 @@ void ps_parser_leave(ps_parser *parser, ps_report *report) {
     ps_report_absorb(report, &parser->found);
 }
 
+ps_piece ps_parser_scan(const ps_parser *parser, ps_piece piece, size_t from, size_t to, uint32_t *edges) {
+    const ps_dialect dialect = parser->layout->dialect;
+    piece.edges = edges;
+    edges[0] = (uint32_t)from - 1;
+    if (piece.for_stencils && parser->layout->syntax == PS_CSV) {
+        piece.scan = parser->kernel->scan_unquoted_lines(dialect.terminator, piece.text, from, to, edges + 1,
+                                                         parser->ahead);
+        if (!piece.scan.quoted)
+            return piece;
+        piece.for_stencils = false;
+    }
+    piece.scan = parser->kernel->scan(dialect, piece.text, from, to, edges + 1, parser->ahead);
+    return piece;
+}
+
 void ps_parser_read(ps_parser *parser, ps_piece piece) {
     parser->piece = piece;
     parser->text = piece.text;
@@ -71,7 +95,9 @@ void ps_parser_read(ps_parser *parser, ps_piece piece) {
     parser->counted_line = piece.line;
     parser->count = 0;
     parser->extracts_end = PS_EXTRACTS_AT;
-    if (parser->layout->syntax == PS_CSV)
+    if (piece.for_stencils)
+        ps_lines_read(parser);
+    else if (parser->layout->syntax == PS_CSV)
         ps_csv_read_rows(parser);
     else
         ps_json_read_rows(parser);
@@ -86,7 +112,7 @@ void ps_parser_own_text(ps_parser *parser) {
 
 void ps_parser_use_spans(ps_parser *parser, size_t field, bool json) {
     const uint32_t *edges = (const uint32_t *)(const void *)parser->spans;
-    parser->columns[field] = (ps_column){edges + 2 * field, PS_STENCIL_EDGES, json, true};
+    parser->columns[field] = (ps_column){edges + 2 * field, 2 * PS_ROW_SPANS, json, true};
 }
 
 ps_span ps_parser_row(const ps_parser *parser, size_t row) {
@@ -109,7 +135,9 @@ uint64_t ps_parser_line(ps_parser *parser, ps_span row) {
 }
 
 void ps_parser_stop(ps_parser *parser, ps_span row, const char *format, ...) {
-    if (parser->fatal.status != PS_OK)
+    /* Rows are not read in order. */
+    uint64_t line = ps_parser_line(parser, row);
+    if (parser->fatal.status != PS_OK && parser->fatal_line <= line)
         return;
     char message[PS_MESSAGE_BYTES];
     va_list arguments;
@@ -117,7 +145,7 @@ void ps_parser_stop(ps_parser *parser, ps_span row, const char *format, ...) {
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     ps_error_set(&parser->fatal, PS_BAD_INPUT, "%s", message);
-    parser->fatal_line = ps_parser_line(parser, row);
+    parser->fatal_line = line;
 }
 
 bool ps_parser_ignores(ps_parser *parser, ps_span row) {

@@ -5,7 +5,7 @@
 #define PS_INGEST_PARSER_H
 
 #include "engine/minutes/collector.h"
-#include "ingest/json/stencil.h"
+#include "ingest/json/leap.h"
 #include "ingest/kernel/kernel.h"
 #include "ingest/layout.h"
 #include "ingest/spool.h"
@@ -23,6 +23,7 @@ enum {
 enum {
     PS_CHUNK_AT = PS_PADDING_BYTES + PS_ROW_MAX_BYTES,
     PS_EXTRACTS_AT = PS_CHUNK_AT + PS_CHUNK_BYTES + PS_PADDING_BYTES,
+    PS_MOST_EDGES = PS_EXTRACTS_AT,
     PS_TEXT_BYTES = (1 + PS_FIELDS) * PS_EXTRACTS_AT + PS_PADDING_BYTES
 };
 
@@ -48,7 +49,21 @@ typedef struct {
     ps_scan scan;
     uint64_t line;
     uint32_t unterminated_at; /* Where a terminator was added at the end of the file, or 0. */
+    bool for_stencils;        /* The edges are those of lines, not of cells. */
 } ps_piece;
+
+typedef struct {
+    uint32_t seconds; /* Since some base. */
+    uint32_t duration;
+} ps_row_time;
+
+/* How much effort goes into stencils, by how well they have served. */
+typedef struct {
+    uint32_t batch_rows;
+    size_t batches_to_wait; /* Until the next one is cut. */
+    size_t chunks_to_rest;
+    size_t next_rest;
+} ps_stencil_pace;
 
 /* What the ISO times of one day, zone and length share, learnt from the first of them. A time matches if each
  * of its bytes, XORed with `text`, is at most `limits`. That leaves the values of the clock's digits. */
@@ -69,6 +84,7 @@ typedef struct ps_parser {
     const ps_kernel *kernel;
     ps_spool *spool;
     ps_collector *collector;
+    ps_lookahead *ahead; /* The collector's. */
     char *own_text;
 
     /* The file at hand. */
@@ -82,25 +98,30 @@ typedef struct ps_parser {
     bool sampling;
     ps_day_memo days[PS_DAY_MEMOS];
     ps_shapes shapes;
+    ps_leaps leaps;
     ps_stencils stencils;
+    ps_stencil_pace pace;
 
     /* The piece at hand, and the last place in it whose line was counted. */
     ps_piece piece;
     const char *text;
     uint32_t counted_to;
     uint64_t counted_line;
+    uint32_t *misfits;    /* Its lines that no stencil took. */
+    uint32_t *cell_edges; /* Of some of those. */
 
     /* The batch at hand. */
     size_t count;
     ps_column columns[PS_SPANS];
-    ps_span spans[PS_BATCH_ROWS][PS_STENCIL_EDGES / 2];
+    _Alignas(64) ps_span spans[PS_BATCH_ROWS][PS_ROW_SPANS];
     uint32_t extracts_end;
     bool dropped[PS_BATCH_ROWS];
     size_t dropped_count;
     bool any_wide;
     int64_t times[PS_BATCH_ROWS];
     uint32_t durations[PS_BATCH_ROWS];
-    ps_mark marks[PS_BATCH_ROWS];
+    ps_row_time row_times[PS_BATCH_ROWS];
+    _Alignas(64) ps_mark marks[PS_BATCH_ROWS];
     ps_buffer rebuilt_players[PS_BATCH_ROWS]; /* Long ids that are not in the text as they stand. */
     ps_buffer scratch[2];
 } ps_parser;
@@ -114,6 +135,8 @@ void ps_parser_free(ps_parser *parser);
 void ps_parser_enter(ps_parser *parser, const ps_layout *layout, uint32_t source,
                      atomic_uint_fast64_t *kept_rejects);
 void ps_parser_leave(ps_parser *parser, ps_report *report);
+/* Gives `piece` the whole rows from `from` on, which starts one. `edges` has room for PS_MOST_EDGES. */
+ps_piece ps_parser_scan(const ps_parser *parser, ps_piece piece, size_t from, size_t to, uint32_t *edges);
 /* Check `fatal` afterwards. */
 void ps_parser_read(ps_parser *parser, ps_piece piece);
 

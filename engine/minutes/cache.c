@@ -3,8 +3,6 @@
 #include "engine/base/memory.h"
 #include "engine/minutes/lane.h"
 
-enum { AHEAD = 32 };
-
 ps_cache ps_cache_create(size_t bytes, size_t width, uint64_t seed) {
     ps_cache cache = {ps_huge_alloc(bytes), bytes, width, seed * 0x9E3779B97F4A7C15U | 1, 0, 0};
     /* Reading first would map the shared zero page, and fault twice. */
@@ -17,52 +15,32 @@ void ps_cache_free(ps_cache *cache) {
     ps_huge_free(cache->slots, cache->bytes);
 }
 
-/* The hash is weak, since a collision costs only a miss. It leaves out the window, so that a long session
- * keeps to one cache line. */
-PS_HOT uint64_t hash_of(const char *record, size_t width, uint64_t factor) {
+PS_HOT uint64_t record_hash(const char *record, size_t width, uint64_t factor) {
     uint64_t hash = 0;
 #pragma GCC unroll 7
     for (size_t i = 1; i < width / 8; i++)
         hash = (hash + ps_lane_word(record, i)) * factor;
-    return hash;
+    return hash >> 32;
 }
 
-PS_HOT size_t absorb(ps_cache *cache, const char *records, size_t count, char *evicted, size_t width) {
-    const ps_cache own = *cache;
-    const int shift = __builtin_clzll(own.bytes - 1);
-    char *pairs[PS_MARK_BATCH + AHEAD];
-#pragma GCC unroll 4
-    for (size_t i = 0; i < count; i++)
-        pairs[i] = own.slots + (hash_of(records + i * width, width, own.factor) >> shift & -(2 * width));
-    for (size_t i = 0; i < AHEAD; i++) {
-        pairs[count + i] = own.slots;
-        __builtin_prefetch(pairs[i], 1);
-    }
-    size_t misses = 0, fallen = 0;
-#pragma GCC unroll 2
-    for (size_t i = 0; i < count; i++) {
-        char *newer = pairs[i], *older = newer + width;
-        for (size_t line = 0; line < 2 * width; line += 64)
-            __builtin_prefetch(pairs[i + AHEAD] + line, 1);
-        if (__builtin_expect(ps_lane_join(newer, records + i * width, width), 1))
-            continue;
-        memcpy(evicted + fallen * width, older, width);
-        fallen += ((const ps_mark *)(const void *)older)->minutes != 0;
-        memcpy(older, newer, width);
-        memcpy(newer, records + i * width, width);
-        misses++;
-    }
-    cache->trial_marks += count;
-    cache->trial_misses += misses;
-    return fallen;
+PS_HOT void copy_record(char *to, const char *from, size_t width) {
+    memcpy(to, from, width);
 }
 
-PS_CLONED size_t ps_cache_absorb(ps_cache *cache, const char *records, size_t count, char *evicted) {
-    if (cache->width == ps_lane_bytes(0))
-        return absorb(cache, records, count, evicted, ps_lane_bytes(0));
-    if (cache->width == ps_lane_bytes(1))
-        return absorb(cache, records, count, evicted, ps_lane_bytes(1));
-    return absorb(cache, records, count, evicted, cache->width);
+PS_HOT uint64_t record_misses(char *pair, const char *record, size_t width) {
+    ps_mark *first = (void *)pair, *second = (void *)(pair + width);
+    const uint32_t minutes = ((const ps_mark *)(const void *)record)->minutes;
+    const bool in_first = ps_lane_same(first, record, width), in_second = ps_lane_same(second, record, width);
+    first->minutes |= minutes & -(uint32_t)in_first;
+    second->minutes |= minutes & -(uint32_t)in_second;
+    return (uint64_t)(in_first | in_second) - 1;
+}
+
+#include "engine/minutes/absorb.inc"
+
+size_t ps_cache_absorb(ps_cache *cache, const char *records, size_t count, char *evicted,
+                       ps_lookahead *ahead) {
+    return absorb_records(cache, records, count, evicted, ahead);
 }
 
 static bool are_close_in_time(const char *records, size_t count, size_t width) {

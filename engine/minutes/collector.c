@@ -5,7 +5,6 @@
 
 #include "engine/base/calendar.h"
 #include "engine/base/memory.h"
-#include "engine/minutes/cache.h"
 #include "engine/minutes/lane.h"
 
 enum {
@@ -30,6 +29,8 @@ typedef struct {
 
 struct ps_collector {
     ps_aggregator *aggregator;
+    ps_absorber *absorb;
+    ps_lookahead lookahead;
     uint64_t seed;
     size_t spare_bytes; /* For caches to grow by. */
     lane lanes[PS_LANES];
@@ -42,24 +43,29 @@ static void deliver(ps_collector *collector, size_t lane_number, uint32_t number
     own->outbox_counts[number] = 0;
 }
 
-PS_HOT void scatter(ps_collector *collector, size_t lane_number, const char *records, size_t count) {
+PS_HOT void scatter(ps_collector *collector, size_t lane_number, const char *records, size_t count,
+                    bool look_ahead) {
     lane *own = &collector->lanes[lane_number];
     size_t width = ps_lane_bytes(lane_number);
     uint64_t seed = collector->seed;
+    ps_lookahead ahead = collector->lookahead;
     for (const char *record = records; count > 0; count--, record += width) {
+        if (look_ahead)
+            ps_look_ahead(&ahead);
         uint32_t number = ps_partition_of(ps_lane_player_hash(record, width, seed));
         size_t used = own->outbox_counts[number]++ * width;
         memcpy(own->outboxes + (size_t)number * OUTBOX_STRIDE + used, record, width);
         if (used + width == OUTBOX_BYTES)
             deliver(collector, lane_number, number);
     }
+    collector->lookahead = ahead;
 }
 
 static void drain_cache(ps_collector *collector, size_t lane_number) {
     ps_cache *cache = &collector->lanes[lane_number].cache;
     for (const char *slot = cache->slots; slot < cache->slots + cache->bytes; slot += cache->width)
         if (((const ps_mark *)(const void *)slot)->minutes)
-            scatter(collector, lane_number, slot, 1);
+            scatter(collector, lane_number, slot, 1, false);
     ps_cache_free(cache);
 }
 
@@ -81,19 +87,24 @@ PS_HOT void add_records(ps_collector *collector, size_t lane_number, const char 
     lane *own = &collector->lanes[lane_number];
     if (own->bypass_marks >= count) {
         own->bypass_marks -= count;
-    } else {
-        size_t fallen = ps_cache_absorb(&own->cache, records, count, own->evicted);
-        review_cache(collector, lane_number, records, count);
-        records = own->evicted;
-        count = fallen;
+        scatter(collector, lane_number, records, count, true);
+        return;
     }
-    scatter(collector, lane_number, records, count);
+    size_t fallen = collector->absorb(&own->cache, records, count, own->evicted, &collector->lookahead);
+    review_cache(collector, lane_number, records, count);
+    scatter(collector, lane_number, own->evicted, fallen, false);
 }
 
 static inline lane *open_lane(ps_collector *collector, size_t lane_number) {
     lane *own = &collector->lanes[lane_number];
     if (!own->outboxes) {
-        own->cache = ps_cache_create(PS_SMALLEST_CACHE_BYTES, ps_lane_bytes(lane_number), collector->seed);
+        /* Three sessions that share a pair of slots push each other out, so it pays to keep most pairs empty.
+         */
+        const size_t extra_bytes =
+            collector->spare_bytes >= PS_SMALLEST_CACHE_BYTES ? PS_SMALLEST_CACHE_BYTES : 0;
+        collector->spare_bytes -= extra_bytes;
+        own->cache = ps_cache_create(PS_SMALLEST_CACHE_BYTES + extra_bytes, ps_lane_bytes(lane_number),
+                                     collector->seed);
         own->outboxes = ps_huge_alloc(LANE_BYTES);
         own->waiting = own->outboxes + (size_t)PS_PARTITIONS * OUTBOX_STRIDE;
         own->evicted = own->waiting + WAITING_BYTES;
@@ -147,12 +158,18 @@ PS_HOT size_t sort_out_wide(ps_collector *collector, ps_mark *marks, size_t coun
     return narrow;
 }
 
-ps_collector *ps_collector_create(ps_aggregator *aggregator) {
+ps_collector *ps_collector_create(ps_aggregator *aggregator, ps_absorber *absorb) {
     ps_collector *collector = ps_alloc(1, sizeof *collector);
     collector->aggregator = aggregator;
+    collector->absorb = absorb;
+    collector->lookahead = ps_no_lookahead();
     collector->seed = ps_aggregator_seed(aggregator);
     collector->spare_bytes = ps_aggregator_budget(aggregator) / 8 / (size_t)omp_get_max_threads();
     return collector;
+}
+
+ps_lookahead *ps_collector_lookahead(ps_collector *collector) {
+    return &collector->lookahead;
 }
 
 PS_CLONED void ps_collector_add(ps_collector *collector, ps_mark *marks, size_t count, bool any_wide) {
@@ -221,7 +238,7 @@ void ps_blocks_reseed(const ps_blocks *blocks, uint64_t seed, size_t budget_byte
     ps_aggregator *aggregator = ps_aggregator_create(seed, budget_bytes, ps_blocks_add_copy, reseeded);
 #pragma omp parallel
     {
-        ps_collector *collector = ps_collector_create(aggregator);
+        ps_collector *collector = ps_collector_create(aggregator, ps_cache_absorb);
 #pragma omp for schedule(dynamic) nowait
         for (size_t i = 0; i < blocks->count; i++)
             collect_block(collector, blocks->items[i]);

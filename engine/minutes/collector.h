@@ -3,10 +3,13 @@
 #define PS_ENGINE_MINUTES_COLLECTOR_H
 
 #include "engine/minutes/aggregate.h"
+#include "engine/minutes/cache.h"
 
 typedef struct ps_collector ps_collector;
 
-ps_collector *ps_collector_create(ps_aggregator *aggregator);
+ps_collector *ps_collector_create(ps_aggregator *aggregator, ps_absorber *absorb);
+/* The thread's one, which the collector follows once for each mark. */
+ps_lookahead *ps_collector_lookahead(ps_collector *collector);
 /* Takes up to PS_MARK_BATCH marks, and may overwrite them. `any_wide` must be true if one of them is wide. */
 void ps_collector_add(ps_collector *collector, ps_mark *marks, size_t count, bool any_wide);
 /* Adds minutes `first` to `last`, counted from the genesis, for the player and game of `mark`. */

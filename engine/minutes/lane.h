@@ -55,33 +55,6 @@ PS_HOT bool ps_lane_same(const void *left, const void *right, size_t width) {
     return difference == 0;
 }
 
-/* Adds a record's minutes to its equal among two that lie side by side, if there is one. Both are written
- * either way: a store whose address awaited the comparison would hold up the loads behind it. A record of
- * zeros equals an empty slot, and fills it. */
-PS_HOT bool ps_lane_join(char *pair, const void *record, size_t width) {
-    ps_mark *first = (void *)pair, *second = (void *)(pair + width);
-#ifdef __SSE2__
-    if (width == PS_NARROW_BYTES) {
-        __m128i *slots = (void *)pair;
-        __m128i front = _mm_loadu_si128(record), back = _mm_loadu_si128((const __m128i *)record + 1);
-        __m128i in_first = _mm_packs_epi32(_mm_cmpeq_epi32(front, slots[0]), _mm_cmpeq_epi32(back, slots[1]));
-        __m128i in_second =
-            _mm_packs_epi32(_mm_cmpeq_epi32(front, slots[2]), _mm_cmpeq_epi32(back, slots[3]));
-        /* A byte for each word, and then a half for each record. The minutes count as equal. */
-        __m128i equal = _mm_or_si128(_mm_packs_epi16(in_first, in_second), _mm_set1_epi64x(0xFF));
-        equal = _mm_cmpeq_epi32(_mm_and_si128(equal, _mm_shuffle_epi32(equal, 0xB1)), _mm_set1_epi8(-1));
-        __m128i minutes = _mm_and_si128(equal, _mm_shuffle_epi32(front, 0));
-        first->minutes |= (uint32_t)_mm_cvtsi128_si32(minutes);
-        second->minutes |= (uint32_t)_mm_cvtsi128_si32(_mm_unpackhi_epi64(minutes, minutes));
-        return _mm_movemask_epi8(equal) != 0;
-    }
-#endif
-    bool in_first = ps_lane_same(first, record, width), in_second = ps_lane_same(second, record, width);
-    first->minutes |= ((const ps_mark *)record)->minutes & -(uint32_t)in_first;
-    second->minutes |= ((const ps_mark *)record)->minutes & -(uint32_t)in_second;
-    return in_first | in_second;
-}
-
 /* Equal to ps_player_hash, since narrow keys are already padded. */
 PS_HOT uint64_t ps_lane_player_hash(const void *record, size_t width, uint64_t seed) {
     ps_player player = ps_lane_player(record);

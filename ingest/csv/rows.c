@@ -98,7 +98,7 @@ static void add_row(ps_parser *parser, const uint32_t *edges, size_t count, bool
         ps_batch_finish(parser);
 }
 
-static void read_irregular(ps_parser *parser) {
+static void add_rows(ps_parser *parser, const uint32_t *edges, size_t cells) {
     const ps_header *header = &parser->layout->header;
     for (size_t field = 0; field < PS_FIELDS; field++) {
         ps_parser_use_spans(parser, field, header->inside[field].loose != 0);
@@ -106,9 +106,8 @@ static void read_irregular(ps_parser *parser) {
             parser->columns[field].edges = NULL;
     }
     ps_parser_use_spans(parser, PS_WHOLE_ROW, false);
-    const uint32_t *edges = parser->piece.edges;
     uint32_t flags = 0;
-    for (size_t start = 0, at = 1; at <= parser->piece.scan.cells; at++) {
+    for (size_t start = 0, at = 1; at <= cells; at++) {
         flags |= edges[at];
         if (parser->text[place_of(edges[at])] != parser->layout->dialect.terminator)
             continue;
@@ -116,12 +115,19 @@ static void read_irregular(ps_parser *parser) {
         start = at;
         flags = 0;
     }
-    ps_batch_finish(parser);
+}
+
+void ps_csv_add_lines(ps_parser *parser, const uint32_t *edges, const uint32_t *last) {
+    ps_piece lines =
+        ps_parser_scan(parser, (ps_piece){.text = parser->text}, *edges + 1, *last + 1, parser->cell_edges);
+    add_rows(parser, lines.edges, lines.scan.cells);
 }
 
 void ps_csv_read_rows(ps_parser *parser) {
-    if (!parser->layout->has_inner_json && is_regular(parser))
+    if (!parser->layout->has_inner_json && is_regular(parser)) {
         read_regular(parser);
-    else
-        read_irregular(parser);
+    } else {
+        add_rows(parser, parser->piece.edges, parser->piece.scan.cells);
+        ps_batch_finish(parser);
+    }
 }

@@ -101,7 +101,7 @@ static const char *walk_member(walker *walk, const char *at, unsigned depth, ps_
         walk_value(walk, start, depth, below, fields ? (unsigned)__builtin_ctz(fields) : PS_WHOLE_ROW);
     if (end && fields) {
         ps_span span = span_of(walk, start, end);
-        walk->learnable &= (fields & (fields - 1)) == 0 && *start != '{';
+        walk->learnable &= (fields & (fields - 1)) == 0 && *start != '{' && *start != '[';
         for (; fields; fields &= fields - 1)
             walk->spans[__builtin_ctz(fields)] = span;
     }
@@ -147,23 +147,11 @@ static bool walk_inner(walker *walk, ps_slice json, unsigned depth, ps_path path
     return valid;
 }
 
-/* Arrays vary in length from row to row, so a shape takes each as one value. */
-static const char *walk_array(walker *walk, const char *at, unsigned depth) {
-    bool learnable = walk->learnable;
-    walk->learnable = false;
-    const char *end = walk_container(walk, at, depth, (ps_path){0});
-    walk->learnable = learnable;
-    return end;
-}
-
 static const char *walk_value(walker *walk, const char *at, unsigned depth, ps_path below, unsigned field) {
-    if (*at == '{')
+    if (*at == '{' || *at == '[')
         return walk_container(walk, at, depth, below);
-    ps_shape_value value = {.start = at, .field = field, .depth = depth};
-    if (*at == '[') {
-        value.kind = PS_SHAPE_ARRAY;
-        value.end = walk_array(walk, at, depth);
-    } else if (*at == '"') {
+    ps_shape_value value = {.start = at, .field = field};
+    if (*at == '"') {
         value.kind = PS_SHAPE_STRING;
         value.end = walk->parser->kernel->string_end(at + 1);
         value.end = value.end ? value.end + 1 : NULL;
@@ -230,27 +218,11 @@ static bool conclude(walker *walk, ps_span row) {
     return true;
 }
 
-static void cut_stencil(ps_parser *parser, ps_span row, const ps_span *spans) {
-    ps_slice text = ps_span_text(parser, row);
-    ps_stencil *stencil = &parser->stencils.items[text.size];
-    ps_stencil_cut(stencil, text, parser->shapes.values, parser->shapes.value_count);
-    for (size_t i = 0; i < PS_SPANS; i++) {
-        bool absent = spans[i].after == spans[i].before + 1;
-        stencil->edges[2 * i] = absent ? 0 : spans[i].before - row.before;
-        stencil->edges[2 * i + 1] = absent ? 1 : spans[i].after - row.before;
-    }
-    parser->stencils.states[text.size] = PS_STENCIL_READY;
-}
-
 bool ps_json_walk_row(ps_parser *parser, ps_span row, ps_span *spans) {
     ps_parser_own_text(parser);
     ps_slice text = ps_span_text(parser, row);
     walker walk;
     start_walk(&walk, parser, spans, text.data + text.size);
-    bool wants_stencil =
-        text.size < PS_STENCIL_BYTES && parser->stencils.states[text.size] == PS_STENCIL_UNTRIED;
-    if (wants_stencil)
-        parser->stencils.states[text.size] = PS_STENCIL_NONE;
     walk.learnable = ps_shapes_begin(&parser->shapes);
     const char *at =
         skip_space(&walk, text.data + (ps_slice_starts(text, PS_UTF8_BOM) ? strlen(PS_UTF8_BOM) : 0));
@@ -262,10 +234,10 @@ bool ps_json_walk_row(ps_parser *parser, ps_span row, ps_span *spans) {
         fail_syntax(&walk, at);
     if (!conclude(&walk, row))
         return false;
-    if (walk.learnable && wants_stencil)
-        cut_stencil(parser, row, spans);
     if (walk.learnable)
         ps_shapes_learn(&parser->shapes, text);
+    else
+        parser->shapes.value_count = 0;
     return true;
 }
 
@@ -275,10 +247,4 @@ bool ps_json_walk_cell(ps_parser *parser, ps_span row, ps_slice json, ps_path pa
     start_walk(&walk, parser, spans, NULL);
     walk_inner(&walk, json, 0, path);
     return conclude(&walk, row);
-}
-
-const char *ps_json_array_end(ps_parser *parser, const char *at, const char *end, unsigned depth) {
-    walker walk;
-    start_walk(&walk, parser, NULL, end);
-    return *at == '[' ? walk_array(&walk, at, depth) : NULL;
 }

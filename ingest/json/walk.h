@@ -11,7 +11,4 @@ bool ps_json_walk_row(ps_parser *parser, ps_span row, ps_span *spans);
 /* The same for the JSON in one cell of a CSV row, from `path` on. */
 bool ps_json_walk_cell(ps_parser *parser, ps_span row, ps_slice json, ps_path path, ps_span *spans);
 
-/* Past the array that starts at `at`, inside `depth` containers; NULL if it is not valid. */
-const char *ps_json_array_end(ps_parser *parser, const char *at, const char *end, unsigned depth);
-
 #endif

@@ -6,6 +6,8 @@
 #include "ingest/kernel/digits.inc"
 #include "ingest/kernel/x86.inc"
 
+#include "ingest/kernel/records.inc"
+
 typedef struct {
     __m256i low;
     __m256i high;
@@ -19,6 +21,18 @@ PS_HOT uint64_t block_equals(block bytes, char byte) {
     __m256i wanted = _mm256_set1_epi8(byte);
     return bits_of(_mm256_cmpeq_epi8(bytes.low, wanted)) |
            (uint64_t)bits_of(_mm256_cmpeq_epi8(bytes.high, wanted)) << 32;
+}
+
+typedef __m256i sightings;
+
+PS_HOT sightings note_byte(sightings seen, block bytes, char byte) {
+    const __m256i wanted = splat(byte);
+    return _mm256_or_si256(
+        seen, _mm256_or_si256(_mm256_cmpeq_epi8(bytes.low, wanted), _mm256_cmpeq_epi8(bytes.high, wanted)));
+}
+
+PS_HOT bool any_sighted(sightings seen) {
+    return !_mm256_testz_si256(seen, seen);
 }
 
 PS_HOT uint64_t write_some(uint32_t *edges, uint32_t base, uint64_t bits, int count) {
@@ -40,23 +54,69 @@ PS_HOT void write_places(uint32_t *edges, uint32_t base, uint64_t bits) {
 }
 
 PS_HOT __m256i stencil_faults(const char *row, const ps_stencil *stencil, size_t at) {
-    __m256i bytes = load_32(row + at);
-    __m256i excess = _mm256_subs_epu8(_mm256_sub_epi8(bytes, load_32(stencil->lowest + at)),
-                                      load_32(stencil->spread + at));
-    return _mm256_or_si256(excess, _mm256_cmpeq_epi8(bytes, splat('\\')));
+    return _mm256_subs_epu8(_mm256_sub_epi8(load_32(row + at), load_32(stencil->lowest + at)),
+                            load_32(stencil->spread + at));
 }
 
-PS_HOT bool fits_stencil(const char *row, size_t size, const ps_stencil *stencil) {
-    __m256i faults = stencil_faults(row, stencil, 0);
-#pragma GCC unroll 3
-    for (size_t at = 32; at < 128; at += 32)
-        faults = _mm256_or_si256(faults, stencil_faults(row, stencil, at));
-    for (size_t at = 128; at < size; at += 32)
+PS_HOT bool fits_stencil(const char *row, const ps_stencil *stencil, size_t reach) {
+    __m256i faults =
+        _mm256_or_si256(_mm256_or_si256(stencil_faults(row, stencil, 0), stencil_faults(row, stencil, 32)),
+                        stencil_faults(row, stencil, 64));
+    for (size_t at = 96; at < reach; at += 32)
         faults = _mm256_or_si256(faults, stencil_faults(row, stencil, at));
     return _mm256_testz_si256(faults, faults);
 }
 
-PS_HOT block add_wallet(block faults, const char *digits, ps_mark *mark) {
+PS_HOT sightings note_leap_faults(sightings seen, const char *row, const ps_stencil *stencil, size_t at,
+                                  uint64_t free_bytes) {
+    const uint64_t backslashes = block_equals(load_block(row + at), '\\') & free_bytes;
+    const __m256i faults =
+        _mm256_or_si256(stencil_faults(row, stencil, at), stencil_faults(row, stencil, at + 32));
+    return _mm256_or_si256(_mm256_or_si256(seen, faults), _mm256_set1_epi64x((long long)backslashes));
+}
+
+PS_HOT size_t plain_string_bytes(const char *at) {
+    const uint32_t stops = string_stops(at);
+    return stops ? lowest_bit(stops) : 32 + _tzcnt_u32(string_stops(at + 32));
+}
+
+typedef block hex_faults;
+
+PS_HOT hex_faults no_faults(void) {
+    return (block){_mm256_setzero_si256(), _mm256_setzero_si256()};
+}
+
+PS_HOT __m256i spread_word(const char *at) {
+    return _mm256_set1_epi64x((long long)load_word(at));
+}
+
+PS_HOT __m256i weigh_digits(const row_reader *reader, const ps_stencil *stencil, __m256i values, size_t at) {
+    return _mm256_madd_epi16(_mm256_maddubs_epi16(values, load_32(stencil->weights + at)),
+                             load_32(reader->by_pair + at / 8));
+}
+
+PS_HOT hex_faults read_row(const row_reader *reader, hex_faults faults, const char *row,
+                           const ps_stencil *stencil, size_t reach, bool is_text, ps_mark *mark,
+                           ps_row_time *time) {
+    (void)reach;
+    const char *player = row + stencil->player_at;
+    const bool is_wallet = !is_text && !reader->is_uuid;
+    const __m256i words = _mm256_blend_epi32(
+        _mm256_blend_epi32(spread_word(row + stencil->words_at[PS_TIME_DIGITS]),
+                           spread_word(row + stencil->words_at[PS_DURATION_DIGITS]), 0x0C),
+        _mm256_blend_epi32(spread_word(row + stencil->words_at[PS_GAME_DIGITS]), spread_word(player), 0xC0),
+        0xF0);
+    const __m256i low = is_text ? _mm256_and_si256(words, splat(15)) : hex_values(words);
+    const __m256i high = is_wallet ? hex_values(load_32(player + 8)) : _mm256_setzero_si256();
+    const __m256i halves =
+        _mm256_packus_epi32(weigh_digits(reader, stencil, low, 0), weigh_digits(reader, stencil, high, 32));
+    store_row(reader, _mm256_permute4x64_epi64(halves, 0xD8), mark, time);
+    if (is_wallet)
+        return (block){_mm256_or_si256(faults.low, low), _mm256_or_si256(faults.high, high)};
+    return is_text || decode_uuid(player, mark->key) ? faults : (block){faults.low, splat(-1)};
+}
+
+PS_HOT hex_faults add_wallet(hex_faults faults, const char *digits, ps_mark *mark) {
     __m256i low = hex_values(load_32(digits - BEFORE_WALLET)), high = hex_values(load_32(digits + 8));
     __m256i bytes = _mm256_packus_epi16(_mm256_maddubs_epi16(low, load_32(wallet_weights)),
                                         _mm256_maddubs_epi16(high, load_32(wallet_weights + 4)));
@@ -64,8 +124,12 @@ PS_HOT block add_wallet(block faults, const char *digits, ps_mark *mark) {
     return (block){_mm256_or_si256(faults.low, low), _mm256_or_si256(faults.high, high)};
 }
 
-PS_HOT bool were_wallets(block faults) {
+PS_HOT bool were_hex(hex_faults faults) {
     return all_nibbles(_mm256_or_si256(_mm256_permute4x64_epi64(faults.low, 0xFF), faults.high));
+}
+
+PS_HOT uint64_t record_misses(char *pair, const char *record, size_t width) {
+    return misses_each_slot(pair, record, width);
 }
 
 #define KERNEL ps_kernel_avx2

@@ -6,6 +6,8 @@
 #include "ingest/kernel/digits.inc"
 #include "ingest/kernel/x86.inc"
 
+#include "ingest/kernel/records.inc"
+
 typedef __m512i block;
 
 PS_HOT block load_block(const char *at) {
@@ -16,13 +18,43 @@ PS_HOT uint64_t block_equals(block bytes, char byte) {
     return _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8(byte));
 }
 
+typedef __mmask64 sightings;
+
+PS_HOT sightings note_byte(sightings seen, block bytes, char byte) {
+    return _kor_mask64(seen, block_equals(bytes, byte));
+}
+
+PS_HOT bool any_sighted(sightings seen) {
+    return seen != 0;
+}
+
+PS_HOT block byte_numbers(void) {
+    return _mm512_set_epi64(0x3F3E3D3C3B3A3938, 0x3736353433323130, 0x2F2E2D2C2B2A2928, 0x2726252423222120,
+                            0x1F1E1D1C1B1A1918, 0x1716151413121110, 0x0F0E0D0C0B0A0908, 0x0706050403020100);
+}
+
+/* The first 16 of the chosen bytes. */
+PS_HOT block pick_bytes(uint64_t chosen, block bytes) {
+    return _mm512_cvtepu8_epi32(_mm512_castsi512_si128(_mm512_maskz_compress_epi8(chosen, bytes)));
+}
+
+#define SPARSE_PLACES
+
+PS_HOT uint32_t *write_sparse_places(uint32_t *edges, uint32_t base, const uint64_t bits[8]) {
+    const block bytes = _mm512_loadu_si512(bits);
+    const uint64_t any = _mm512_test_epi8_mask(bytes, bytes);
+    if (!PS_LIKELY(__builtin_popcountll(any) <= 16 &&
+                   !_mm512_test_epi8_mask(bytes, _mm512_sub_epi8(bytes, _mm512_set1_epi8(1)))))
+        return NULL;
+    const block last_bits = _mm512_add_epi32(_mm512_slli_epi32(pick_bytes(any, byte_numbers()), 3),
+                                             _mm512_set1_epi32((int)base + 31));
+    _mm512_storeu_si512(edges, _mm512_sub_epi32(last_bits, _mm512_lzcnt_epi32(pick_bytes(any, bytes))));
+    return edges + __builtin_popcountll(any);
+}
+
 PS_HOT void write_places(uint32_t *edges, uint32_t base, uint64_t bits) {
-    const __m512i numbers =
-        _mm512_set_epi64(0x3F3E3D3C3B3A3938, 0x3736353433323130, 0x2F2E2D2C2B2A2928, 0x2726252423222120,
-                         0x1F1E1D1C1B1A1918, 0x1716151413121110, 0x0F0E0D0C0B0A0908, 0x0706050403020100);
     for (;; edges += 16) {
-        __m512i places =
-            _mm512_cvtepu8_epi32(_mm512_castsi512_si128(_mm512_maskz_compress_epi8(bits, numbers)));
+        const block places = pick_bytes(bits, byte_numbers());
         _mm512_storeu_si512(edges, _mm512_add_epi32(places, _mm512_set1_epi32((int)base)));
         if (__builtin_popcountll(bits) <= 16)
             return;
@@ -30,21 +62,66 @@ PS_HOT void write_places(uint32_t *edges, uint32_t base, uint64_t bits) {
     }
 }
 
-PS_HOT uint64_t stencil_faults(const char *row, const ps_stencil *stencil, size_t at) {
-    block bytes = load_block(row + at);
-    return _mm512_cmpgt_epu8_mask(_mm512_sub_epi8(bytes, _mm512_loadu_si512(stencil->lowest + at)),
-                                  _mm512_loadu_si512(stencil->spread + at)) |
-           block_equals(bytes, '\\');
+PS_HOT __mmask64 block_faults(const char *row, const ps_stencil *stencil, size_t at) {
+    return _mm512_cmpgt_epu8_mask(
+        _mm512_sub_epi8(load_block(row + at), _mm512_loadu_si512(stencil->lowest + at)),
+        _mm512_loadu_si512(stencil->spread + at));
 }
 
-PS_HOT bool fits_stencil(const char *row, size_t size, const ps_stencil *stencil) {
-    uint64_t faults = stencil_faults(row, stencil, 0) | stencil_faults(row, stencil, 64);
-    for (size_t at = 128; at < size; at += 64)
-        faults |= stencil_faults(row, stencil, at);
-    return !faults;
+PS_HOT bool fits_stencil(const char *row, const ps_stencil *stencil, size_t reach) {
+    return _kortestz_mask64_u8(block_faults(row, stencil, 0), block_faults(row, stencil, 64)) &&
+           (reach <= 128 ||
+            _kortestz_mask64_u8(block_faults(row, stencil, 128), block_faults(row, stencil, 192)));
 }
 
-PS_HOT block add_wallet(block faults, const char *digits, ps_mark *mark) {
+PS_HOT sightings note_leap_faults(sightings seen, const char *row, const ps_stencil *stencil, size_t at,
+                                  uint64_t free_bytes) {
+    const sightings faults =
+        _kor_mask64(block_faults(row, stencil, at),
+                    _mm512_mask_cmpeq_epi8_mask(free_bytes, load_block(row + at), _mm512_set1_epi8('\\')));
+    return at == 0 ? faults : _kor_mask64(seen, faults);
+}
+
+PS_HOT size_t plain_string_bytes(const char *at) {
+    const block bytes = load_block(at);
+    /* Flipping one bit moves the quote next to the controls, so that one comparison finds both. */
+    return _tzcnt_u64(_kor_mask64(
+        _mm512_cmpgt_epu8_mask(_mm512_set1_epi8('!'), _mm512_xor_si512(bytes, _mm512_set1_epi8(2))),
+        block_equals(bytes, '\\')));
+}
+
+typedef block hex_faults;
+
+PS_HOT hex_faults no_faults(void) {
+    return _mm512_set1_epi8(0);
+}
+
+/* Each digit's value, or the top bit, for bytes from '0' to 'o': their low six bits tell them apart. */
+PS_HOT block look_up_hex(block text) {
+    const long long none = (long long)0x8080808080808080, letters = (long long)0x800F0E0D0C0B0A80;
+    return _mm512_permutexvar_epi8(text, _mm512_set_epi64((long long)0x8080808080800908, 0x0706050403020100,
+                                                          none, letters, none, none, none, letters));
+}
+
+PS_HOT hex_faults read_row(const row_reader *reader, hex_faults faults, const char *row,
+                           const ps_stencil *stencil, size_t reach, bool is_text, ps_mark *mark,
+                           ps_row_time *time) {
+    const block places = _mm512_loadu_si512(stencil->places);
+    block digits = _mm512_permutex2var_epi8(load_block(row), places, load_block(row + 64));
+    if (reach > 128)
+        digits = _mm512_mask_blend_epi8(
+            _mm512_movepi8_mask(places), digits,
+            _mm512_permutex2var_epi8(load_block(row + 128), places, load_block(row + 192)));
+    const block values = look_up_hex(digits),
+                pairs = _mm512_maddubs_epi16(values, _mm512_loadu_si512(stencil->weights));
+    const block fours = _mm512_madd_epi16(pairs, _mm512_loadu_si512(reader->by_pair));
+    const block low_halves = _mm512_set_epi64(0, 0, 0, 0, 0x3D3C393835343130, 0x2D2C292825242120,
+                                              0x1D1C191815141110, 0x0D0C090805040100);
+    store_row(reader, _mm512_castsi512_si256(_mm512_permutexvar_epi8(low_halves, fours)), mark, time);
+    return is_text ? faults : _mm512_or_si512(faults, values);
+}
+
+PS_HOT hex_faults add_wallet(hex_faults faults, const char *digits, ps_mark *mark) {
     /* For each ASCII byte: its value as a hex digit, or the top bit. */
     const long long none = (long long)0x8080808080808080, letters = (long long)0x800F0E0D0C0B0A80;
     const block below_64 = _mm512_set_epi64((long long)0x8080808080800908, 0x0706050403020100, none, none,
@@ -57,8 +134,18 @@ PS_HOT block add_wallet(block faults, const char *digits, ps_mark *mark) {
     return _mm512_or_si512(faults, _mm512_or_si512(values, text));
 }
 
-PS_HOT bool were_wallets(block faults) {
+PS_HOT bool were_hex(hex_faults faults) {
     return !(_mm512_cmpgt_epu8_mask(faults, _mm512_set1_epi8(127)) >> BEFORE_WALLET);
+}
+
+PS_HOT uint64_t record_misses(char *pair, const char *record, size_t width) {
+    if (width != PS_NARROW_BYTES)
+        return misses_each_slot(pair, record, width);
+    const block twice = _mm512_broadcast_i64x4(load_32(record)), slots = load_block(pair);
+    /* Where a slot's seven other words are equal, the carry ends up as the bit of its minutes. */
+    const uint32_t equal = (_mm512_mask_cmpeq_epi32_mask(0xFEFE, twice, slots) + 0x0202U) >> 8 & 0x0101;
+    _mm512_storeu_si512(pair, _mm512_mask_or_epi32(slots, (__mmask16)equal, slots, twice));
+    return -(uint64_t)(equal == 0);
 }
 
 #define KERNEL ps_kernel_avx512

@@ -115,8 +115,7 @@ static void decode_durations(ps_parser *parser) {
     read_numbers(parser, PS_DURATION, seconds);
     for (size_t row = 0; unit != PS_UNIT_SECONDS && row < count; row++)
         if (seconds[row] != NOT_A_NUMBER)
-            seconds[row] = unit == PS_UNIT_MINUTES ? PS_MIN(seconds[row], PS_MAX_DURATION_SECONDS) * 60
-                                                   : seconds[row] / 1000;
+            seconds[row] = ps_duration_seconds(seconds[row], unit);
 #pragma omp simd reduction(| : any_unusual)
     for (size_t row = 0; row < count; row++)
         any_unusual |= seconds[row] > PS_MAX_DURATION_SECONDS;

@@ -40,6 +40,46 @@ PS_HOT bool unix_time(plain_cell cell, int64_t *time) {
     return true;
 }
 
+/* A time fits if each of its bytes, XORed with `text`, is at most `limits`. Eight of them give its seconds.
+ */
+typedef struct {
+    char text[64];
+    uint8_t limits[64];
+    size_t digits_at;
+    int64_t base;
+    bool is_clock; /* They are "HH:MM:SS", and else the last eight digits of a Unix time. */
+} time_pattern;
+
+PS_HOT bool learn_time(const ps_parser *parser, ps_slice raw, time_pattern *pattern) {
+    const ps_column column = parser->columns[PS_TIME];
+    const plain_cell cell = cell_at(parser->text, column, 0, column.dressed);
+    const size_t lead = (size_t)(cell.at - raw.data);
+    int64_t time;
+    pattern->is_clock = iso_time(parser->days, cell, &time);
+    if (!pattern->is_clock && !unix_time(cell, &time))
+        return false;
+    memcpy(pattern->text, raw.data, sizeof pattern->text);
+    for (size_t i = 0; i < sizeof pattern->limits; i++)
+        pattern->limits[i] = (uint8_t)i < (uint8_t)raw.size ? 0 : UINT8_MAX;
+    if (pattern->is_clock) {
+        const ps_day_memo *memo = &parser->days[ps_day_memo_place(cell.at, cell.size)];
+        memcpy(pattern->text + lead, memo->text, cell.size);
+        memcpy(pattern->limits + lead, memo->limits, cell.size);
+        pattern->digits_at = lead + 11;
+        pattern->base = memo->midnight;
+        return true;
+    }
+    for (size_t i = 2; i < cell.size; i++) {
+        if (ps_is_digit(cell.at[i])) {
+            pattern->text[lead + i] = '0';
+            pattern->limits[lead + i] = 9;
+        }
+    }
+    pattern->digits_at = lead + 2;
+    pattern->base = time - time % 100000000;
+    return true;
+}
+
 /* ASCII that needs no trimming or unescaping, and that cannot be a null or a number out of a spreadsheet. */
 PS_HOT bool is_plain_text(plain_cell cell, bool json) {
     if (cell.size - 1 >= PS_PLAYER_MAX_BYTES)
@@ -63,7 +103,8 @@ PS_HOT void set_text_player(ps_mark *mark, plain_cell cell) {
     typedef uint8_t bytes_16 __attribute__((vector_size(16), aligned(1)));
     static const uint8_t keep[2 * PS_MARK_KEY_BYTES] = {255, 255, 255, 255, 255, 255, 255, 255, 255, 255,
                                                         255, 255, 255, 255, 255, 255, 255, 255, 255, 255};
-    const char *mask = (const char *)keep + PS_MARK_KEY_BYTES - PS_MIN(cell.size, PS_MARK_KEY_BYTES);
+    const char *mask =
+        (const char *)keep + unforeseeable(PS_MARK_KEY_BYTES - PS_MIN(cell.size, PS_MARK_KEY_BYTES));
     uint64_t front = load_word(cell.at) & load_word(mask),
              is_wide = -(uint64_t)(cell.size > PS_MARK_KEY_BYTES);
     front ^= (front ^ (uintptr_t)cell.at) & is_wide;

@@ -14,8 +14,8 @@ size_t ps_kernels_available(const ps_kernel *kernels[PS_MOST_KERNELS]) {
                 __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("pclmul") &&
                 __builtin_cpu_supports("popcnt");
     if (avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
-        __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512vbmi") &&
-        __builtin_cpu_supports("avx512vbmi2"))
+        __builtin_cpu_supports("avx512cd") && __builtin_cpu_supports("avx512vl") &&
+        __builtin_cpu_supports("avx512vbmi") && __builtin_cpu_supports("avx512vbmi2"))
         kernels[count++] = &ps_kernel_avx512;
     if (avx2)
         kernels[count++] = &ps_kernel_avx2;

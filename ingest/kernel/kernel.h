@@ -4,9 +4,12 @@
 #ifndef PS_INGEST_KERNEL_KERNEL_H
 #define PS_INGEST_KERNEL_KERNEL_H
 
-#include "ingest/csv/cells.h"
+#include "engine/minutes/cache.h"
+#include "ingest/stencil/stencil.h"
 
 struct ps_parser;
+
+enum { PS_SHAPE_ROWS = 64 };
 
 /* Set in the edge that ends a cell with text after its closing quote. */
 #define PS_MALFORMED_CELL 0x80000000U
@@ -21,19 +24,54 @@ typedef struct {
     bool multiline; /* A cell may hold a line break. */
 } ps_scan;
 
+/* The minutes of a batch's rows, counted from the genesis. */
+typedef struct {
+    /* Given. */
+    uint32_t offset; /* From the genesis to the row times' base, modulo 2^32. */
+    uint32_t tag;    /* Of all the players, or PS_TAG_LIMIT to leave it out. */
+
+    /* Of the row times. */
+    uint32_t earliest;
+    uint32_t latest;
+    uint32_t longest;
+
+    _Alignas(64) uint32_t firsts[PS_MARK_BATCH];
+    uint32_t
+        crossing[PS_MARK_BATCH]; /* 1 if the row reaches into another window. Its head is then of no use. */
+    struct {
+        uint32_t minutes;
+        uint32_t place;
+    } heads[PS_MARK_BATCH]; /* What marks start with. */
+} ps_batch_minutes;
+
 typedef struct ps_kernel {
     const char *name;
     /* Writes the place of each cell's end to `edges`, which has room for one for each byte and 64 more. A row
      * starts at `from`. A dialect whose delimiter is its terminator knows no quotes, and gives lines. */
-    ps_scan (*scan)(ps_dialect dialect, const char *text, size_t from, size_t to, uint32_t *edges);
+    ps_scan (*scan)(ps_dialect dialect, const char *text, size_t from, size_t to, uint32_t *edges,
+                    ps_lookahead *ahead);
+    /* Gives lines, or else only `quoted`. */
+    ps_scan (*scan_unquoted_lines)(char terminator, const char *text, size_t from, size_t to, uint32_t *edges,
+                                   ps_lookahead *ahead);
     size_t (*count)(ps_slice text, char byte);
     /* The quote that closes a JSON string, from just inside it; NULL if the string is not valid. */
     const char *(*string_end)(const char *at);
-    /* Adds JSON rows to the batch while they match a shape and there is room. Returns the edge where it
-     * stopped. */
-    const uint32_t *(*match_shapes)(struct ps_parser *parser, const uint32_t *edges, const uint32_t *last);
+    /* Finds the fields of some JSON rows of the batch, one for each bit, counted from `first`. Returns those
+     * that matched a shape. */
+    uint64_t (*match_shapes)(struct ps_parser *parser, size_t first, uint64_t rows);
     /* Fills the times, durations, and the marks' players and games, of a batch that is not empty. */
     void (*decode)(struct ps_parser *parser);
+    /* Completes the stencil of the row that was the whole of the last batch. False if a cell's form is
+     * unusual. */
+    bool (*cut_stencil)(const struct ps_parser *parser, ps_slice row, ps_stencil *stencil, ps_row_form *form);
+    size_t (*stencil_key)(const ps_stencils *stencils, ps_slice row);
+    /* Fills the marks and row times from those of the piece's lines `first` to `last`, at most a batch, that
+     * fit a stencil. Lists the others, and returns their count; SIZE_MAX if a player was not in hex after
+     * all. */
+    size_t (*read_stenciled)(struct ps_parser *parser, uint32_t first, uint32_t last, uint32_t *misfits);
+    /* From the row times. */
+    void (*find_minutes)(const struct ps_parser *parser, size_t count, ps_batch_minutes *minutes);
+    ps_absorber *absorb;
     /* XXH3-128. */
     void (*digest)(ps_slice bytes, uint64_t seed, uint64_t digest[2]);
 } ps_kernel;

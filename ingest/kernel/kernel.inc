@@ -1,20 +1,34 @@
 /* Builds the kernel KERNEL from the primitives that prelude.h lists. */
 #include "ingest/kernel/forms.inc"
-#ifdef UNIFORM_COLUMNS
+#ifdef VECTOR_KERNEL
+#include "engine/minutes/absorb.inc"
+#include "ingest/kernel/digest.inc"
 #include "ingest/kernel/uniform.inc"
 #else
+#define absorb_records ps_cache_absorb
 #define uniform_times(parser) false
 #define uniform_wallets(parser) false
 #endif
 
+#include "ingest/kernel/cut.inc"
 #include "ingest/kernel/decode.inc"
 #include "ingest/kernel/match.inc"
+#include "ingest/kernel/minutes.inc"
 #include "ingest/kernel/scan.inc"
+#include "ingest/kernel/stenciled.inc"
 
-static void digest_bytes(ps_slice bytes, uint64_t seed, uint64_t digest[2]) {
-    XXH128_hash_t hash = XXH3_128bits_withSeed(bytes.data, bytes.size, seed);
-    digest[0] = hash.high64;
-    digest[1] = hash.low64;
-}
-
-const ps_kernel KERNEL = {KERNEL_NAME, scan, count_byte, string_end, match_shapes, decode, digest_bytes};
+const ps_kernel KERNEL = {
+    .name = KERNEL_NAME,
+    .scan = scan,
+    .scan_unquoted_lines = scan_unquoted_lines,
+    .count = count_byte,
+    .string_end = string_end,
+    .match_shapes = match_shapes,
+    .decode = decode,
+    .cut_stencil = cut_stencil,
+    .stencil_key = stencil_key,
+    .read_stenciled = read_stenciled,
+    .find_minutes = find_minutes,
+    .absorb = absorb_records,
+    .digest = digest_bytes,
+};

@@ -1,5 +1,8 @@
-/* Matches JSON rows against the shapes of earlier ones. A row ends in a control byte, which is in no literal
- * and no valid value, so nothing here can run past it. */
+/* Matches JSON rows against the shapes of earlier ones. Up to 64 rows go through each step together, so that
+ * none waits for the end of its last value, and no branch depends on which keys a row has.
+ *
+ * A row ends in a control byte, which is in no valid value, and in no literal but as its last byte. So
+ * nothing here can run past it. */
 
 PS_HOT const char *find_string_end(const char *at) {
     for (;;) {
@@ -17,98 +20,245 @@ PS_HOT const char *find_string_end(const char *at) {
     }
 }
 
-static const char *string_end(const char *at) {
+APART const char *string_end(const char *at) {
     return find_string_end(at);
 }
 
-PS_HOT const char *find_bare_end(const char *at) {
-    uint64_t others = above_nine(load_word(at) ^ repeated('0'));
-    size_t digits = (size_t)__builtin_ctzll(others | UINT64_C(1) << 63) / 8;
-    char next = at[digits];
-    if (PS_LIKELY((next == ',' || next == '}') && digits > 0 && (at[0] != '0' || digits == 1)))
-        return at + digits;
-    return ps_json_bare_end(at);
+/* Both give a value's size, if it is of the usual kind. */
+PS_HOT bool measure_string(const char *at, size_t *size) {
+    *size = plain_string_bytes(at);
+    return at[*size] == '"';
 }
 
-PS_HOT bool starts_with_literal(const ps_shapes *shapes, const ps_step *step, const char *at) {
-    if (differences(at, step->head) & step->head_mask)
+PS_HOT bool measure_integer(const char *at, size_t *size) {
+    const uint32_t others = non_digits(at);
+    const bool leading_zero = ((load_word(at) ^ repeated('0')) & 0xF0FF) == 0;
+    *size = lowest_bit(others | UINT64_C(1) << 32);
+    /* The next literal checks what follows. Here it only must not go on with the number. */
+    const uint8_t next = (uint8_t)at[*size];
+    return !(others & 1) && !leading_zero && (PS_LIKELY(next <= ',') || (next | 0x20) == '}');
+}
+
+typedef struct {
+    const char *text;
+    ps_lookahead *ahead;
+    ps_span (*spans)[PS_ROW_SPANS];
+    uint32_t *places; /* How far each row has come. */
+} row_group;
+
+#define FOR_EACH_ROW(row, rows)                                                                \
+    for (uint64_t left = (rows), row; left && ((row) = (uint64_t)__builtin_ctzll(left), true); \
+         left &= left - 1)
+
+/* Most steps are taken by all rows, and counting them is cheaper than finding their bits. */
+#define CALL_FOR_ROWS(rows, function, ...)                                           \
+    do {                                                                             \
+        if ((rows) == UINT64_MAX) {                                                  \
+            _Pragma("GCC unroll 4") for (size_t row = 0; row < PS_SHAPE_ROWS; row++) \
+                function(__VA_ARGS__, row);                                          \
+        } else {                                                                     \
+            FOR_EACH_ROW (row, rows)                                                 \
+                function(__VA_ARGS__, row);                                          \
+        }                                                                            \
+    } while (0)
+
+PS_HOT void test_head(row_group group, literal_head head, uint64_t *found, size_t row) {
+    *found |= (uint64_t)has_head(group.text + group.places[row], head) << row;
+}
+
+APART uint64_t rows_with_literal(const row_group *shared, const ps_step *step, uint64_t rows) {
+    row_group group = *shared;
+    for (size_t done = 0; rows && done < step->size;
+         done += PS_STEP_HEAD_BYTES, group.text += PS_STEP_HEAD_BYTES) {
+        const literal_head head = load_head(step->literal + done, (uint32_t)low_mask(step->size - done));
+        uint64_t found = 0;
+        CALL_FOR_ROWS(rows, test_head, group, head, &found);
+        rows = found;
+    }
+    return rows;
+}
+
+/* One step for many rows. */
+typedef struct {
+    literal_head head;
+    const char *values;
+    uint32_t literal_size;
+    size_t field;
+    ps_lookahead ahead;
+    uint64_t unusual;
+    bool has_literal; /* It is known already. */
+    bool is_string;
+    bool is_wanted;
+} stepping;
+
+PS_HOT void take_value(row_group group, stepping *step, size_t row) {
+    const uint32_t place = group.places[row];
+    size_t size;
+    ps_look_ahead(&step->ahead);
+    if (!PS_LIKELY((step->has_literal || has_head(group.text + place, step->head)) &&
+                   (step->is_string ? measure_string(step->values + place, &size)
+                                    : measure_integer(step->values + place, &size)))) {
+        step->unusual |= UINT64_C(1) << row;
+        return;
+    }
+    const uint32_t start = place + step->literal_size, end = start + (uint32_t)size;
+    group.places[row] = end;
+    if (step->is_wanted)
+        group.spans[row][step->field] = (ps_span){start - 1 - step->is_string, end + step->is_string};
+}
+
+PS_HOT uint64_t take_values(row_group group, const ps_step *step, uint64_t rows, bool has_literal,
+                            bool is_string) {
+    stepping own = {load_head(step->head, step->head_mask),
+                    group.text + step->size,
+                    step->size,
+                    step->field,
+                    *group.ahead,
+                    0,
+                    has_literal,
+                    is_string,
+                    step->field != PS_WHOLE_ROW};
+    CALL_FOR_ROWS(rows, take_value, group, &own);
+    *group.ahead = own.ahead;
+    return own.unusual;
+}
+
+/* Returns the rows that lack the literal, or whose values are unusual. */
+APART uint64_t take_usual_values(const row_group *shared, const ps_step *step, uint64_t rows,
+                                 bool has_literal) {
+    const row_group group = *shared;
+    if (step->kind == PS_SHAPE_STRING)
+        return has_literal ? take_values(group, step, rows, true, true)
+                           : take_values(group, step, rows, false, true);
+    return has_literal ? take_values(group, step, rows, true, false)
+                       : take_values(group, step, rows, false, false);
+}
+
+static bool take_unusual(row_group group, const ps_step *step, size_t row) {
+    const uint32_t quote = step->kind == PS_SHAPE_STRING, start = group.places[row] + step->size;
+    if (differences(group.text + group.places[row], step->head) & step->head_mask)
         return false;
-    for (size_t done = PS_STEP_HEAD_BYTES; done < step->size; done += 32)
-        if (differences(at + done, shapes->literals + step->literal_at + done) & low_mask(step->size - done))
-            return false;
+    const char *end = quote ? find_string_end(group.text + start) : ps_json_bare_end(group.text + start);
+    if (!end)
+        return false;
+    group.places[row] = (uint32_t)(end - group.text);
+    if (step->field != PS_WHOLE_ROW)
+        group.spans[row][step->field] = (ps_span){start - 1 - quote, group.places[row] + quote};
     return true;
 }
 
-/* Returns `end`. For a value of the usual size it is worked out from `start`, behind a branch, so that the
- * processor can run ahead to the next step while it still searches for this one's end. */
-PS_HOT const char *foreseen_end(ps_step *step, const char *start, const char *end) {
-    if (step->value_size == PS_ANY_SIZE)
-        return end;
-    const char *foreseen = start + step->value_size, *unknown_to_compiler = foreseen;
-    __asm__("" : "+r"(unknown_to_compiler));
-    if (PS_LIKELY(end == unknown_to_compiler))
-        return foreseen;
-    step->value_size = PS_ANY_SIZE;
-    return end;
-}
+/* One leap for many rows. */
+typedef struct {
+    const ps_leap *leap;
+    uint64_t free_bytes[PS_STENCIL_BYTES / 64];
+    size_t blocks;
+    uint32_t size;
+    bool has_fields;
+    ps_lookahead ahead;
+    uint64_t failed;
+} leaping;
 
-PS_HOT bool match_row(ps_parser *parser, const char *text, ps_span row, ps_span *spans) {
-    const char *at = text + row.before + 1, *row_end = text + row.after;
-    for (ps_step *step = parser->shapes.first; step;) {
-        const char *start = at + step->size, *end = NULL;
-        uint32_t quote = step->kind == PS_SHAPE_STRING;
-        if (PS_LIKELY(starts_with_literal(&parser->shapes, step, at))) {
-            if (quote)
-                end = find_string_end(start);
-            else if (step->kind == PS_SHAPE_BARE)
-                end = find_bare_end(start);
-            else if (step->kind == PS_SHAPE_ARRAY)
-                end = memcmp(start, "[]", 2) == 0 ? start + 2
-                                                  : ps_json_array_end(parser, start, row_end, step->depth);
-            else if (start == row_end)
-                return true;
-        }
-        if (!PS_LIKELY(end)) {
-            step = step->other;
-            continue;
-        }
-        spans[step->field] = (ps_span){(uint32_t)(start - text) - 1 - quote, (uint32_t)(end - text) + quote};
-        at = foreseen_end(step, start, end);
-        step = step->next;
+PS_HOT void leap_row(row_group group, leaping *own, size_t row) {
+    const uint32_t place = group.places[row];
+    sightings faults = {0};
+    if (own->blocks > 1)
+        ps_look_ahead(&own->ahead);
+#pragma GCC unroll 4
+    for (size_t i = 0; i < own->blocks; i++)
+        faults = note_leap_faults(faults, group.text + place, &own->leap->ranges, 64 * i, own->free_bytes[i]);
+    if (!PS_LIKELY(!any_sighted(faults))) {
+        own->failed |= UINT64_C(1) << row;
+        return;
     }
-    return false;
-}
-
-/* Adds rows while they fit the stencil for their length, and returns the batch's new count. */
-APART size_t match_stencils(ps_parser *parser, const uint32_t *edges, size_t count, size_t most) {
-    const char *text = parser->text;
-    for (; count < most; count++, edges++) {
-        const uint32_t before = edges[0], size = edges[1] - before - 1;
-        if (size >= PS_STENCIL_BYTES || parser->stencils.states[size] != PS_STENCIL_READY ||
-            !fits_stencil(text + before + 1, size, &parser->stencils.items[size]))
-            break;
-        uint32_t *spans = (uint32_t *)(void *)parser->spans[count];
+    group.places[row] = place + own->size;
+    if (own->has_fields) {
+        uint32_t *edges = (uint32_t *)(void *)group.spans[row];
 #pragma omp simd
-        for (size_t i = 0; i < PS_STENCIL_EDGES; i++)
-            spans[i] = parser->stencils.items[size].edges[i] + before;
+        for (size_t i = 0; i < 2 * PS_ROW_SPANS; i++)
+            edges[i] ^= (edges[i] ^ (place + own->leap->edges[i])) & own->leap->found[i];
     }
-    return count;
 }
 
-static const uint32_t *match_shapes(ps_parser *parser, const uint32_t *edges, const uint32_t *last) {
-    const size_t first = parser->count, most = PS_MIN(PS_BATCH_ROWS, first + (size_t)(last - edges));
-    size_t count = first;
-    for (; (count = match_stencils(parser, edges + (count - first), count, most)) < most; count++) {
-        ps_span *spans = parser->spans[count], row = {edges[count - first], edges[count - first + 1]};
-        size_t size = row.after - row.before - 1;
-        for (size_t field = 0; field < PS_FIELDS; field++)
-            spans[field] = PS_EMPTY_SPAN;
-        /* The first row of each length goes to the walker, which cuts its stencil. */
-        if ((size < PS_STENCIL_BYTES && parser->stencils.states[size] == PS_STENCIL_UNTRIED) ||
-            !match_row(parser, parser->text, row, spans))
-            break;
-        spans[PS_WHOLE_ROW] = row;
+PS_HOT uint64_t leap_blocks(row_group group, const ps_leap *leap, uint64_t rows, size_t blocks) {
+    leaping own = {leap, {0}, blocks, (uint32_t)leap->size, leap->has_fields, *group.ahead, 0};
+    memcpy(own.free_bytes, leap->free_bytes, sizeof own.free_bytes);
+    CALL_FOR_ROWS(rows, leap_row, group, &own);
+    *group.ahead = own.ahead;
+    return rows & ~own.failed;
+}
+
+/* Returns the rows that it moved on. */
+APART uint64_t take_leap(const row_group *shared, const ps_leap *leap, uint64_t rows) {
+    const row_group group = *shared;
+    return leap->size < 64    ? leap_blocks(group, leap, rows, 1)
+           : leap->size < 128 ? leap_blocks(group, leap, rows, 2)
+           : leap->size < 192 ? leap_blocks(group, leap, rows, 3)
+                              : leap_blocks(group, leap, rows, 4);
+}
+
+/* The states at which rows wait. */
+typedef struct {
+    ps_state *states[PS_SHAPE_ROWS];
+    size_t count;
+    uint64_t ended;
+} agenda;
+
+static void send_rows(agenda *open, ps_state *to, uint64_t rows) {
+    if (!to) {
+        open->ended |= rows;
+        return;
     }
-    parser->count = count;
-    return edges + (count - first);
+    if (rows && !to->waiting)
+        open->states[open->count++] = to;
+    to->waiting |= rows;
+}
+
+/* The earliest, so that rows which went apart can meet again. */
+static ps_state *next_state(agenda *open) {
+    size_t best = 0;
+    for (size_t i = 1; i < open->count; i++)
+        best = open->states[i]->rank < open->states[best]->rank ? i : best;
+    ps_state *state = open->states[best];
+    open->states[best] = open->states[--open->count];
+    return state;
+}
+
+/* Returns the rows that it moved on. */
+static uint64_t take_step(const row_group *group, agenda *open, const ps_step *step, uint64_t rows) {
+    /* Where many rows go another way, they are sorted out first, without a branch. */
+    const bool sorted = step->other && !step->is_likely;
+    if (sorted)
+        rows = rows_with_literal(group, step, rows);
+    const uint64_t leapt = step->leap && rows ? take_leap(group, step->leap, rows) : 0;
+    if (leapt)
+        send_rows(open, step->leap->to, leapt);
+    rows &= ~leapt;
+    const bool has_literal = sorted || step->size > PS_STEP_HEAD_BYTES || step->kind == PS_SHAPE_END;
+    if (has_literal && !sorted)
+        rows = rows_with_literal(group, step, rows);
+    if (rows && step->kind != PS_SHAPE_END) {
+        FOR_EACH_ROW (row, take_usual_values(group, step, rows, has_literal))
+            rows ^= (uint64_t)!take_unusual(*group, step, row) << row;
+    }
+    send_rows(open, step->to, rows);
+    return leapt | rows;
+}
+
+static uint64_t match_shapes(ps_parser *parser, size_t first, uint64_t rows) {
+    uint32_t places[PS_SHAPE_ROWS];
+    const row_group group = {parser->text, parser->ahead, parser->spans + first, places};
+    agenda open;
+    open.count = open.ended = 0;
+    FOR_EACH_ROW (row, rows)
+        places[row] = group.spans[row][PS_WHOLE_ROW].before + 1;
+    if (parser->shapes.step_count > 0)
+        send_rows(&open, parser->shapes.states, rows);
+    while (open.count > 0) {
+        ps_state *state = next_state(&open);
+        uint64_t left = state->waiting;
+        state->waiting = 0;
+        for (const ps_step *step = state->steps; step && left; step = step->other)
+            left &= ~take_step(&group, &open, step, left);
+    }
+    return open.ended;
 }

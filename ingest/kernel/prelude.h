@@ -1,18 +1,33 @@
 /* What a kernel's file starts from. It then defines these for its instruction set, and includes kernel.inc:
  *
  * - block, load_block, block_equals: 64 bytes, and one bit for each that equals a given byte.
+ * - sightings, note_byte, any_sighted: whether a byte was in any of many blocks. Starts zeroed.
  * - lowest_bit: its number, or anything if there is none.
+ * - lowest_bits: so many of them, for a count below 256.
  * - prefix_xor: each bit XORed with all below it.
  * - write_places: base plus the number of each set bit. It may write 64 in any case.
  * - differences: one bit for each of 32 bytes in which two texts differ.
  * - string_stops, non_ascii: one bit for each of 32 bytes that is a quote, backslash or control; above 127.
- * - fits_stencil: whether a row is within a stencil's ranges. It may also refuse one that is.
+ * - non_digits: one bit for the first of 32 bytes that is no digit, and maybe for later ones.
+ * - plain_string_bytes: how many of 64 bytes come before the first such stop.
+ * - literal_head, load_head, has_head: those of 32 bytes that a mask chooses, and whether a text starts so.
+ * - note_leap_faults: sights any of 64 bytes that is outside a stencil's ranges, or is free and a backslash.
  * - clock_seconds: the second of the day, for a time that matches a memo; else 86,400 or more.
  * - convert_numbers: four words that each end in 1 to 8 digits; NOT_A_NUMBER for any other.
  * - decode_wallet, decode_uuid: 40 hex digits, or the 36 bytes of a UUID, to a key's bytes.
+ * - hex_faults, no_faults, were_hex: what was wrong with the digits of many players, gathered.
+ * - fits_stencil: whether a row's first `reach` bytes, or more, are within a stencil's ranges.
+ * - row_reader, start_rows, read_row: a row that fits, to its time, and its mark's game and key. A text
+ * player is left out.
  *
- * With UNIFORM_COLUMNS, also:
- * - add_wallet, were_wallets: 40 hex digits to a whole mark, with the faults of many gathered in a block. */
+ * With VECTOR_KERNEL, also:
+ * - add_wallet: 40 hex digits to a whole mark.
+ * - what engine/minutes/absorb.inc lists.
+ * Without it: digest_bytes.
+ *
+ * With SPARSE_PLACES, also:
+ * - write_sparse_places: write_places for eight words in a row. Gives the end, or NULL for bits that lie
+ * close. */
 #ifndef PS_INGEST_KERNEL_PRELUDE_H
 #define PS_INGEST_KERNEL_PRELUDE_H
 
@@ -29,12 +44,21 @@
 
 #define NOT_A_NUMBER UINT32_MAX
 
+/* Two digits give a byte of a mark, so this many come before the player's. */
+enum { BEFORE_WALLET = 2 * offsetof(ps_mark, key) };
+
 PS_HOT uint64_t load_word(const char *at) {
     return ps_lane_word(at, 0);
 }
 
 PS_HOT uint64_t repeated(char byte) {
     return 0x0101010101010101U * (uint8_t)byte;
+}
+
+/* Keeps the compiler from branching on how the value came about. */
+PS_HOT uint64_t unforeseeable(uint64_t value) {
+    __asm__("" : "+r"(value));
+    return value;
 }
 
 /* The lowest `count` bits, of at most 64. */

@@ -8,6 +8,8 @@ static size_t count_byte(ps_slice text, char byte) {
     return count;
 }
 
+enum { LINE_STEP_BLOCKS = 32, LINE_STEP_BYTES = 64 * LINE_STEP_BLOCKS };
+
 /* A block rarely ends more than one line, and a branch on whether it ends any would often be wrong. */
 PS_HOT uint32_t *add_line_ends(uint32_t *edges, size_t at, uint64_t ends) {
     *edges = (uint32_t)at + lowest_bit(ends);
@@ -17,15 +19,59 @@ PS_HOT uint32_t *add_line_ends(uint32_t *edges, size_t at, uint64_t ends) {
     return edges + count;
 }
 
-static ps_scan scan_lines(char terminator, const char *text, size_t from, size_t to, uint32_t *edges) {
+/* All ends are found before any is written, since a word that was just stored is slow to load as part of a
+ * block. */
+PS_HOT uint32_t *add_step_of_lines(uint32_t *edges, const char *text, size_t at, char terminator,
+                                   sightings *quotes, ps_lookahead *ahead) {
+    _Alignas(64) uint64_t ends[LINE_STEP_BLOCKS];
+#pragma GCC unroll 32
+    for (size_t i = 0; i < LINE_STEP_BLOCKS; i++) {
+        const block bytes = load_block(text + at + 64 * i);
+        if (i % 4 == 0)
+            ps_look_ahead(ahead);
+        *quotes = note_byte(*quotes, bytes, '"');
+        ends[i] = block_equals(bytes, terminator);
+#ifndef SPARSE_PLACES
+        edges = add_line_ends(edges, at + 64 * i, ends[i]);
+#endif
+    }
+#ifdef SPARSE_PLACES
+    for (size_t first = 0; first < LINE_STEP_BLOCKS; first += 8) {
+        uint32_t *end = write_sparse_places(edges, (uint32_t)(at + 64 * first), ends + first);
+        for (size_t i = first; !end && i < first + 8; i++)
+            edges = add_line_ends(edges, at + 64 * i, ends[i]);
+        edges = end ? end : edges;
+    }
+#endif
+    return edges;
+}
+
+PS_HOT ps_scan find_lines(char terminator, const char *text, size_t from, size_t to, uint32_t *edges,
+                          ps_lookahead *lookahead, bool stop_at_quote) {
+    ps_lookahead ahead = *lookahead;
     uint32_t *next = edges;
-    size_t at = from;
-#pragma GCC unroll 2
-    for (; at + 64 < to; at += 64)
-        next = add_line_ends(next, at, block_equals(load_block(text + at), terminator));
-    next = add_line_ends(next, at, block_equals(load_block(text + at), terminator) & low_mask(to - at));
+    uint64_t quotes = 0;
+    sightings seen = {0};
+    /* A load across two cache lines costs twice as much. */
+    for (size_t at = from, size; at < to; at += size) {
+        const block first = load_block(text + at);
+        size = PS_MIN(to - at, 64 - (uintptr_t)(text + at) % 64);
+        quotes |= block_equals(first, '"') & low_mask(size);
+        next = add_line_ends(next, at, block_equals(first, terminator) & low_mask(size));
+        for (; at + size + LINE_STEP_BYTES <= to && !(stop_at_quote && any_sighted(seen));
+             size += LINE_STEP_BYTES)
+            next = add_step_of_lines(next, text, at + size, terminator, &seen, &ahead);
+        if (stop_at_quote && (quotes || any_sighted(seen)))
+            return (ps_scan){.quoted = true};
+    }
+    *lookahead = ahead;
     size_t count = (size_t)(next - edges);
     return (ps_scan){.cells = count, .rows = count, .end = count ? next[-1] + 1 : from};
+}
+
+static ps_scan scan_unquoted_lines(char terminator, const char *text, size_t from, size_t to, uint32_t *edges,
+                                   ps_lookahead *ahead) {
+    return find_lines(terminator, text, from, to, edges, ahead, true);
 }
 
 /* What one block passes on to the next, each in bit 0. */
@@ -80,11 +126,13 @@ typedef struct {
     uint64_t quotes_seen;
     uint64_t quoted_breaks;
     quote_state quotes;
+    ps_lookahead ahead;
 } cursor;
 
 /* Takes the `valid` bytes of a block. False, with nothing taken, at a quote that cannot be counted. */
 PS_HOT bool scan_block(cursor *scan, ps_dialect dialect, const char *text, uint64_t valid, bool with_quotes) {
     block bytes = load_block(text + scan->at);
+    ps_look_ahead(&scan->ahead);
     uint64_t terminators = block_equals(bytes, dialect.terminator), quotes = block_equals(bytes, '"') & valid;
     uint64_t separators = (block_equals(bytes, dialect.delimiter) | terminators) & valid;
     if (with_quotes) {
@@ -119,8 +167,9 @@ APART void scan_quoted(cursor *scan, ps_dialect dialect, const char *text, size_
     scan_whole_blocks(scan, dialect, text, to, true);
 }
 
-static ps_scan scan_cells(ps_dialect dialect, const char *text, size_t from, size_t to, uint32_t *edges) {
-    cursor scan = {.at = from, .next_edge = edges};
+static ps_scan scan_cells(ps_dialect dialect, const char *text, size_t from, size_t to, uint32_t *edges,
+                          ps_lookahead *ahead) {
+    cursor scan = {.at = from, .next_edge = edges, .ahead = *ahead};
     ps_scan slow = {0};
     scan_unquoted(&scan, dialect, text, to);
     scan.quotes.after_separator =
@@ -132,8 +181,9 @@ static ps_scan scan_cells(ps_dialect dialect, const char *text, size_t from, siz
         slow.cells = (size_t)(scan.next_edge - edges);
         slow.rows = scan.rows;
         size_t at = scan_slowly(dialect, text, from, scan.at + 64, to, edges, &slow);
-        scan = (cursor){at, edges + slow.cells, slow.rows, 1, 1, {.after_separator = 1}};
+        scan = (cursor){at, edges + slow.cells, slow.rows, 1, 1, {.after_separator = 1}, scan.ahead};
     }
+    *ahead = scan.ahead;
     size_t cells = (size_t)(scan.next_edge - edges);
     while (cells > 0 && text[edges[cells - 1] & ~PS_MALFORMED_CELL] != dialect.terminator)
         cells--;
@@ -145,7 +195,9 @@ static ps_scan scan_cells(ps_dialect dialect, const char *text, size_t from, siz
                      scan.quoted_breaks != 0};
 }
 
-static ps_scan scan(ps_dialect dialect, const char *text, size_t from, size_t to, uint32_t *edges) {
-    return dialect.delimiter == dialect.terminator ? scan_lines(dialect.terminator, text, from, to, edges)
-                                                   : scan_cells(dialect, text, from, to, edges);
+static ps_scan scan(ps_dialect dialect, const char *text, size_t from, size_t to, uint32_t *edges,
+                    ps_lookahead *ahead) {
+    return dialect.delimiter == dialect.terminator
+               ? find_lines(dialect.terminator, text, from, to, edges, ahead, false)
+               : scan_cells(dialect, text, from, to, edges, ahead);
 }

@@ -1,46 +1,6 @@
 /* One program writes a whole file, so the cells of a column mostly have the size and the quotes of the first.
  * These decode such a column with one verdict for the batch. After a false, it is decoded row by row. */
 
-/* A time fits if each of its bytes, XORed with `text`, is at most `limits`. Eight of them give its seconds.
- */
-typedef struct {
-    char text[64];
-    uint8_t limits[64];
-    size_t digits_at;
-    int64_t base;
-    bool is_clock; /* They are "HH:MM:SS", and else the last eight digits of a Unix time. */
-} time_pattern;
-
-PS_HOT bool learn_time(const ps_parser *parser, ps_slice raw, time_pattern *pattern) {
-    const ps_column column = parser->columns[PS_TIME];
-    const plain_cell cell = cell_at(parser->text, column, 0, column.dressed);
-    const size_t lead = (size_t)(cell.at - raw.data);
-    int64_t time;
-    pattern->is_clock = iso_time(parser->days, cell, &time);
-    if (!pattern->is_clock && !unix_time(cell, &time))
-        return false;
-    memcpy(pattern->text, raw.data, sizeof pattern->text);
-    for (size_t i = 0; i < sizeof pattern->limits; i++)
-        pattern->limits[i] = (uint8_t)i < (uint8_t)raw.size ? 0 : UINT8_MAX;
-    if (pattern->is_clock) {
-        const ps_day_memo *memo = &parser->days[ps_day_memo_place(cell.at, cell.size)];
-        memcpy(pattern->text + lead, memo->text, cell.size);
-        memcpy(pattern->limits + lead, memo->limits, cell.size);
-        pattern->digits_at = lead + 11;
-        pattern->base = memo->midnight;
-        return true;
-    }
-    for (size_t i = 2; i < cell.size; i++) {
-        if (ps_is_digit(cell.at[i])) {
-            pattern->text[lead + i] = '0';
-            pattern->limits[lead + i] = 9;
-        }
-    }
-    pattern->digits_at = lead + 2;
-    pattern->base = time - time % 100000000;
-    return true;
-}
-
 /* Leaves each row's eight digits in `times`. */
 PS_HOT bool gather_times(ps_parser *parser, const time_pattern *pattern, uint32_t size, bool is_long) {
     const char *text = parser->text + 1, *digits = text + pattern->digits_at;
@@ -94,13 +54,12 @@ APART bool uniform_times(ps_parser *parser) {
 
 /* `lead` bytes come before the digits, and `trail` bytes after them. They must be those of `first`. */
 PS_HOT bool gather_wallets(ps_parser *parser, ps_slice first, size_t lead, size_t trail) {
-    static const char zeros[64];
     const char *text = parser->text + 1, *digits = text + lead;
     const uint32_t *edges = parser->columns[PS_PLAYER].edges;
     const size_t count = parser->count, stride = parser->columns[PS_PLAYER].stride;
     const uint64_t head = load_word(first.data), tail = load_word(first.data + first.size - trail);
     uint64_t head_changes = 0, tail_changes = 0;
-    block faults = load_block(zeros);
+    hex_faults faults = no_faults();
 #pragma GCC unroll 4
     for (size_t row = 0; row < count; row++, edges += stride) {
         const uint32_t before = edges[0];
@@ -111,8 +70,7 @@ PS_HOT bool gather_wallets(ps_parser *parser, ps_slice first, size_t lead, size_
             tail_changes |= load_word(digits + before + 40) ^ tail;
         faults = add_wallet(faults, digits + before, &parser->marks[row]);
     }
-    return were_wallets(faults) && !(head_changes & low_mask(8 * lead)) &&
-           !(tail_changes & low_mask(8 * trail));
+    return were_hex(faults) && !(head_changes & low_mask(8 * lead)) && !(tail_changes & low_mask(8 * trail));
 }
 
 APART bool uniform_wallets(ps_parser *parser) {

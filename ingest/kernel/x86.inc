@@ -1,5 +1,5 @@
 /* What the AVX2 and AVX-512 kernels share: a field rarely fills more than 32 bytes. */
-#define UNIFORM_COLUMNS
+#define VECTOR_KERNEL
 
 PS_HOT __m128i load_16(const void *at) {
     return _mm_loadu_si128(at);
@@ -29,6 +29,10 @@ PS_HOT uint32_t lowest_bit(uint64_t bits) {
     return (uint32_t)_tzcnt_u64(bits);
 }
 
+PS_HOT uint64_t lowest_bits(uint64_t bits, size_t count) {
+    return _bzhi_u64(bits, (unsigned)count);
+}
+
 PS_HOT uint64_t prefix_xor(uint64_t bits) {
     return (uint64_t)_mm_cvtsi128_si64(
         _mm_clmulepi64_si128(_mm_cvtsi64_si128((long long)bits), _mm_set1_epi8(-1), 0));
@@ -38,11 +42,33 @@ PS_HOT uint32_t differences(const char *left, const char *right) {
     return ~bits_of(_mm256_cmpeq_epi8(load_32(left), load_32(right)));
 }
 
+typedef struct {
+    __m256i bytes;
+    __m256i counted;
+} literal_head;
+
+PS_HOT literal_head load_head(const char *bytes, uint32_t mask) {
+    const __m256i each_byte =
+        _mm256_setr_epi64x(0, 0x0101010101010101, 0x0202020202020202, 0x0303030303030303);
+    const __m256i own_bit = _mm256_set1_epi64x((long long)0x8040201008040201);
+    const __m256i bits =
+        _mm256_and_si256(_mm256_shuffle_epi8(_mm256_set1_epi32((int)mask), each_byte), own_bit);
+    return (literal_head){load_32(bytes), _mm256_cmpeq_epi8(bits, own_bit)};
+}
+
+PS_HOT bool has_head(const char *at, literal_head head) {
+    return _mm256_testz_si256(_mm256_xor_si256(load_32(at), head.bytes), head.counted);
+}
+
 PS_HOT uint32_t string_stops(const char *at) {
     __m256i bytes = load_32(at);
     /* Flipping one bit moves the quote next to the controls, so that one comparison finds both. */
     return bits_of(_mm256_or_si256(at_most(_mm256_xor_si256(bytes, splat(2)), ' '),
                                    _mm256_cmpeq_epi8(bytes, splat('\\'))));
+}
+
+PS_HOT uint32_t non_digits(const char *at) {
+    return bits_of(_mm256_adds_epu8(_mm256_xor_si256(load_32(at), splat('0')), splat(0x76)));
 }
 
 PS_HOT uint32_t non_ascii(const char *at) {
@@ -103,7 +129,6 @@ PS_HOT bool all_nibbles(__m256i values) {
 
 /* The 64 bytes that end with a wallet's digits give a mark when pairs of them are weighed so: zeros, which
  * are also a wallet's tag, and then the key. */
-enum { BEFORE_WALLET = 2 * offsetof(ps_mark, key) };
 static const uint64_t wallet_weights[8] = {0,
                                            0,
                                            0,
@@ -133,4 +158,26 @@ PS_HOT bool decode_uuid(const char *text, uint8_t key[PS_MARK_KEY_BYTES]) {
     uint32_t dashes = 1U << 8 | 1U << 13 | 1U << 18 | 1U << 23;
     store_hex(values, key);
     return all_nibbles(values) && (bits_of(_mm256_cmpeq_epi8(load_32(text), splat('-'))) & dashes) == dashes;
+}
+
+/* A row's digits are weighed and added in pairs, by its stencil; then the pairs; then a number's two halves.
+ */
+typedef struct {
+    uint64_t by_pair[8];
+    __m256i by_half;
+    bool is_uuid;
+} row_reader;
+
+PS_HOT row_reader start_rows(ps_row_form form) {
+    const uint64_t clock = 0x0001003C0001003C, number = 0x0001006400010064, key = 0x0100000101000001;
+    return (row_reader){{form.is_clock ? clock : number, number, number, key, key, key, key, key},
+                        _mm256_setr_epi32(form.is_clock ? 0x1003C : 0x12710, 0x12710, 0x12710, 0, 0, 0, 0, 0),
+                        form.player_tag == PS_TAG_UUID};
+}
+
+/* `halves` has those of the three numbers, and then the key. */
+PS_HOT void store_row(const row_reader *reader, __m256i halves, ps_mark *mark, ps_row_time *time) {
+    const __m256i numbers = _mm256_madd_epi16(halves, reader->by_half);
+    _mm_storel_epi64((void *)time, _mm256_castsi256_si128(numbers));
+    _mm256_storeu_si256((void *)mark, _mm256_blend_epi32(halves, numbers, 4));
 }

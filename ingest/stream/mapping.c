@@ -7,12 +7,8 @@
 
 #include "engine/base/memory.h"
 
-/* Since Linux 5.14. Without it, each page comes in when it is first read. */
-#ifndef MADV_POPULATE_READ
-#define MADV_POPULATE_READ 22
-#endif
-
-enum { STEP_BYTES = PS_WINDOW_MOST_BYTES / 2 };
+/* Linux maps the cached pages around a fault, this many bytes at least. */
+enum { STEP_BYTES = PS_WINDOW_MOST_BYTES / 2, FAULT_BYTES = 64 << 10 };
 
 static _Thread_local ps_mapping *watched;
 
@@ -49,19 +45,21 @@ void ps_mapping_watch(ps_mapping *mapping) {
     watched = mapping;
 }
 
-static void advise(const ps_mapping *mapping, size_t start, size_t end, int advice) {
-    end = PS_MIN(end, mapping->size);
+static void let_go(const ps_mapping *mapping, size_t start, size_t end) {
     if (start < end)
-        madvise(mapping->bytes + start, end - start, advice);
+        madvise(mapping->bytes + start, end - start, MADV_DONTNEED);
 }
 
 void ps_mapping_slide(const ps_mapping *mapping, ps_window *window, size_t start, size_t end) {
-    ps_window next = {start - start % STEP_BYTES, (end + STEP_BYTES - 1) / STEP_BYTES * STEP_BYTES};
-    if (next.start < window->start) {
-        advise(mapping, window->start, window->end, MADV_DONTNEED);
-        *window = (ps_window){0};
+    start -= start % STEP_BYTES;
+    end = PS_MIN(end, mapping->size);
+    if (start < window->start || start >= window->end) {
+        let_go(mapping, window->start, window->end);
+        *window = (ps_window){start, start};
     }
-    advise(mapping, window->start, PS_MIN(window->end, next.start), MADV_DONTNEED);
-    advise(mapping, PS_MAX(window->end, next.start), next.end, MADV_POPULATE_READ);
-    *window = next;
+    let_go(mapping, window->start, start);
+    window->start = start;
+    /* A prefetch would pass over a page that is not mapped. */
+    for (; window->end < end; window->end = PS_MIN(window->end + FAULT_BYTES, mapping->size))
+        (void)*(volatile const char *)(mapping->bytes + window->end);
 }

@@ -1,4 +1,4 @@
-/* The AVX-512 kernel's own source, with its few 512-bit instructions replaced by plain C, so that its logic
+/* The AVX-512 kernel's own source, with its 512-bit instructions replaced by plain C, so that its logic
  * is tested on processors that lack them. */
 #include <immintrin.h>
 #include <stdint.h>
@@ -100,24 +100,104 @@ static __m256i model_narrow(wide a) {
     return _mm256_loadu_si256((const void *)bytes);
 }
 
-#define __m512i wide
-#define _mm512_loadu_si512 model_load
-#define _mm512_storeu_si512 model_store
-#define _mm512_set1_epi8(byte) model_repeat(0x01010101U * (uint8_t)(byte))
-#define _mm512_set1_epi32(word) model_repeat((uint32_t)(word))
-#define _mm512_set_epi64(h, g, f, e, d, c, b, a) ((wide){.longs = {a, b, c, d, e, f, g, h}})
+static wide model_look_up_64(wide places, wide table) {
+    return model_look_up(table, places, table);
+}
+
+static wide model_blend_bytes(uint64_t mask, wide a, wide b) {
+    for (int i = 0; i < 64; i++)
+        a.bytes[i] = mask >> i & 1 ? b.bytes[i] : a.bytes[i];
+    return a;
+}
+
+static uint64_t model_share_bits(wide a, wide b) {
+    uint64_t mask = 0;
+    for (int i = 0; i < 64; i++)
+        mask |= (uint64_t)((a.bytes[i] & b.bytes[i]) != 0) << i;
+    return mask;
+}
+
+static uint32_t model_equal_words(uint32_t chosen, wide a, wide b) {
+    uint32_t mask = 0;
+    for (int i = 0; i < 16; i++)
+        mask |= (uint32_t)(a.words[i] == b.words[i]) << i;
+    return mask & chosen;
+}
+
+static wide model_repeat_half(__m256i half) {
+    wide value;
+    memcpy(value.bytes, &half, sizeof half);
+    memcpy(value.bytes + sizeof half, &half, sizeof half);
+    return value;
+}
+
+static __m256i model_low_half(wide a) {
+    return _mm256_loadu_si256((const void *)a.bytes);
+}
+
+/* An instruction that works on 32-bit words, given what it makes of word `i`. */
+#define MODEL_WORDS(name, word)         \
+    static wide name(wide a, wide b) {  \
+        wide value;                     \
+        (void)b;                        \
+        for (size_t i = 0; i < 16; i++) \
+            value.words[i] = (word);    \
+        return value;                   \
+    }
+
+MODEL_WORDS(model_subtract, a.words[i] - b.words[i])
+MODEL_WORDS(model_xor, a.words[i] ^ b.words[i])
+MODEL_WORDS(model_shift_left, a.words[i] << b.words[i])
+MODEL_WORDS(model_leading_zeros, a.words[i] ? (uint32_t)__builtin_clz(a.words[i]) : 32)
+MODEL_WORDS(model_weigh_words, (uint32_t)((int16_t)a.pairs[2 * i] * (int16_t)b.pairs[2 * i] +
+                                          (int16_t)a.pairs[2 * i + 1] * (int16_t)b.pairs[2 * i + 1]))
+
+static wide model_or_chosen(wide others, uint32_t chosen, wide a, wide b) {
+    for (int i = 0; i < 16; i++)
+        others.words[i] = chosen >> i & 1 ? a.words[i] | b.words[i] : others.words[i];
+    return others;
+}
+
+/* Depending on the compiler and its options, any of these may be a macro already. */
 #undef _mm512_cmpeq_epi8_mask
-#define _mm512_cmpeq_epi8_mask model_equal
-#define _mm512_maskz_compress_epi8 model_compress
-#define _mm512_castsi512_si128(value) (value)
-#define _mm512_cvtepu8_epi32 model_widen
-#define _mm512_add_epi32 model_add
-#define _mm512_sub_epi8 model_subtract_bytes
-#define _mm512_or_si512 model_or
 #undef _mm512_cmpgt_epu8_mask
+#undef _mm512_mask_cmpeq_epi8_mask
+#undef _mm512_mask_cmpeq_epi32_mask
+#undef _mm512_mask_blend_epi8
+#undef _mm512_slli_epi32
+
+#define __m512i wide
+#define _kor_mask64(a, b) ((a) | (b))
+#define _kortestz_mask64_u8(a, b) (((a) | (b)) == 0)
+#define _mm512_add_epi32 model_add
+#define _mm512_broadcast_i64x4 model_repeat_half
+#define _mm512_castsi512_si128(value) (value)
+#define _mm512_castsi512_si256 model_low_half
+#define _mm512_cmpeq_epi8_mask model_equal
 #define _mm512_cmpgt_epu8_mask model_above
-#define _mm512_permutex2var_epi8 model_look_up
-#define _mm512_maddubs_epi16 model_weigh_pairs
 #define _mm512_cvtepi16_epi8 model_narrow
+#define _mm512_cvtepu8_epi32 model_widen
+#define _mm512_loadu_si512 model_load
+#define _mm512_lzcnt_epi32(a) model_leading_zeros(a, model_repeat(0))
+#define _mm512_madd_epi16 model_weigh_words
+#define _mm512_maddubs_epi16 model_weigh_pairs
+#define _mm512_mask_blend_epi8 model_blend_bytes
+#define _mm512_mask_cmpeq_epi32_mask model_equal_words
+#define _mm512_mask_cmpeq_epi8_mask(chosen, a, b) ((chosen)&model_equal(a, b))
+#define _mm512_mask_or_epi32 model_or_chosen
+#define _mm512_maskz_compress_epi8 model_compress
+#define _mm512_movepi8_mask(a) model_share_bits(a, model_repeat(0x80808080U))
+#define _mm512_or_si512 model_or
+#define _mm512_permutex2var_epi8 model_look_up
+#define _mm512_permutexvar_epi8 model_look_up_64
+#define _mm512_set1_epi32(word) model_repeat((uint32_t)(word))
+#define _mm512_set1_epi8(byte) model_repeat(0x01010101U * (uint8_t)(byte))
+#define _mm512_set_epi64(h, g, f, e, d, c, b, a) ((wide){.longs = {a, b, c, d, e, f, g, h}})
+#define _mm512_slli_epi32(a, count) model_shift_left(a, model_repeat(count))
+#define _mm512_storeu_si512 model_store
+#define _mm512_sub_epi32 model_subtract
+#define _mm512_sub_epi8 model_subtract_bytes
+#define _mm512_test_epi8_mask model_share_bits
+#define _mm512_xor_si512 model_xor
 #define ps_kernel_avx512 avx512_model
 #include "ingest/kernel/avx512.c" // NOLINT(bugprone-suspicious-include)

@@ -5,7 +5,9 @@
 
 extern const ps_kernel avx512_model;
 
-static ps_scan scan(ps_dialect dialect, const char *text, size_t from, size_t to, uint32_t *edges) {
+static ps_scan scan(ps_dialect dialect, const char *text, size_t from, size_t to, uint32_t *edges,
+                    ps_lookahead *ahead) {
+    (void)ahead;
     ps_scan whole = {.end = from, .quoted = true};
     for (size_t at = from, cells = 0; at < to; at++) {
         bool malformed = false;
@@ -36,10 +38,19 @@ static const char *string_end(const char *at) {
     return at;
 }
 
-static const uint32_t *match_nothing(ps_parser *parser, const uint32_t *edges, const uint32_t *last) {
+static uint64_t match_nothing(ps_parser *parser, size_t first, uint64_t rows) {
     (void)parser;
-    (void)last;
-    return edges;
+    (void)first;
+    (void)rows;
+    return 0;
+}
+
+static bool cut_nothing(const ps_parser *parser, ps_slice row, ps_stencil *stencil, ps_row_form *form) {
+    (void)parser;
+    (void)row;
+    (void)stencil;
+    (void)form;
+    return false;
 }
 
 static void decode(ps_parser *parser) {
@@ -53,12 +64,16 @@ static void decode(ps_parser *parser) {
     }
 }
 
-static void digest(ps_slice bytes, uint64_t seed, uint64_t result[2]) {
-    ps_kernel_scalar.digest(bytes, seed, result);
-}
-
 size_t test_kernels(const ps_kernel *kernels[MOST_TEST_KERNELS]) {
-    static const ps_kernel reference = {"reference", scan, count, string_end, match_nothing, decode, digest};
+    static ps_kernel reference;
+    reference = ps_kernel_scalar;
+    reference.name = "reference";
+    reference.scan = scan;
+    reference.count = count;
+    reference.string_end = string_end;
+    reference.match_shapes = match_nothing;
+    reference.decode = decode;
+    reference.cut_stencil = cut_nothing;
     kernels[0] = &reference;
     size_t total = 1 + ps_kernels_available(kernels + 1);
 #ifdef __x86_64__

@@ -7,6 +7,7 @@
 #include "cli/configure.h"
 #include "engine/base/memory.h"
 #include "ingest/chunk.h"
+#include "ingest/stencil/lines.h"
 #include "tests/support/reference.h"
 
 /* Kept from file to file, since setting them up takes far longer than reading one. */
@@ -15,8 +16,45 @@ static ps_names names[TRACE_VARIANTS];
 static ps_parser *parser;
 static uint32_t *edges;
 
-static const ps_kernel *traced;
+static const ps_kernel *traced; /* NULL unless a trace is under way. */
+static uint64_t sum_of_marks;
 static ps_buffer rows;
+trace_shortcuts trace_taken;
+
+/* Kernels go through rows in different orders, so the marks are summed. */
+static void note_minute(const ps_mark *mark, uint32_t minute) {
+    const ps_player player = ps_mark_player(mark);
+    uint64_t digest[2];
+    ps_kernel_scalar.digest(
+        (ps_slice){(const char *)player.bytes, PS_MAX(ps_tag_bytes(player.tag), PS_MARK_KEY_BYTES)},
+        ((uint64_t)mark->game << 32 | minute) * PS_TAG_LIMIT + player.tag, digest);
+    sum_of_marks += digest[0];
+}
+
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker sets these names.
+__typeof__(ps_collector_add) __real_ps_collector_add, __wrap_ps_collector_add;
+__typeof__(ps_collector_add_span) __real_ps_collector_add_span, __wrap_ps_collector_add_span;
+
+void __wrap_ps_collector_add(ps_collector *collector, ps_mark *marks, size_t count, bool any_wide) {
+    if (!traced)
+        __real_ps_collector_add(collector, marks, count, any_wide);
+    for (const ps_mark *mark = marks; traced && mark < marks + count; mark++) {
+        PS_ASSERT(mark->minutes && (any_wide || !ps_mark_is_wide(mark)));
+        for (uint32_t bits = mark->minutes; bits; bits &= bits - 1)
+            note_minute(mark, ps_mark_window(mark) * PS_WINDOW_MINUTES + (uint32_t)__builtin_ctz(bits));
+    }
+}
+
+void __wrap_ps_collector_add_span(ps_collector *collector, const ps_mark *mark, uint32_t first,
+                                  uint32_t last) {
+    if (traced) {
+        note_minute(mark, first);
+        note_minute(mark, last);
+    } else {
+        __real_ps_collector_add_span(collector, mark, first, last);
+    }
+}
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 
 static void drop_block(void *context, ps_block block) {
     (void)context;
@@ -43,23 +81,27 @@ static void set_up(void) {
     ps_game_names_add(&jobs[3].input.games, ps_slice_of("golf"), 3);
     ps_game_names_add(&jobs[3].input.games, ps_slice_of("7"), 8);
     spool.fd = open("/dev/null", O_WRONLY | O_CLOEXEC);
-    parser = ps_parser_create(jobs, names, NULL, &spool, ps_aggregator_create(1, 32 << 20, drop_block, NULL));
+    parser = ps_parser_create(jobs, names, &ps_kernel_scalar, &spool,
+                              ps_aggregator_create(1, 32 << 20, drop_block, NULL));
     edges = ps_chunks_alloc_edges();
 }
 
-static void decode_and_trace(ps_parser *own) {
-    traced->decode(own);
-    for (size_t row = 0; row < own->count; row++) {
-        if (own->dropped[row])
-            continue;
-        ps_player player = ps_mark_player(&own->marks[row]);
-        ps_buffer_printf(&rows, "%" PRId64 " %u %u %u ", own->times[row], own->durations[row],
-                         own->marks[row].game, player.tag);
-        ps_buffer_add(&rows, player.bytes, PS_MAX(ps_tag_bytes(player.tag), PS_MARK_KEY_BYTES));
-    }
+static size_t count_stenciled(ps_parser *own, uint32_t first, uint32_t last, uint32_t *misfits) {
+    const size_t count = traced->read_stenciled(own, first, last, misfits);
+    trace_taken.stenciled_rows += count == SIZE_MAX ? 0 : last - first - count;
+    return count;
 }
 
-/* Kernels go through a batch in different orders, so the rejects are summed. */
+static uint64_t count_matched(ps_parser *own, size_t first, uint64_t wanted) {
+    const uint64_t matched = traced->match_shapes(own, first, wanted);
+    bool any_leap = false;
+    for (size_t i = 0; i < own->shapes.step_count; i++)
+        any_leap |= own->shapes.steps[i].leap != NULL;
+    *(any_leap ? &trace_taken.rows_matched_with_leaps : &trace_taken.matched_rows) +=
+        (uint64_t)__builtin_popcountll(matched);
+    return matched;
+}
+
 static uint64_t sum_of_rejects(void) {
     uint64_t sum = 0, digest[2];
     for (ps_codec codec = {.in = ps_buffer_slice(&parser->rejects)}; codec.in.size;) {
@@ -71,23 +113,28 @@ static uint64_t sum_of_rejects(void) {
     return sum;
 }
 
-static uint64_t trace(const ps_kernel *kernel, const ps_layout *layout, size_t size) {
+static uint64_t trace(const ps_kernel *kernel, const ps_layout *layout, size_t size, bool for_stencils) {
     static ps_kernel wrapped;
     atomic_uint_fast64_t kept = 0;
     ps_report report = {0};
     traced = kernel;
     wrapped = *kernel;
-    wrapped.decode = decode_and_trace;
+    wrapped.read_stenciled = count_stenciled;
+    wrapped.match_shapes = count_matched;
+    sum_of_marks = 0;
     parser->kernel = &wrapped;
     ps_parser_enter(parser, layout, 0, &kept);
-    edges[0] = PS_CHUNK_AT - 1;
-    ps_piece piece = {
-        parser->own_text, edges,
-        kernel->scan(layout->dialect, parser->own_text, PS_CHUNK_AT, PS_CHUNK_AT + size, edges + 1), 1, 0};
+    parser->leaps.next_sample_row = 0;
+    ps_piece piece = ps_parser_scan(parser, (ps_piece){parser->own_text, .line = 1}, PS_CHUNK_AT,
+                                    PS_CHUNK_AT + size, edges);
     ps_buffer_add(&rows, edges, (piece.scan.cells + 1) * sizeof *edges);
+    piece.for_stencils = for_stencils && ps_lines_wanted(parser);
+    piece = ps_parser_scan(parser, piece, PS_CHUNK_AT, PS_CHUNK_AT + size, edges);
     ps_parser_read(parser, piece);
-    ps_buffer_printf(&rows, "%zu %d %" PRIu64 " %u", piece.scan.rows, (int)parser->fatal.status,
-                     sum_of_rejects(), parser->found.seen_names);
+    ps_buffer_printf(&rows, "%zu %" PRIu64 " %" PRIu64 " %" PRIu64 " %u", piece.scan.rows, sum_of_marks,
+                     parser->fatal.status == PS_OK ? 0 : parser->fatal_line, sum_of_rejects(),
+                     parser->found.seen_names);
+    traced = NULL;
     ps_parser_leave(parser, &report);
     ps_encode(ps_report_codec, &report, &rows);
     uint64_t accepted = ps_rows_accepted(&report.facts.counts);
@@ -99,9 +146,11 @@ static const char *compare_kernels(const ps_layout *layout, size_t size, uint64_
     const ps_kernel *kernels[MOST_TEST_KERNELS];
     const char *departing = NULL;
     ps_buffer expected = {0};
-    for (size_t i = 0, count = test_kernels(kernels); i < count; i++) {
+    /* The reference goes once, and each of the others with stencils and without. */
+    for (size_t run = 1, count = test_kernels(kernels); run < 2 * count; run++) {
+        const size_t i = run / 2;
         ps_buffer_clear(&rows);
-        *accepted = trace(kernels[i], layout, size);
+        *accepted = trace(kernels[i], layout, size, run % 2 == 0);
         if (i == 0)
             ps_buffer_add_slice(&expected, ps_buffer_slice(&rows));
         else if (!ps_slice_equal(ps_buffer_slice(&expected), ps_buffer_slice(&rows)))
@@ -116,7 +165,7 @@ const char *trace_disagreement(ps_slice file, unsigned variant, uint64_t *accept
         set_up();
     parser->job = &jobs[variant % TRACE_VARIANTS];
     parser->names = &names[variant % TRACE_VARIANTS];
-    file.size = PS_MIN(file.size, PS_CHUNK_BYTES / 4);
+    file.size = PS_MIN(file.size, PS_CHUNK_BYTES / 2);
     ps_layout layout;
     ps_report report = {0};
     ps_error error;

@@ -10,4 +10,13 @@ enum { TRACE_VARIANTS = 4 };
  * `accepted` gets the number of rows that were read. */
 const char *trace_disagreement(ps_slice file, unsigned variant, uint64_t *accepted);
 
+/* How often the shortcuts were taken, in all calls so far. */
+typedef struct {
+    uint64_t stenciled_rows;
+    uint64_t matched_rows;
+    uint64_t rows_matched_with_leaps;
+} trace_shortcuts;
+
+extern trace_shortcuts trace_taken;
+
 #endif

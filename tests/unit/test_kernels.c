@@ -1,6 +1,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 #include "cli/configure.h"
 #include "engine/base/files.h"
@@ -135,6 +136,25 @@ TEST(one_odd_byte_in_a_uniform_column_is_noticed) {
     ps_buffer_free(&file);
 }
 
+TEST(every_kernel_s_digest_is_the_library_s) {
+    const ps_kernel *kernels[MOST_TEST_KERNELS];
+    const size_t kernel_count = test_kernels(kernels);
+    char *bytes = ps_alloc(PS_CHUNK_BYTES + 1, 1);
+    for (size_t i = 0; i <= PS_CHUNK_BYTES; i++)
+        bytes[i] = (char)random_below(256);
+    for (size_t size = 0; size <= PS_CHUNK_BYTES;
+         size = size < 3200 ? size + 1 : 2 * (size & ~(size_t)2047)) {
+        const uint64_t seed = size % 3 ? (uint64_t)random_below(UINT32_MAX) << size % 33 : 0;
+        const XXH128_hash_t expected = XXH3_128bits_withSeed(bytes + 1, size, seed);
+        for (size_t i = 0; i < kernel_count; i++) {
+            uint64_t digest[2];
+            kernels[i]->digest((ps_slice){bytes + 1, size}, seed, digest);
+            assert_true(digest[0] == expected.high64 && digest[1] == expected.low64);
+        }
+    }
+    free(bytes);
+}
+
 static bool feed_once(void *fd, int *next, ps_buffer *name) {
     ps_buffer_add_text(name, "file");
     *next = *(int *)fd;
@@ -189,5 +209,5 @@ TEST(chunk_boundaries_change_nothing) {
     ps_job_free(&job);
 }
 
-RUN_TESTS(CASE(every_kernel_agrees_with_the_plain_definitions),
+RUN_TESTS(CASE(every_kernel_s_digest_is_the_library_s), CASE(every_kernel_agrees_with_the_plain_definitions),
           CASE(one_odd_byte_in_a_uniform_column_is_noticed), CASE(chunk_boundaries_change_nothing))

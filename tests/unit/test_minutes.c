@@ -1,6 +1,7 @@
 #include "engine/base/calendar.h"
 #include "engine/minutes/collector.h"
 #include "engine/minutes/merge.h"
+#include "tests/support/reference.h"
 #include "tests/support/unit.h"
 #include <stdatomic.h>
 
@@ -17,9 +18,17 @@ static ps_player player_of(uint32_t number, uint8_t bytes[PS_PLAYER_MAX_BYTES]) 
     return (ps_player){tags[number % PS_COUNT(tags)], bytes};
 }
 
+/* Each kernel's in turn. */
+static ps_absorber *next_absorber(void) {
+    static size_t turn;
+    const ps_kernel *kernels[MOST_TEST_KERNELS];
+    const size_t count = test_kernels(kernels);
+    return kernels[1 + turn++ % (count - 1)]->absorb;
+}
+
 static void play_randomly(ps_blocks *blocks, size_t budget_bytes) {
     ps_aggregator *aggregator = ps_aggregator_create(SEED, budget_bytes, ps_blocks_add_copy, blocks);
-    ps_collector *collector = ps_collector_create(aggregator);
+    ps_collector *collector = ps_collector_create(aggregator, next_absorber());
     for (int i = 0; i < 8000; i++) {
         uint8_t bytes[PS_PLAYER_MAX_BYTES];
         uint32_t player = random_below(PLAYERS), game = random_below(GAMES),
@@ -62,6 +71,17 @@ static void assert_union(ps_blocks *blocks, uint64_t seed) {
     assert_int_equal(memcmp(seen, expected, sizeof seen), 0);
 }
 
+TEST(each_kernel_s_cache_keeps_the_union) {
+    for (size_t i = 1; i < MOST_TEST_KERNELS; i++) {
+        ps_blocks blocks = {0};
+        memset(expected, 0, sizeof expected);
+        play_randomly(&blocks, SIZE_MAX);
+        assert_union(&blocks, SEED);
+        ps_blocks_free(&blocks);
+    }
+    memset(expected, 0, sizeof expected);
+}
+
 TEST(blocks_hold_the_union_through_spills_merges_and_reseeding) {
     ps_blocks blocks = {0}, reseeded = {0}, merged = {0};
     play_randomly(&blocks, SIZE_MAX);
@@ -97,7 +117,7 @@ TEST(players_whose_hashes_agree_stay_apart_and_blocks_stay_bounded) {
     assert_int_equal(ps_player_hash(twins[0], SEED), ps_player_hash(twins[1], SEED));
     ps_blocks blocks = {0};
     ps_aggregator *aggregator = ps_aggregator_create(SEED, SIZE_MAX, ps_blocks_add_copy, &blocks);
-    ps_collector *collector = ps_collector_create(aggregator);
+    ps_collector *collector = ps_collector_create(aggregator, next_absorber());
     for (uint32_t game = 0; game < MANY_GAMES; game++) {
         ps_mark mark = {.game = game};
         ps_mark_set_player(&mark, twins[game % 100 == 0]);
@@ -124,11 +144,12 @@ static void sum_minutes(void *sum, const ps_play *play) {
 }
 
 TEST(no_minute_is_lost_when_a_cache_grows_or_is_bypassed) {
-    enum { SESSIONS = 256 * PS_MARK_BATCH, MINUTES = 4 };
-    for (uint32_t shuffled = 0; shuffled <= 1; shuffled++) {
+    enum { SESSIONS = 512 * PS_MARK_BATCH, MINUTES = 4 };
+    for (uint32_t trial = 0; trial < 2 * (MOST_TEST_KERNELS - 1); trial++) {
+        const uint32_t shuffled = trial >= MOST_TEST_KERNELS - 1;
         ps_blocks blocks = {0};
         ps_aggregator *aggregator = ps_aggregator_create(SEED, SIZE_MAX, ps_blocks_add_copy, &blocks);
-        ps_collector *collector = ps_collector_create(aggregator);
+        ps_collector *collector = ps_collector_create(aggregator, next_absorber());
         ps_mark marks[PS_MARK_BATCH];
         for (uint32_t row = 0; row < SESSIONS * MINUTES; row++) {
             uint32_t session = row % SESSIONS, window = shuffled * session % PS_EPOCH_WINDOWS;
@@ -148,6 +169,7 @@ TEST(no_minute_is_lost_when_a_cache_grows_or_is_bypassed) {
     }
 }
 
-RUN_TESTS(CASE(no_minute_is_lost_when_a_cache_grows_or_is_bypassed),
+RUN_TESTS(CASE(each_kernel_s_cache_keeps_the_union),
+          CASE(no_minute_is_lost_when_a_cache_grows_or_is_bypassed),
           CASE(blocks_hold_the_union_through_spills_merges_and_reseeding),
           CASE(players_whose_hashes_agree_stay_apart_and_blocks_stay_bounded))

@@ -1,0 +1,110 @@
+/* Narrows a stencil to the usual forms of its row's cells, and notes where their digits lie. */
+
+typedef struct {
+    const ps_parser *parser;
+    const char *row;
+    ps_stencil *stencil;
+} cutter;
+
+static plain_cell first_cell(const ps_parser *parser, size_t field) {
+    const ps_column column = parser->columns[field];
+    return column.edges ? cell_at(parser->text, column, 0, true) : (plain_cell){0};
+}
+
+static void narrow(cutter cut, const char *at, uint8_t lowest, uint8_t highest) {
+    ps_stencil_narrow(cut.stencil, cut.row, (size_t)(at - cut.row), lowest, highest);
+}
+
+static void fix(cutter cut, const char *at, size_t size) {
+    for (size_t i = 0; i < size; i++)
+        narrow(cut, at + i, (uint8_t)at[i], (uint8_t)at[i]);
+}
+
+static void place_digit(cutter cut, size_t digit, const char *at, uint8_t weight) {
+    cut.stencil->places[digit] = (uint8_t)(at - cut.row);
+    cut.stencil->weights[digit] = weight;
+}
+
+static bool cut_time(cutter cut, ps_row_form *form) {
+    static const uint8_t clock_weights[8] = {10, 1, 0, 10, 1, 0, 10, 1};
+    const ps_slice raw = ps_span_text(cut.parser, ps_span_at(&cut.parser->columns[PS_TIME], 0));
+    time_pattern pattern;
+    if (!learn_time(cut.parser, raw, &pattern))
+        return false;
+    for (size_t i = 0; i < raw.size; i++)
+        narrow(cut, raw.data + i, (uint8_t)pattern.text[i], (uint8_t)(pattern.text[i] + pattern.limits[i]));
+    const char *digits = raw.data + pattern.digits_at;
+    memset(cut.stencil->places, (int)(digits - cut.row), sizeof cut.stencil->places);
+    for (size_t i = 0; i < 8; i++)
+        if (!pattern.is_clock || clock_weights[i])
+            place_digit(cut, i, digits + i, pattern.is_clock ? clock_weights[i] : i % 2 ? 1 : 10);
+    cut.stencil->words_at[PS_TIME_DIGITS] = (int16_t)(digits - cut.row);
+    form->time_base = pattern.base;
+    form->is_clock = pattern.is_clock;
+    return true;
+}
+
+static bool cut_number(cutter cut, plain_cell cell, size_t number) {
+    if (cell.size - 1 >= 8 || above_nine(digit_values(cell.at + cell.size, cell.size)))
+        return false;
+    for (size_t i = 0, digit = 8 * (number + 1) - cell.size; i < cell.size; i++, digit++) {
+        narrow(cut, cell.at + i, '0', '9');
+        place_digit(cut, digit, cell.at + i, digit % 2 ? 1 : 10);
+    }
+    cut.stencil->words_at[number] = (int16_t)(cell.at + cell.size - 8 - cut.row);
+    return true;
+}
+
+/* A range cannot say "hex digit", so decoding checks them once more. */
+static void cut_hex(cutter cut, plain_cell cell) {
+    for (size_t i = 0, digit = BEFORE_WALLET; i < cell.size; i++) {
+        narrow(cut, cell.at + i, '0', 'f');
+        if (cell.at[i] != '-') {
+            place_digit(cut, digit, cell.at + i, digit % 2 ? 1 : 16);
+            digit++;
+        }
+    }
+}
+
+/* Keeps out all that is_plain_text does: a '+' or a space, a last ".0", and in a short cell a null. */
+static void cut_text(cutter cut, plain_cell cell) {
+    for (size_t i = 0; i < cell.size; i++)
+        narrow(cut, cell.at + i, cell.size <= 4 ? '0' : '-', cell.size <= 4 ? '9' : '~');
+    if (cell.size >= 2)
+        narrow(cut, cell.at + cell.size - 2, '.' + 1, '~');
+    if (cell.size >= 2 && cell.at[cell.size - 2] == '.')
+        narrow(cut, cell.at + cell.size - 1, '1', '~');
+}
+
+static bool cut_player(cutter cut, ps_row_form *form) {
+    plain_cell cell = first_cell(cut.parser, PS_PLAYER);
+    ps_mark mark;
+    if (wallet_player(cell, &mark)) {
+        fix(cut, cell.at, 2);
+        cell = (plain_cell){cell.at + 2, cell.size - 2, cell.quoted};
+        cut_hex(cut, cell);
+        form->player_tag = PS_TAG_WALLET;
+    } else if (uuid_player(cell, &mark)) {
+        cut_hex(cut, cell);
+        form->player_tag = PS_TAG_UUID;
+    } else if (cell.size != 36 && cell.size != 42 &&
+               is_plain_text(cell, cut.parser->columns[PS_PLAYER].json)) {
+        cut_text(cut, cell);
+        form->player_tag = PS_TAG_LIMIT;
+    } else {
+        return false;
+    }
+    cut.stencil->player_at = (uint8_t)(cell.at - cut.row);
+    cut.stencil->player_size = (uint8_t)cell.size;
+    return true;
+}
+
+static bool cut_stencil(const ps_parser *parser, ps_slice row, ps_stencil *stencil, ps_row_form *form) {
+    const cutter cut = {parser, row.data, stencil};
+    const plain_cell event = first_cell(parser, PS_EVENT), duration = first_cell(parser, PS_DURATION);
+    fix(cut, event.at, event.size);
+    form->has_duration = duration.size > 0;
+    return cut_time(cut, form) && cut_player(cut, form) &&
+           cut_number(cut, first_cell(parser, PS_GAME), PS_GAME_DIGITS) &&
+           (!form->has_duration || cut_number(cut, duration, PS_DURATION_DIGITS));
+}

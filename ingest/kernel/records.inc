@@ -1,0 +1,34 @@
+/* What engine/minutes/absorb.inc needs, with AVX2. */
+
+PS_HOT void copy_record(char *to, const char *from, size_t width) {
+    for (size_t at = 0; at < width; at += 32)
+        _mm256_storeu_si256((void *)(to + at), load_32(from + at));
+}
+
+PS_HOT uint64_t record_hash(const char *record, size_t width, uint64_t factor) {
+    uint64_t hash = factor;
+#pragma GCC unroll 7
+    for (size_t i = 1; i < width / 8; i++)
+        hash = _mm_crc32_u64(hash, ps_lane_word(record, i));
+    return hash;
+}
+
+/* All ones unless the two are equal in all but the minutes. */
+PS_HOT uint64_t records_differ(const char *slot, const char *record, size_t width) {
+    __m256i equal = _mm256_cmpeq_epi32(load_32(record), load_32(slot));
+    if (width > 32)
+        equal = _mm256_blend_epi32(equal, _mm256_set1_epi32(-1), 1);
+    for (size_t at = 32; at < width; at += 32)
+        equal = _mm256_and_si256(equal, _mm256_cmpeq_epi32(load_32(record + at), load_32(slot + at)));
+    return unforeseeable(
+        -(uint64_t)((uint32_t)_mm256_movemask_ps(_mm256_castsi256_ps(equal)) < (width > 32 ? 0xFFU : 0xFEU)));
+}
+
+PS_HOT uint64_t misses_each_slot(char *pair, const char *record, size_t width) {
+    const uint32_t minutes = ((const ps_mark *)(const void *)record)->minutes;
+    const uint64_t not_first = records_differ(pair, record, width),
+                   not_second = records_differ(pair + width, record, width);
+    ((ps_mark *)(void *)pair)->minutes |= minutes & ~(uint32_t)not_first;
+    ((ps_mark *)(void *)(pair + width))->minutes |= minutes & ~(uint32_t)not_second;
+    return not_first & not_second;
+}

@@ -1,0 +1,91 @@
+"""Files that are large enough to be mapped, and to be halved among threads."""
+
+import json
+import random
+
+import model
+import pytest
+from harness import EPOCH, HEADER, START, registry, sets, table
+
+RANDOM = random.Random(7)
+ROWS = [(START + 5 * n + RANDOM.randrange(9), f"0x{RANDOM.randrange(300):040x}", RANDOM.randrange(1, 6),
+         RANDOM.choice([0, 30, 45, 600])) for n in range(16000)]
+EXPECTED = model.calldata(EPOCH, model.weights(model.minute_sets(ROWS, START), registry(5)), 1000)
+COPIES = 28
+DECOY = f"{START},decoy,5,6000,\n"
+
+
+def objects(rows):
+    return "".join(json.dumps(row) + "\n" for row in rows)
+
+
+def event(time, player, game, duration, inner):
+    properties = {"flags": ["a"] * (time % 4), "game_id": game, "duration": duration, "$set": {"game_id": 0}}
+    return {"uuid": f"{time:036}", **({"utm": 'say "hi"' * (time % 30)} if time % 3 else {}), "timestamp": time,
+            "properties": json.dumps(properties) if inner and time % 50 == 0 else properties, "distinct_id": player}
+
+
+POSTHOG = sets(input__preset="posthog")
+# The header, the rows that are repeated, a row to reject, a row that stops the file, and options.
+FORMS = {
+    "plain": (table([]), table(ROWS, None), f"{START},0x{1:040x},golf,30\n", "01/02/2025 10:00,bob,1,1\n", []),
+    "rows inside quotes": (table([], (*HEADER, "note")), table([(*row, DECOY * (row[0] % 2)) for row in ROWS], None),
+                           f'{START},bob,golf,30,"\n"\n', "01/02/2025 10:00,bob,1,1,\n", []),
+    "short objects": ("", objects(dict(zip(HEADER, row)) for row in ROWS), '{"timestamp":01}\n',
+                      '{"timestamp":"01/02/2025 10:00","player":"p","game_id":1}\n', []),
+    "wide objects": ("", objects(event(*row, False) for row in ROWS), '{"uuid":"\\x"}\n',
+                     '{"timestamp":"01/02/2025 10:00"}\n', POSTHOG),
+    "inner JSON": ("", objects(event(*row, True) for row in ROWS), '{"properties":"{"}\n',
+                   '{"timestamp":"01/02/2025 10:00"}\n', POSTHOG),
+}
+
+
+def assemble(form, odd_rows):
+    """Puts each odd row after the copy with its number. Returns the text, and the lines of those rows."""
+    header, body = FORMS[form][:2]
+    parts, lines, line = [header], [], 1 + header.count("\n")
+    for copy in range(COPIES):
+        parts.append(body)
+        line += body.count("\n")
+        if copy in odd_rows:
+            parts.append(odd_rows[copy])
+            lines.append(line)
+            line += odd_rows[copy].count("\n")
+    return "".join(parts), lines
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_any_number_of_threads_gives_the_plan_the_lines_and_the_digest_of_a_pipe(desk, form):
+    bad, options = FORMS[form][2], FORMS[form][4]
+    text, lines = assemble(form, {copy: bad for copy in (0, 9, 15, 22, COPIES - 1)})
+    desk.write("day", text)
+    digests = set()
+    for threads, path in ((1, "-"), (2, "day"), (5, "day")):
+        name = "day" if path == "day" else ""
+        store = ["--store", f"store{threads}"]
+        plan = desk.settle(path, "--threads", threads, *store, *options, stdin=text.encode() * (path == "-"),
+                           says=[f"{name}:{line}: " for line in lines])
+        assert plan["calldata"] == EXPECTED
+        assert (plan["input"]["accepted"], plan["input"]["rejected"]) == (COPIES * len(ROWS), len(lines))
+        digests.add(desk.json("status", "--epoch", EPOCH, *store)["epochs"][0]["sources"][0]["digest"])
+    assert len(digests) == 1
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_the_earliest_fault_is_named_although_a_later_one_is_met_first(desk, form):
+    fault, options = FORMS[form][3:]
+    for copies in ((12, 15), (25,)):
+        text, lines = assemble(form, {copy: fault for copy in copies})
+        desk.refuses("ingest", desk.write("day", text), "--threads", 2, *options, exit=3, says=f"line {lines[0]}: ")
+
+
+def test_a_quote_that_is_open_across_the_middle_hides_its_rows(desk):
+    header, body = table([], (*HEADER, "note")), table([(*row, "") for row in ROWS], None)
+    note = table([(*ROWS[0], DECOY * ((3 << 20) // len(DECOY)))], None)
+    day = desk.write("day.csv", header + body * 12 + note + body * 12)
+    assert desk.settle(day, "--threads", 2)["calldata"] == EXPECTED
+
+
+def test_threads_that_openmp_binds_do_not_stop_the_worker(desk):
+    day = desk.write("day.csv", table(ROWS))
+    assert desk.settle(day, "--threads", 2, env={"OMP_PROC_BIND": "true"})["calldata"] == EXPECTED

@@ -1,0 +1,162 @@
+/* Stencils, shapes and leaps take a row on trust because it is like earlier ones. Here rows that are nearly
+ * like them must come out as the plain definitions have them. */
+#include "ingest/json/leap.h"
+#include "tests/support/trace.h"
+#include "tests/support/unit.h"
+
+#define WALLET "0x00ff12345678abcdefABCDEF9012345678abcdef"
+#define UUID "123e4567-E89b-12d3-a456-426614174000"
+#define FILLER "a-long-value-that-nobody-wants-0123456789-0123456789-0123456789"
+
+typedef struct {
+    const char *header;
+    const char *row;
+} form;
+
+static const form forms[] = {
+    {"time,player,game,duration\n", "2024-12-24T19:59:48Z," WALLET ",1335,30\n"},
+    {"game,duration,time,player\r\n", "7,604800,2024-12-24 23:31:59.123456+05:30," UUID "\r\n"},
+    {"time;note;player;game\n", "1735000019123;a b:1x;night_owl.fox-47509;12345678\n"},
+    {"time|player|game|duration|event\n", "1735000019.5|1203|10|9|play\n"},
+    {"player\ttime\tgame\tduration\n", "mull\t1735000019\t0\t\n"},
+    {"player,time,game\n", "\\M,1735000019,05,,\n"},
+    {"player,time,game\n", "1e016.1,1735000019,5\n"},
+    {"player,time,game\n", "2.30002E-16,1735000019,5\n"},
+    {"player,time,game\n", "0y00ff12345678abcdefABCDEF9012345678abcdef,1735000019,5\n"},
+    {"a,b,time,player,c,game,duration\n", FILLER "," FILLER ",2024-12-24T00:00:59Z," WALLET ",x,20,3600\n"},
+    {"timestamp,userId,anonymousId,event,properties.game_id\n",
+     "1735000019,a-player-of-21-bytes.,x1,play,3\n"},
+    {"", "{\"time\":\"2024-12-24T19:59:48Z\",\"player\":\"" WALLET "\",\"game\":1335,\"duration\":30}\n"},
+    {"", "{\"ts\": 1735000019, \"x\": [10, \"a]b\", -1.5e3], \"player\": 40012, \"game\": \"07\"}\r\n"},
+    {"", "{\"x\":\"" FILLER "\",\"game\":10,\"y\":true,\"ts\":1735000019123,\"player\":\"" UUID "\"}\n"},
+    {"", "{\"timestamp\":\"1735000019\",\"event\":\"play\",\"userId\":\"bob[2]\",\"anonymousId\":\"q\","
+         "\"properties\":{\"game_id\":4,\"duration\":100}}\n"},
+    {"",
+     "{\"a\":\"" FILLER FILLER "\",\"b\":{\"game\":0,\"c\":[[],{},[1,2],{\"d\":null}],\"e\":\"say \\\"gg\\\" "
+     "\\u00e9\"},\"ts\":1735000019,\"a-key-of-more-than-thirty-two-bytes\":0,\"player\":\"" WALLET
+     "\",\"game\":12}\n"}};
+
+static void assert_agreement(const ps_buffer *file, unsigned variant) {
+    uint64_t accepted;
+    const char *departing = trace_disagreement(ps_buffer_slice(file), variant, &accepted);
+    if (departing)
+        fail_msg("%s departs, in variant %u, on:\n%s", departing, variant % TRACE_VARIANTS, file->data);
+}
+
+/* Only one row differs, since a batch with one bad digit is read anew, which would hide the others' faults.
+ */
+static void try_changed_row(const form *own, size_t at, size_t cut, const char *put, unsigned variant) {
+    const bool with_leaps = !own->header[0] && random_below(4) == 0;
+    ps_buffer file = {0};
+    ps_buffer_add_text(&file, own->header);
+    for (size_t row = 0; row < (with_leaps ? PS_LEAP_SAMPLE_ROWS : 3); row++)
+        ps_buffer_add_text(&file, own->row);
+    ps_buffer_printf(&file, "%.*s%s%s", (int)at, own->row, put, own->row + at + cut);
+    assert_agreement(&file, variant);
+    ps_buffer_free(&file);
+}
+
+TEST(one_changed_byte_is_noticed) {
+    static const char *const bytes[] = {"\"", "\\", ",", ";", "|", "\t", "\n",   "\r",   " ",    "0", "1",
+                                        "6",  "9",  ":", "/", ".", "+",  "-",    "@",    "G",    "g", "`",
+                                        "x",  "n",  "N", "e", "}", "]",  "\x7F", "\xB0", "\x01", ""};
+    const trace_shortcuts before = trace_taken;
+    for (const form *own = forms; own < forms + PS_COUNT(forms); own++) {
+        for (size_t at = 0; own->row[at]; at++) {
+            for (size_t i = 0; i < PS_COUNT(bytes); i++)
+                try_changed_row(own, at, 1, bytes[i],
+                                strstr(own->row, "play,") || strstr(own->row, "userId") ? 2 : 0);
+            try_changed_row(own, at, 0, bytes[random_below(PS_COUNT(bytes))], random_below(TRACE_VARIANTS));
+        }
+    }
+    assert_true(trace_taken.stenciled_rows - before.stenciled_rows > 100000);
+    assert_true(trace_taken.rows_matched_with_leaps - before.rows_matched_with_leaps > 10000);
+}
+
+static void add_value(ps_buffer *file, unsigned depth);
+
+static void add_members(ps_buffer *file, unsigned depth) {
+    static const char *const keys[] = {"a", "b", "game", "Game_ID", "duration", "properties", "}\\\"["};
+    for (uint32_t left = random_below(3); left > 0; left--) {
+        ps_buffer_printf(file, "\"%s\":", keys[random_below(PS_COUNT(keys))]);
+        add_value(file, depth);
+        ps_buffer_add_text(file, ",");
+    }
+}
+
+static void add_value(ps_buffer *file, unsigned depth) {
+    static const char *const values[] = {"0", "17", "2.5", "null", "\"\"", "\"5\"", "\"a\\nb\"", "[]", "{}"};
+    const uint32_t choice = random_below(depth < 2 ? 12 : PS_COUNT(values));
+    if (choice < PS_COUNT(values)) {
+        ps_buffer_add_text(file, values[choice]);
+        return;
+    }
+    const bool object = random_below(2);
+    ps_buffer_add_text(file, object ? "{" : "[");
+    if (object) {
+        add_members(file, depth + 1);
+        ps_buffer_add_text(file, "\"a\":");
+    }
+    add_value(file, depth + 1);
+    ps_buffer_add_text(file, object ? "}" : random_below(2) ? "]" : ",1]");
+}
+
+/* Each later row is the start of one row and the end of another, so it mostly leads along known steps. */
+TEST(rows_made_of_known_steps_are_taken_only_if_valid) {
+    enum { ROWS = 40 };
+    const trace_shortcuts before = trace_taken;
+    for (unsigned trial = 0; trial < 150; trial++) {
+        ps_buffer file = {0}, spliced = {0};
+        size_t starts[ROWS + 1] = {0};
+        for (size_t row = 1; row <= ROWS; starts[row++] = file.size) {
+            ps_buffer_add_text(&file, "{");
+            add_members(&file, 0);
+            ps_buffer_printf(&file, "\"ts\":%u,%s", 1735000000 + random_below(9999),
+                             random_below(2) ? "\"game\":1," : "");
+            add_members(&file, 0);
+            ps_buffer_add_text(&file, "\"player\":\"p\"}\n");
+        }
+        for (size_t row = 0; row < 400; row++) {
+            const char *front = file.data + starts[random_below(ROWS)],
+                       *back = file.data + starts[random_below(ROWS)];
+            const char *front_end = front + strcspn(front, "\n"), *back_end = back + strcspn(back, "\n");
+            const char *cut = memchr(front + random_below(20), ',', 99),
+                       *joint = memchr(back + random_below(20), ',', 99);
+            if (cut && joint && cut < front_end && joint < back_end)
+                ps_buffer_printf(&spliced, "%.*s%.*s\n", (int)(cut - front), front, (int)(back_end - joint),
+                                 joint);
+        }
+        ps_buffer_add_slice(&file, ps_buffer_slice(&spliced));
+        assert_agreement(&file, trial);
+        ps_buffer_free(&file);
+        ps_buffer_free(&spliced);
+    }
+    assert_true(trace_taken.matched_rows + trace_taken.rows_matched_with_leaps - before.matched_rows -
+                    before.rows_matched_with_leaps >
+                5000);
+}
+
+TEST(layouts_of_one_size_and_changes_of_day_keep_their_stencils_apart) {
+    static const char *const players[] = {WALLET, UUID, "a-player-whose-name-is-of-some-length"};
+    const trace_shortcuts before = trace_taken;
+    for (unsigned trial = 0; trial < 24; trial++) {
+        ps_buffer file = {0};
+        const bool json = trial / 4 % 2;
+        const char *player = players[trial / 8];
+        ps_buffer_add_text(&file, json ? "" : "time,player,game,duration\n");
+        for (unsigned row = 0; row < 900; row++)
+            ps_buffer_printf(&file,
+                             json ? "{\"time\":\"2024-12-%uT%02u:%02u:%02uZ\",\"player\":\"%.*s\",\"game\":%"
+                                    "u,\"duration\":%u}\n"
+                                  : "2024-12-%uT%02u:%02u:%02uZ,%.*s,%u,%u\n",
+                             20 + row / 400, random_below(24), random_below(60), random_below(60),
+                             player == players[2] ? 18 + (int)random_below(5) : 99, player,
+                             random_below(1U << random_below(11)), random_below(1U << random_below(13)));
+        assert_agreement(&file, trial);
+        ps_buffer_free(&file);
+    }
+    assert_true(trace_taken.stenciled_rows - before.stenciled_rows > 2000);
+}
+
+RUN_TESTS(CASE(one_changed_byte_is_noticed), CASE(rows_made_of_known_steps_are_taken_only_if_valid),
+          CASE(layouts_of_one_size_and_changes_of_day_keep_their_stencils_apart))
