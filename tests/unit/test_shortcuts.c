@@ -19,8 +19,8 @@ static const form forms[] = {
     {"time;note;player;game\n", "1735000019123;a b:1x;night_owl.fox-47509;12345678\n"},
     {"time|player|game|duration|event\n", "1735000019.5|1203|10|9|play\n"},
     {"player\ttime\tgame\tduration\n", "mull\t1735000019\t0\t\n"},
-    {"player,time,game\n", "\\M,1735000019,05,,\n"},
-    {"player,time,game\n", "1e016.1,1735000019,5\n"},
+    {"player,time,game\n", "M7,1735000019,05,,\xC2\xA0\n"},
+    {"player,time,game\n", "12016.1,1735000019,5\n"},
     {"player,time,game\n", "2.30002E-16,1735000019,5\n"},
     {"player,time,game\n", "0y00ff12345678abcdefABCDEF9012345678abcdef,1735000019,5\n"},
     {"a,b,time,player,c,game,duration\n", FILLER "," FILLER ",2024-12-24T00:00:59Z," WALLET ",x,20,3600\n"},
@@ -101,35 +101,41 @@ static void add_value(ps_buffer *file, unsigned depth) {
     ps_buffer_add_text(file, object ? "}" : random_below(2) ? "]" : ",1]");
 }
 
-/* Each later row is the start of one row and the end of another, so it mostly leads along known steps. */
+/* A place in the row, just before one of its quotes, commas or closing brackets. */
+static size_t random_joint(ps_slice row) {
+    const size_t from = random_below((uint32_t)row.size - 1);
+    return from + strcspn(row.data + from, "\",]}");
+}
+
+/* Each later row is the start of one row and the end of another, so it often leads along known steps. */
 TEST(rows_made_of_known_steps_are_taken_only_if_valid) {
-    enum { ROWS = 40 };
+    enum { ROWS = 30 };
     const trace_shortcuts before = trace_taken;
-    for (unsigned trial = 0; trial < 150; trial++) {
-        ps_buffer file = {0}, spliced = {0};
-        size_t starts[ROWS + 1] = {0};
-        for (size_t row = 1; row <= ROWS; starts[row++] = file.size) {
-            ps_buffer_add_text(&file, "{");
-            add_members(&file, 0);
-            ps_buffer_printf(&file, "\"ts\":%u,%s", 1735000000 + random_below(9999),
-                             random_below(2) ? "\"game\":1," : "");
-            add_members(&file, 0);
-            ps_buffer_add_text(&file, "\"player\":\"p\"}\n");
+    for (unsigned trial = 0; trial < 200; trial++) {
+        const bool segment = trial % TRACE_VARIANTS == 2;
+        ps_buffer file = {0}, rows[ROWS] = {0};
+        for (ps_buffer *row = rows; row < rows + ROWS; row++) {
+            ps_buffer_printf(row, "{\"timestamp\":%u,%s", 1735000000 + random_below(9999),
+                             segment           ? "\"event\":\"play\","
+                             : random_below(2) ? "\"game\":1,"
+                                               : "");
+            add_members(row, 0);
+            if (segment)
+                ps_buffer_printf(row, "\"%s\":{\"a\":1,\"%s\":2},", random_below(2) ? "properties" : "b",
+                                 random_below(2) ? "game_id" : "b");
+            ps_buffer_printf(row, "\"%s\":\"p\"}\n", segment ? "userId" : "player");
+            ps_buffer_add_slice(&file, ps_buffer_slice(row));
         }
-        for (size_t row = 0; row < 400; row++) {
-            const char *front = file.data + starts[random_below(ROWS)],
-                       *back = file.data + starts[random_below(ROWS)];
-            const char *front_end = front + strcspn(front, "\n"), *back_end = back + strcspn(back, "\n");
-            const char *cut = memchr(front + random_below(20), ',', 99),
-                       *joint = memchr(back + random_below(20), ',', 99);
-            if (cut && joint && cut < front_end && joint < back_end)
-                ps_buffer_printf(&spliced, "%.*s%.*s\n", (int)(cut - front), front, (int)(back_end - joint),
-                                 joint);
+        for (size_t i = 0; i < 900; i++) {
+            const ps_slice front = ps_buffer_slice(&rows[random_below(ROWS)]),
+                           back = ps_buffer_slice(&rows[random_below(ROWS)]);
+            ps_buffer_add(&file, front.data, random_joint(front));
+            ps_buffer_add_slice(&file, ps_slice_from(back, random_joint(back)));
         }
-        ps_buffer_add_slice(&file, ps_buffer_slice(&spliced));
         assert_agreement(&file, trial);
+        for (ps_buffer *row = rows; row < rows + ROWS; row++)
+            ps_buffer_free(row);
         ps_buffer_free(&file);
-        ps_buffer_free(&spliced);
     }
     assert_true(trace_taken.matched_rows + trace_taken.rows_matched_with_leaps - before.matched_rows -
                     before.rows_matched_with_leaps >
