@@ -100,7 +100,7 @@ PS_HOT bool is_plain_text(plain_cell cell, bool json) {
 
 /* Short and long ids come mixed, so nothing here branches on the size. */
 PS_HOT void set_text_player(ps_mark *mark, plain_cell cell) {
-    typedef uint8_t bytes_16 __attribute__((vector_size(16), aligned(1)));
+    typedef uint8_t key_part __attribute__((vector_size(16), aligned(1)));
     static const uint8_t keep[2 * PS_MARK_KEY_BYTES] = {255, 255, 255, 255, 255, 255, 255, 255, 255, 255,
                                                         255, 255, 255, 255, 255, 255, 255, 255, 255, 255};
     const char *mask =
@@ -109,7 +109,7 @@ PS_HOT void set_text_player(ps_mark *mark, plain_cell cell) {
              is_wide = -(uint64_t)(cell.size > PS_MARK_KEY_BYTES);
     front ^= (front ^ (uintptr_t)cell.at) & is_wide;
     mark->place = (uint32_t)cell.size + 1;
-    *(bytes_16 *)(mark->key + 4) = *(const bytes_16 *)(cell.at + 4) & *(const bytes_16 *)(mask + 4);
+    *(key_part *)(mark->key + 4) = *(const key_part *)(cell.at + 4) & *(const key_part *)(mask + 4);
     memcpy(mark->key, &front, sizeof front);
 }
 

@@ -10,7 +10,8 @@
  * - string_stops, non_ascii: one bit for each of 32 bytes that is a quote, backslash or control; above 127.
  * - non_digits: one bit for the first of 32 bytes that is no digit, and maybe for later ones.
  * - plain_string_bytes: how many of 64 bytes come before the first such stop.
- * - literal_head, load_head, has_head: those of 32 bytes that a mask chooses, and whether a text starts so.
+ * - literal_head, load_head, has_head: the first so many of 32 bytes, as a mask gives them, and whether a
+ * text starts so.
  * - note_leap_faults: sights any of 64 bytes that is outside a stencil's ranges, or is free and a backslash.
  * - clock_seconds: the second of the day, for a time that matches a memo; else 86,400 or more.
  * - convert_numbers: four words that each end in 1 to 8 digits; NOT_A_NUMBER for any other.

@@ -1,19 +1,22 @@
-/* The portable kernel: plain C, eight bytes at a time. */
+/* The portable kernel: C with the compiler's own vectors of 16 bytes, which most processors have in some
+ * form. */
 #include "ingest/kernel/prelude.h"
 
 #include "ingest/kernel/digits.inc"
 
 typedef const char *block;
 
-static const uint64_t low_bits = 0x7F7F7F7F7F7F7F7FU;
+typedef uint8_t bytes_16 __attribute__((vector_size(16), aligned(1)));
+typedef uint64_t words_2 __attribute__((vector_size(16)));
 
-/* Gathers the top bit of each byte. */
-PS_HOT uint32_t top_bits(uint64_t word) {
-    return (uint32_t)(((word & ~low_bits) >> 7) * 0x0102040810204080U >> 56);
+PS_HOT bytes_16 load_16(const void *at) {
+    return *(const bytes_16 *)at;
 }
 
-PS_HOT uint64_t zero_bytes(uint64_t word) {
-    return ~(((word & low_bits) + low_bits) | word);
+/* Gathers one bit of each byte of a comparison's result. */
+PS_HOT uint32_t bits_of(words_2 results) {
+    const words_2 bits = results & 0x8040201008040201U;
+    return (uint32_t)(bits[0] * repeated(1) >> 56 | (bits[1] * repeated(1) >> 56) << 8);
 }
 
 PS_HOT block load_block(const char *at) {
@@ -22,21 +25,23 @@ PS_HOT block load_block(const char *at) {
 
 PS_HOT uint64_t block_equals(block bytes, char byte) {
     uint64_t mask = 0;
-    for (size_t i = 0; i < 64; i += 8)
-        mask |= (uint64_t)top_bits(zero_bytes(load_word(bytes + i) ^ repeated(byte))) << i;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < 64; i += 16)
+        mask |= (uint64_t)bits_of((words_2)(load_16(bytes + i) == (uint8_t)byte)) << i;
     return mask;
 }
 
-typedef uint64_t sightings;
+typedef words_2 sightings;
 
 PS_HOT sightings note_byte(sightings seen, block bytes, char byte) {
-    for (size_t i = 0; i < 64; i += 8)
-        seen |= zero_bytes(load_word(bytes + i) ^ repeated(byte));
+#pragma GCC unroll 4
+    for (size_t i = 0; i < 64; i += 16)
+        seen |= (words_2)(load_16(bytes + i) == (uint8_t)byte);
     return seen;
 }
 
 PS_HOT bool any_sighted(sightings seen) {
-    return (seen & ~low_bits) != 0;
+    return (seen[0] | seen[1]) != 0;
 }
 
 PS_HOT uint32_t lowest_bit(uint64_t bits) {
@@ -59,23 +64,17 @@ PS_HOT void write_places(uint32_t *edges, uint32_t base, uint64_t bits) {
 }
 
 PS_HOT uint32_t differences(const char *left, const char *right) {
-    uint32_t same = 0;
-    for (size_t i = 0; i < 32; i += 8)
-        same |= top_bits(zero_bytes(load_word(left + i) ^ load_word(right + i))) << i;
-    return ~same;
+    return bits_of((words_2)(load_16(left) != load_16(right))) |
+           bits_of((words_2)(load_16(left + 16) != load_16(right + 16))) << 16;
 }
 
-PS_HOT uint64_t stops_in_word(uint64_t word) {
-    return (zero_bytes(word ^ repeated('"')) | zero_bytes(word ^ repeated('\\')) |
-            zero_bytes(word & repeated('\xE0'))) &
-           ~low_bits;
+PS_HOT words_2 stops_in_16(const char *at) {
+    const bytes_16 bytes = load_16(at);
+    return (words_2)((bytes == '"') | (bytes == '\\') | (bytes < ' '));
 }
 
 PS_HOT uint32_t string_stops(const char *at) {
-    uint32_t mask = 0;
-    for (size_t i = 0; i < 32; i += 8)
-        mask |= top_bits(stops_in_word(load_word(at + i))) << i;
-    return mask;
+    return bits_of(stops_in_16(at)) | bits_of(stops_in_16(at + 16)) << 16;
 }
 
 PS_HOT uint32_t non_digits(const char *at) {
@@ -88,51 +87,50 @@ PS_HOT uint32_t non_digits(const char *at) {
 }
 
 PS_HOT uint32_t non_ascii(const char *at) {
-    uint32_t mask = 0;
-    for (size_t i = 0; i < 32; i += 8)
-        mask |= top_bits(load_word(at + i)) << i;
-    return mask;
+    return bits_of((words_2)(load_16(at) > 127)) | bits_of((words_2)(load_16(at + 16) > 127)) << 16;
 }
 
 typedef struct {
-    const char *bytes;
-    uint32_t mask;
+    bytes_16 bytes[2];
+    bytes_16 counted[2];
 } literal_head;
 
 PS_HOT literal_head load_head(const char *bytes, uint32_t mask) {
-    return (literal_head){bytes, mask};
+    literal_head head = {{load_16(bytes), load_16(bytes + 16)}, {{0}}};
+    memset(head.counted, UINT8_MAX, (size_t)__builtin_popcount(mask));
+    return head;
 }
 
 PS_HOT bool has_head(const char *at, literal_head head) {
-    return !(differences(at, head.bytes) & head.mask);
+    return !any_sighted((words_2)(((load_16(at) ^ head.bytes[0]) & head.counted[0]) |
+                                  ((load_16(at + 16) ^ head.bytes[1]) & head.counted[1])));
 }
 
 PS_HOT size_t plain_string_bytes(const char *at) {
-    size_t size = 0;
-    for (uint64_t stops; size < 64; size += 8)
-        if ((stops = stops_in_word(load_word(at + size))))
-            return size + (size_t)__builtin_ctzll(stops) / 8;
-    return size;
+    for (size_t size = 0; size < 64; size += 16) {
+        const words_2 stops = stops_in_16(at + size);
+        if (any_sighted(stops))
+            return size + (size_t)__builtin_ctz(bits_of(stops));
+    }
+    return 64;
 }
 
-PS_HOT uint64_t block_faults(const char *row, const ps_stencil *stencil, size_t first) {
-    uint8_t wrong = 0;
-#pragma omp simd reduction(| : wrong)
-    for (size_t at = first; at < first + 64; at++)
-        wrong |= (uint8_t)((uint8_t)row[at] - stencil->lowest[at]) > stencil->spread[at];
-    return wrong;
+PS_HOT sightings note_outside(sightings seen, const char *row, const ps_stencil *stencil, size_t from,
+                              size_t to) {
+    for (size_t at = from; at < to; at += 16)
+        seen |= (words_2)(load_16(row + at) - load_16(stencil->lowest + at) > load_16(stencil->spread + at));
+    return seen;
 }
 
 PS_HOT sightings note_leap_faults(sightings seen, const char *row, const ps_stencil *stencil, size_t at,
                                   uint64_t free_bytes) {
-    return block_faults(row, stencil, at) || block_equals(row + at, '\\') & free_bytes ? UINT64_MAX : seen;
+    if (any_sighted(note_byte((sightings){0}, row + at, '\\')))
+        seen[0] |= block_equals(row + at, '\\') & free_bytes;
+    return note_outside(seen, row, stencil, at, at + 64);
 }
 
 PS_HOT bool fits_stencil(const char *row, const ps_stencil *stencil, size_t reach) {
-    for (size_t at = 0; at < reach; at += 64)
-        if (block_faults(row, stencil, at))
-            return false;
-    return true;
+    return !any_sighted(note_outside((sightings){0}, row, stencil, 0, reach));
 }
 
 PS_HOT uint32_t clock_seconds(const char *time, const ps_day_memo *memo) {

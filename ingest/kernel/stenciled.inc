@@ -16,8 +16,12 @@ static size_t stencil_key(const ps_stencils *stencils, ps_slice row) {
 }
 
 PS_HOT bool has_backslash(const char *row, size_t size, size_t reach) {
-    uint64_t found = 0;
+    sightings seen = {0};
     for (size_t at = 0; at < reach; at += 64)
+        seen = note_byte(seen, load_block(row + at), '\\');
+    /* It may be the next row's. */
+    uint64_t found = 0;
+    for (size_t at = 0; any_sighted(seen) && at < reach; at += 64)
         found |= bytes_in_row(row, size, at, '\\');
     return found != 0;
 }
