@@ -1,6 +1,6 @@
 /* One thread's state while it turns rows into marks. A front end (CSV or JSON) finds the cells of a batch of
  * rows. The kernel then decodes the batch a column at a time, and calls cell.c for any cell in an unusual
- * form. */
+ * form. Rows that fit a stencil skip both. */
 #ifndef PS_INGEST_PARSER_H
 #define PS_INGEST_PARSER_H
 
@@ -79,6 +79,10 @@ static inline size_t ps_day_memo_place(const char *time, size_t size) {
 }
 
 typedef struct ps_parser {
+    /* Of the batch at hand. They come first, to lie on cache lines. */
+    _Alignas(64) ps_mark marks[PS_BATCH_ROWS];
+    ps_span spans[PS_BATCH_ROWS][PS_ROW_SPANS];
+
     const ps_job *job;
     const ps_names *names;
     const ps_kernel *kernel;
@@ -113,7 +117,6 @@ typedef struct ps_parser {
     /* The batch at hand. */
     size_t count;
     ps_column columns[PS_SPANS];
-    _Alignas(64) ps_span spans[PS_BATCH_ROWS][PS_ROW_SPANS];
     uint32_t extracts_end;
     bool dropped[PS_BATCH_ROWS];
     size_t dropped_count;
@@ -121,7 +124,6 @@ typedef struct ps_parser {
     int64_t times[PS_BATCH_ROWS];
     uint32_t durations[PS_BATCH_ROWS];
     ps_row_time row_times[PS_BATCH_ROWS];
-    _Alignas(64) ps_mark marks[PS_BATCH_ROWS];
     ps_buffer rebuilt_players[PS_BATCH_ROWS]; /* Long ids that are not in the text as they stand. */
     ps_buffer scratch[2];
 } ps_parser;
