@@ -1,6 +1,7 @@
 /* Stencils, shapes and leaps take a row on trust because it is like earlier ones. Here rows that are nearly
  * like them must come out as the plain definitions have them. */
 #include "ingest/json/leap.h"
+#include "tests/support/reference.h"
 #include "tests/support/trace.h"
 #include "tests/support/unit.h"
 
@@ -43,6 +44,12 @@ static void assert_agreement(const ps_buffer *file, unsigned variant) {
         fail_msg("%s departs, in variant %u, on:\n%s", departing, variant % TRACE_VARIANTS, file->data);
 }
 
+/* Processors differ in how many kernels they run. The reference takes no shortcut. */
+static uint64_t for_each_kernel(uint64_t rows) {
+    const ps_kernel *kernels[MOST_TEST_KERNELS];
+    return rows / (test_kernels(kernels) - 1);
+}
+
 /* Only one row differs, since a batch with one bad digit is read anew, which would hide the others' faults.
  */
 static void try_changed_row(const form *own, size_t at, size_t cut, const char *put, unsigned variant) {
@@ -69,8 +76,8 @@ TEST(one_changed_byte_is_noticed) {
             try_changed_row(own, at, 0, bytes[random_below(PS_COUNT(bytes))], random_below(TRACE_VARIANTS));
         }
     }
-    assert_true(trace_taken.stenciled_rows - before.stenciled_rows > 100000);
-    assert_true(trace_taken.rows_matched_with_leaps - before.rows_matched_with_leaps > 10000);
+    assert_true(for_each_kernel(trace_taken.stenciled_rows - before.stenciled_rows) > 25000);
+    assert_true(for_each_kernel(trace_taken.rows_matched_with_leaps - before.rows_matched_with_leaps) > 2500);
 }
 
 static void add_value(ps_buffer *file, unsigned depth);
@@ -137,9 +144,8 @@ TEST(rows_made_of_known_steps_are_taken_only_if_valid) {
             ps_buffer_free(row);
         ps_buffer_free(&file);
     }
-    assert_true(trace_taken.matched_rows + trace_taken.rows_matched_with_leaps - before.matched_rows -
-                    before.rows_matched_with_leaps >
-                5000);
+    assert_true(for_each_kernel(trace_taken.matched_rows + trace_taken.rows_matched_with_leaps -
+                                before.matched_rows - before.rows_matched_with_leaps) > 1250);
 }
 
 TEST(layouts_of_one_size_and_changes_of_day_keep_their_stencils_apart) {
@@ -161,7 +167,7 @@ TEST(layouts_of_one_size_and_changes_of_day_keep_their_stencils_apart) {
         assert_agreement(&file, trial);
         ps_buffer_free(&file);
     }
-    assert_true(trace_taken.stenciled_rows - before.stenciled_rows > 2000);
+    assert_true(for_each_kernel(trace_taken.stenciled_rows - before.stenciled_rows) > 500);
 }
 
 RUN_TESTS(CASE(one_changed_byte_is_noticed), CASE(rows_made_of_known_steps_are_taken_only_if_valid),
