@@ -7,7 +7,7 @@
 
 #include "engine/base/error.h"
 
-enum { FIRST_CAPACITY = 8 };
+enum { FIRST_CAPACITY = 8, HUGE_PAGE_BYTES = 2 << 20 };
 
 static void *or_die(void *memory) {
     if (!memory)
@@ -71,24 +71,27 @@ size_t ps_sort_unique_u32(uint32_t *values, size_t count) {
     return kept;
 }
 
-static size_t whole_huge_pages(size_t bytes) {
-    return (bytes + PS_HUGE_PAGE_BYTES - 1) / PS_HUGE_PAGE_BYTES * PS_HUGE_PAGE_BYTES;
+void *ps_pages_alloc(size_t bytes) {
+    void *pages = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return or_die(pages == MAP_FAILED ? NULL : pages);
+}
+
+void ps_pages_populate(void *pages, size_t bytes) {
+    madvise(pages, bytes, MADV_POPULATE_WRITE);
+}
+
+void ps_pages_free(void *pages, size_t bytes) {
+    if (pages)
+        munmap(pages, bytes);
 }
 
 void *ps_huge_alloc(size_t bytes) {
-    size_t size = whole_huge_pages(bytes);
-    char *mapped =
-        mmap(NULL, size + PS_HUGE_PAGE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    or_die(mapped == MAP_FAILED ? NULL : mapped);
-    size_t lead = whole_huge_pages((uintptr_t)mapped) - (uintptr_t)mapped;
+    PS_ASSERT(bytes % HUGE_PAGE_BYTES == 0);
+    char *mapped = ps_pages_alloc(bytes + HUGE_PAGE_BYTES);
+    size_t lead = -(uintptr_t)mapped % HUGE_PAGE_BYTES;
     if (lead)
         munmap(mapped, lead);
-    munmap(mapped + lead + size, PS_HUGE_PAGE_BYTES - lead);
-    madvise(mapped + lead, size, MADV_HUGEPAGE);
+    munmap(mapped + lead + bytes, HUGE_PAGE_BYTES - lead);
+    madvise(mapped + lead, bytes, MADV_HUGEPAGE);
     return mapped + lead;
-}
-
-void ps_huge_free(void *pages, size_t bytes) {
-    if (pages)
-        munmap(pages, whole_huge_pages(bytes));
 }

@@ -3,16 +3,18 @@
 #include "engine/base/memory.h"
 #include "engine/minutes/lane.h"
 
+/* So much lies within the reach of a processor's address cache, even in plain pages. */
+enum { PLAIN_PAGES_MOST_BYTES = 4 << 20 };
+
 ps_cache ps_cache_create(size_t bytes, size_t width, uint64_t seed) {
-    ps_cache cache = {ps_huge_alloc(bytes), bytes, width, seed * 0x9E3779B97F4A7C15U | 1, 0, 0};
+    char *slots = bytes <= PLAIN_PAGES_MOST_BYTES ? ps_pages_alloc(bytes) : ps_huge_alloc(bytes);
     /* Reading first would map the shared zero page, and fault twice. */
-    for (size_t at = 0; at < bytes; at += PS_HUGE_PAGE_BYTES)
-        cache.slots[at] = 0;
-    return cache;
+    ps_pages_populate(slots, bytes);
+    return (ps_cache){slots, bytes, width, seed * 0x9E3779B97F4A7C15U | 1, 0, 0};
 }
 
 void ps_cache_free(ps_cache *cache) {
-    ps_huge_free(cache->slots, cache->bytes);
+    ps_pages_free(cache->slots, cache->bytes);
 }
 
 PS_HOT uint64_t record_hash(const char *record, size_t width, uint64_t factor) {

@@ -54,7 +54,9 @@ PS_HOT void scatter(ps_collector *collector, size_t lane_number, const char *rec
             ps_look_ahead(&ahead);
         uint32_t number = ps_partition_of(ps_lane_player_hash(record, width, seed));
         size_t used = own->outbox_counts[number]++ * width;
-        memcpy(own->outboxes + (size_t)number * OUTBOX_STRIDE + used, record, width);
+        char *end = own->outboxes + (size_t)number * OUTBOX_STRIDE + used;
+        memcpy(end, record, width);
+        __builtin_prefetch(end + PS_MAX(width, 64), 1);
         if (used + width == OUTBOX_BYTES)
             deliver(collector, lane_number, number);
     }
@@ -105,7 +107,7 @@ static inline lane *open_lane(ps_collector *collector, size_t lane_number) {
         collector->spare_bytes -= extra_bytes;
         own->cache = ps_cache_create(PS_SMALLEST_CACHE_BYTES + extra_bytes, ps_lane_bytes(lane_number),
                                      collector->seed);
-        own->outboxes = ps_huge_alloc(LANE_BYTES);
+        own->outboxes = ps_pages_alloc(LANE_BYTES);
         own->waiting = own->outboxes + (size_t)PS_PARTITIONS * OUTBOX_STRIDE;
         own->evicted = own->waiting + WAITING_BYTES;
     }
@@ -206,7 +208,7 @@ static void drain_lane(ps_collector *collector, size_t lane_number) {
     for (uint32_t i = 0; i < PS_PARTITIONS; i++)
         if (own->outbox_counts[i])
             deliver(collector, lane_number, i);
-    ps_huge_free(own->outboxes, LANE_BYTES);
+    ps_pages_free(own->outboxes, LANE_BYTES);
 }
 
 void ps_collector_finish(ps_collector *collector) {

@@ -1,4 +1,4 @@
-/* Pages of one size, cut from huge pages. With one size, what one pile gives back serves any other. */
+/* Pages of one size, cut from slabs. With one size, what one pile gives back serves any other. */
 #ifndef PS_ENGINE_MINUTES_POOL_H
 #define PS_ENGINE_MINUTES_POOL_H
 
