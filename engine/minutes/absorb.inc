@@ -7,8 +7,8 @@
  * behind it. A record of zeros equals an empty slot, and fills it.
  * - copy_record. */
 
-/* Slots are fetched one group ahead. */
-enum { GROUP = 32 };
+/* A new session's slot comes from main memory, which takes as long as probing many others. */
+enum { GROUP = 32, FETCH_AHEAD = 3 * GROUP };
 
 typedef struct {
     ps_cache cache;
@@ -31,7 +31,7 @@ PS_HOT uint32_t probe_group(probe at, size_t first, size_t count, bool fetch_nex
     for (size_t i = 0; i < count; i++) {
         ps_look_ahead(ahead);
         if (fetch_next)
-            fetch_pair(at, first + i + GROUP);
+            fetch_pair(at, first + i + FETCH_AHEAD);
         missed =
             2 * missed - record_misses(at.pairs[first + i], at.records + (first + i) * at.width, at.width);
     }
@@ -59,11 +59,11 @@ PS_HOT size_t absorb_at_width(ps_cache *cache, const char *records, size_t count
     ps_lookahead ahead = *lookahead;
     uint64_t missed[PS_MARK_BATCH / 64] = {0};
     size_t first = 0;
-    for (size_t i = 0; i < PS_MIN(count, GROUP); i++)
+    for (size_t i = 0; i < PS_MIN(count, FETCH_AHEAD); i++)
         fetch_pair(at, i);
-    for (; first + 2 * GROUP <= count; first += GROUP)
+    for (; first + GROUP + FETCH_AHEAD <= count; first += GROUP)
         missed[first / 64] |= (uint64_t)probe_group(at, first, GROUP, true, &ahead) << (GROUP - first % 64);
-    for (size_t i = first + GROUP; i < count; i++)
+    for (size_t i = first + FETCH_AHEAD; i < count; i++)
         fetch_pair(at, i);
     for (; first < count; first += GROUP)
         missed[first / 64] |= (uint64_t)probe_group(at, first, PS_MIN(count - first, GROUP), false, &ahead)
