@@ -17,8 +17,6 @@ class Workload:
     generator_options: tuple[str, ...] = ()
     compressor: str = ""
     parts: int = 1
-    # Wide rows take ten times the disk, so there are fewer of them.
-    row_divisor: int = 1
     settings: dict[str, str] = field(default_factory=dict)
 
 
@@ -29,7 +27,7 @@ WORKLOADS = [
     Workload("uuid", "CSV, UUID players", generator_options=("--ids", "uuid")),
     Workload("text", "CSV, free-text players", generator_options=("--ids", "text")),
     Workload("reordered", "CSV, quoted, other order, Unix ms", form="reordered"),
-    Workload("posthog", "PostHog-shaped NDJSON", form="posthog", row_divisor=4,
+    Workload("posthog", "PostHog-shaped NDJSON", form="posthog",
              settings={"input.preset": "posthog", "input.events": "heartbeat"}),
     Workload("gzip", "gzip, one file", compressor="gzip"),
     Workload("zstd", "zstd, one file", compressor="zstd"),
@@ -52,9 +50,9 @@ class Day:
     def folder(self) -> Path:
         return self.root / f"seed{self.seed}-rows{self.rows}-players{self.players}"
 
-    def command(self, form: str, divisor: int = 1) -> list[str]:
-        return [str(self.generator), "--seed", str(self.seed), "--rows", str(self.rows // divisor),
-                "--players", str(self.players // divisor), "--epoch", str(EPOCH), "--format", form]
+    def command(self, form: str) -> list[str]:
+        return [str(self.generator), "--seed", str(self.seed), "--rows", str(self.rows),
+                "--players", str(self.players), "--epoch", str(EPOCH), "--format", form]
 
     def state(self) -> Path:
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -75,7 +73,7 @@ class Day:
     def _generate(self, workload: Workload, folder: Path) -> None:
         suffix = "ndjson" if workload.form in ("ndjson", "posthog") else "csv"
         with open(folder / f"day.{suffix}", "wb") as out:
-            command = self.command(workload.form, workload.row_divisor) + list(workload.generator_options)
+            command = self.command(workload.form) + list(workload.generator_options)
             subprocess.run(command, stdout=out, check=True)
 
     def _compress(self, workload: Workload, folder: Path) -> None:
