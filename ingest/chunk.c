@@ -73,6 +73,7 @@ ps_reading_file *ps_chunks_open(int fd, const char *name, uint32_t source, const
                                 const ps_names *names, atomic_uint_fast64_t *progress_bytes) {
     ps_reading_file *file = ps_alloc(1, sizeof *file);
     ps_parts_init(&file->parts);
+    ps_relay_init(&file->relay, job->chunk_bytes);
     pthread_mutex_init(&file->turn_lock, NULL);
     pthread_cond_init(&file->turn_changed, NULL);
     file->report.source = source;
@@ -104,6 +105,7 @@ void ps_chunks_close(ps_reading_file *file) {
     ps_mapping_close(&file->mapping);
     ps_report_free(&file->report);
     ps_parts_free(&file->parts);
+    ps_relay_free(&file->relay);
     pthread_mutex_destroy(&file->turn_lock);
     pthread_cond_destroy(&file->turn_changed);
     free(file);
@@ -128,37 +130,50 @@ static ps_status fetch_in_parallel(reader *own, chunk *taken, ps_error *error) {
     return file->mapping.damaged ? ps_stream_check_mapping(file->stream, &file->mapping, error) : PS_OK;
 }
 
-static ps_status fetch_in_order(reader *own, chunk *taken, ps_error *error) {
-    ps_reading_file *file = own->file;
-    char *bytes = own->parser->own_text + PS_CHUNK_AT;
-    const size_t most = own->parser->job->chunk_bytes;
-    ps_status status = ps_stream_read(file->stream, bytes, most, &taken->size, error);
-    if (status == PS_OK && is_framed(file))
-        status =
-            ps_frame_rows(&file->frame, file->layout.syntax, bytes, taken->size, taken->size < most, error);
-    if (status != PS_OK || taken->size < most)
-        own->part->end_chunk = taken->number + 1;
-    return status;
+static bool claim(const reader *own, uint64_t *number) {
+    pthread_mutex_lock(&own->file->parts.lock);
+    const bool any = ps_parts_claim(&own->file->parts, own->part, number);
+    pthread_mutex_unlock(&own->file->parts.lock);
+    return any;
 }
 
-/* A plain file is read outside the lock. Anything else is read, and decompressed, by one thread at a time,
- * while the others parse. False when the part has no chunk left. */
+static bool fetch_in_order(void *context, char *bytes, ps_fetched *fetched) {
+    const reader *own = context;
+    ps_reading_file *file = own->file;
+    const size_t most = own->parser->job->chunk_bytes;
+    if (!claim(own, &fetched->number))
+        return false;
+    fetched->error.status = PS_OK;
+    if (ps_stream_read(file->stream, bytes, most, &fetched->size, &fetched->error) == PS_OK &&
+        is_framed(file))
+        ps_frame_rows(&file->frame, file->layout.syntax, bytes, fetched->size, fetched->size < most,
+                      &fetched->error);
+    if (fetched->error.status != PS_OK || fetched->size < most) {
+        pthread_mutex_lock(&file->parts.lock);
+        own->part->end_chunk = fetched->number + 1;
+        pthread_mutex_unlock(&file->parts.lock);
+    }
+    return true;
+}
+
+/* False after a fault, or when the part has no chunk left. */
 static bool fetch(reader *own, chunk *taken) {
     ps_reading_file *file = own->file;
-    ps_error error;
-    ps_status status = PS_OK;
+    ps_fetched fetched;
     *taken = (chunk){.text = own->parser->own_text};
-    pthread_mutex_lock(&file->parts.lock);
-    bool any = ps_parts_claim(&file->parts, own->part, &taken->number);
-    if (any && !file->in_parallel)
-        status = fetch_in_order(own, taken, &error);
-    pthread_mutex_unlock(&file->parts.lock);
-    if (any && file->in_parallel)
-        status = fetch_in_parallel(own, taken, &error);
-    if (status != PS_OK)
-        fail_at(file, taken->number, 0, &error);
+    if (file->in_parallel ? !claim(own, &fetched.number)
+                          : !ps_relay_take(&file->relay, fetch_in_order, own,
+                                           own->parser->own_text + PS_CHUNK_AT, &fetched))
+        return false;
+    taken->number = fetched.number;
+    if (file->in_parallel)
+        fetched.error.status = fetch_in_parallel(own, taken, &fetched.error);
+    else
+        taken->size = fetched.size;
+    if (fetched.error.status != PS_OK)
+        fail_at(file, taken->number, 0, &fetched.error);
     taken->last = taken->size < own->parser->job->chunk_bytes;
-    return any && status == PS_OK;
+    return fetched.error.status == PS_OK;
 }
 
 static uint64_t lines_in(const ps_parser *parser, const ps_piece *piece) {

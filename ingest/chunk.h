@@ -10,6 +10,7 @@
 #include "ingest/json/frame.h"
 #include "ingest/parser.h"
 #include "ingest/parts.h"
+#include "ingest/relay.h"
 #include "ingest/stream/stream.h"
 
 typedef struct {
@@ -21,7 +22,8 @@ typedef struct {
     atomic_uint_fast64_t kept_rejects;
 
     ps_parts parts;
-    ps_frame frame; /* Under the parts' lock. */
+    ps_relay relay; /* Unless it is read in parallel. */
+    ps_frame frame; /* For the thread that fills the relay. */
 
     /* Of several faults the earliest is kept, so that threads do not change the message. */
     pthread_mutex_t turn_lock;
