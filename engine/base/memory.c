@@ -3,11 +3,10 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #include "engine/base/error.h"
 
-enum { FIRST_CAPACITY = 8, HUGE_PAGE_BYTES = 2 << 20 };
+enum { FIRST_CAPACITY = 8 };
 
 static void *or_die(void *memory) {
     if (!memory)
@@ -69,29 +68,4 @@ size_t ps_sort_unique_u32(uint32_t *values, size_t count) {
         if (kept == 0 || values[i] != values[kept - 1])
             values[kept++] = values[i];
     return kept;
-}
-
-void *ps_pages_alloc(size_t bytes) {
-    void *pages = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    return or_die(pages == MAP_FAILED ? NULL : pages);
-}
-
-void ps_pages_populate(void *pages, size_t bytes) {
-    madvise(pages, bytes, MADV_POPULATE_WRITE);
-}
-
-void ps_pages_free(void *pages, size_t bytes) {
-    if (pages)
-        munmap(pages, bytes);
-}
-
-void *ps_huge_alloc(size_t bytes) {
-    PS_ASSERT(bytes % HUGE_PAGE_BYTES == 0);
-    char *mapped = ps_pages_alloc(bytes + HUGE_PAGE_BYTES);
-    size_t lead = -(uintptr_t)mapped % HUGE_PAGE_BYTES;
-    if (lead)
-        munmap(mapped, lead);
-    munmap(mapped + lead + bytes, HUGE_PAGE_BYTES - lead);
-    madvise(mapped + lead, bytes, MADV_HUGEPAGE);
-    return mapped + lead;
 }

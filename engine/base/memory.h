@@ -36,14 +36,4 @@ int ps_compare_u32(const void *left, const void *right);
 /* Sorts, drops repeats, and returns how many are left. */
 size_t ps_sort_unique_u32(uint32_t *values, size_t count);
 
-/* Zeroed memory in plain pages. */
-__attribute__((returns_nonnull)) void *ps_pages_alloc(size_t bytes);
-/* A multiple of 2 MiB, in huge pages where the kernel gives them. Only for much memory that is used in random
- * order: a virtual machine may hand free huge pages back to its host, and then takes milliseconds to fetch
- * each. */
-__attribute__((returns_nonnull)) void *ps_huge_alloc(size_t bytes);
-/* These take either kind. Populating takes all page faults at once, where the kernel can. */
-void ps_pages_populate(void *pages, size_t bytes);
-void ps_pages_free(void *pages, size_t bytes);
-
 #endif

@@ -1,13 +1,13 @@
 #include "engine/minutes/cache.h"
 
 #include "engine/base/memory.h"
+#include "engine/base/pages.h"
 #include "engine/minutes/lane.h"
 
-/* So much lies within the reach of a processor's address cache, even in plain pages. */
-enum { PLAIN_PAGES_MOST_BYTES = 4 << 20 };
-
 ps_cache ps_cache_create(size_t bytes, size_t width, uint64_t seed) {
-    char *slots = bytes <= PLAIN_PAGES_MOST_BYTES ? ps_pages_alloc(bytes) : ps_huge_alloc(bytes);
+    char *slots = ps_pages_alloc(bytes);
+    for (size_t at = 0; at < bytes; at += PS_HUGE_PAGE_BYTES)
+        ps_pages_try_huge(slots + at);
     /* Reading first would map the shared zero page, and fault twice. */
     ps_pages_populate(slots, bytes);
     return (ps_cache){slots, bytes, width, seed * 0x9E3779B97F4A7C15U | 1, 0, 0};

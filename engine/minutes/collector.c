@@ -5,6 +5,7 @@
 
 #include "engine/base/calendar.h"
 #include "engine/base/memory.h"
+#include "engine/base/pages.h"
 #include "engine/minutes/lane.h"
 
 enum {
@@ -12,10 +13,12 @@ enum {
     /* One line more, so that the outboxes' ends do not all fall into one cache set. */
     OUTBOX_STRIDE = OUTBOX_BYTES + 64,
     WAITING_BYTES = PS_MARK_BATCH * 2 * PS_NARROW_BYTES,
-    LANE_BYTES = PS_PARTITIONS * OUTBOX_STRIDE + 2 * WAITING_BYTES,
+    LANE_BYTES = PS_HUGE_PAGE_BYTES,
     /* Shuffled rows never hit the cache, so it is bypassed while it is useless. */
     BYPASS_MARKS = 1 << 20
 };
+
+_Static_assert(PS_PARTITIONS *OUTBOX_STRIDE + 2 * WAITING_BYTES <= LANE_BYTES, "a lane's buffers fit");
 
 typedef struct {
     ps_cache cache;
@@ -108,6 +111,7 @@ static inline lane *open_lane(ps_collector *collector, size_t lane_number) {
         own->cache = ps_cache_create(PS_SMALLEST_CACHE_BYTES + extra_bytes, ps_lane_bytes(lane_number),
                                      collector->seed);
         own->outboxes = ps_pages_alloc(LANE_BYTES);
+        ps_pages_try_huge(own->outboxes);
         own->waiting = own->outboxes + (size_t)PS_PARTITIONS * OUTBOX_STRIDE;
         own->evicted = own->waiting + WAITING_BYTES;
     }

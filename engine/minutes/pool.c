@@ -5,8 +5,9 @@
 #include <string.h>
 
 #include "engine/base/memory.h"
+#include "engine/base/pages.h"
 
-enum { SLAB_BYTES = 8 << 20, POPULATED_BYTES = 128 << 10 };
+enum { SLAB_BYTES = 4 * PS_HUGE_PAGE_BYTES, POPULATED_BYTES = 128 << 10 };
 
 void ps_pool_init(ps_pool *pool) {
     *pool = (ps_pool){.lock = PTHREAD_MUTEX_INITIALIZER, .slab_used_bytes = SLAB_BYTES};
@@ -24,6 +25,8 @@ char *ps_pool_take(ps_pool *pool) {
             pool->slab_used_bytes = 0;
         }
         page = pool->slabs[pool->slab_count - 1] + pool->slab_used_bytes;
+        if (pool->slab_used_bytes % PS_HUGE_PAGE_BYTES == 0)
+            ps_pages_try_huge(page);
         pool->slab_used_bytes += PS_PAGE_BYTES;
     }
     pthread_mutex_unlock(&pool->lock);

@@ -163,14 +163,16 @@ PS_HOT bool decode_uuid(const char *text, uint8_t key[PS_MARK_KEY_BYTES]) {
 /* A row's digits are weighed and added in pairs, by its stencil; then the pairs; then a number's two halves.
  */
 typedef struct {
-    uint64_t by_pair[8];
+    const uint64_t *by_pair;
     __m256i by_half;
     bool is_uuid;
 } row_reader;
 
 PS_HOT row_reader start_rows(ps_row_form form) {
-    const uint64_t clock = 0x0001003C0001003C, number = 0x0001006400010064, key = 0x0100000101000001;
-    return (row_reader){{form.is_clock ? clock : number, number, number, key, key, key, key, key},
+    static const uint64_t clock = 0x0001003C0001003C, number = 0x0001006400010064, key = 0x0100000101000001;
+    static const uint64_t by_pair[2][8] = {{number, number, number, key, key, key, key, key},
+                                           {clock, number, number, key, key, key, key, key}};
+    return (row_reader){by_pair[form.is_clock],
                         _mm256_setr_epi32(form.is_clock ? 0x1003C : 0x12710, 0x12710, 0x12710, 0, 0, 0, 0, 0),
                         form.player_tag == PS_TAG_UUID};
 }

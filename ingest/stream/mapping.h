@@ -22,7 +22,7 @@ typedef struct {
     size_t end;
 } ps_window;
 
-enum { PS_WINDOW_MOST_BYTES = 4 << 20 };
+enum { PS_WINDOW_MOST_BYTES = 16 << 20 };
 
 void ps_mapping_open(ps_mapping *mapping, int fd, size_t size);
 void ps_mapping_close(ps_mapping *mapping);
