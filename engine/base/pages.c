@@ -5,6 +5,7 @@
 #include <stdint.h>
 #include <sys/mman.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "engine/base/error.h"
 
@@ -46,5 +47,6 @@ void ps_pages_try_huge(char *page) {
 }
 
 void ps_pages_populate(char *pages, size_t bytes) {
-    madvise(pages, bytes, MADV_POPULATE_WRITE);
+    const size_t lead = (uintptr_t)pages % (size_t)getpagesize();
+    madvise(pages - lead, lead + bytes, MADV_POPULATE_WRITE);
 }

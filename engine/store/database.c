@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "engine/base/memory.h"
+#include "engine/base/pages.h"
 #include "engine/base/spill.h"
 #include "engine/store/guard.h"
 
@@ -143,14 +144,27 @@ static int delete_from(const ps_database *database, MDB_txn *transaction, ps_key
     return code == MDB_NOTFOUND ? MDB_SUCCESS : code;
 }
 
+/* LMDB takes fresh memory for a large value, whose page faults are best taken at once. */
+static int put(const ps_database *database, MDB_txn *transaction, MDB_val *name, ps_slice value,
+               unsigned flags) {
+    enum { LARGE_VALUE_BYTES = 16 << 10 };
+    MDB_val room = {value.size, NULL};
+    const int code = mdb_put(transaction, database->table, name, &room, flags | MDB_RESERVE);
+    if (code != MDB_SUCCESS)
+        return code;
+    if (value.size > LARGE_VALUE_BYTES)
+        ps_pages_populate(room.mv_data, value.size);
+    memcpy(room.mv_data, value.data, value.size);
+    return code;
+}
+
 static int apply(const ps_database *database, MDB_txn *transaction, const ps_change *changes, size_t count,
                  unsigned flags) {
     for (size_t i = 0; i < count; i++) {
         uint8_t bytes[KEY_BYTES];
         MDB_val name = key_value(changes[i].key, bytes);
-        MDB_val value = {changes[i].value.size, (void *)changes[i].value.data};
-        int code = value.mv_data ? mdb_put(transaction, database->table, &name, &value, flags)
-                                 : mdb_del(transaction, database->table, &name, NULL);
+        int code = changes[i].value.data ? put(database, transaction, &name, changes[i].value, flags)
+                                         : mdb_del(transaction, database->table, &name, NULL);
         if (code != MDB_SUCCESS && code != MDB_NOTFOUND)
             return code;
     }
