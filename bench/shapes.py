@@ -1,10 +1,12 @@
 """Days of awkward shapes, at two sizes. Linear work takes four times as long on the larger, quadratic 16."""
 
+import os
 import shutil
 from collections.abc import Callable
 
 from bench import Bench
 from extras import command
+from measure import middle
 from workloads import EPOCH
 
 START = EPOCH * 86400
@@ -25,7 +27,12 @@ def ingest_seconds(bench: Bench, row: Callable[[int], str], count: int, files: i
     folder.mkdir(parents=True)
     for number in range(files):
         (folder / f"{number}.csv").write_text(HEADER + "".join(map(row, range(number, count, files))))
-    return command(bench, "ingest", folder).seconds
+    os.sync()
+    samples = []
+    for _ in range(bench.runs):
+        shutil.rmtree(bench.scratch / "store", ignore_errors=True)
+        samples.append(command(bench, "ingest", folder))
+    return middle(samples).seconds
 
 
 def report(bench: Bench) -> None:
