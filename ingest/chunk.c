@@ -91,12 +91,14 @@ void ps_chunks_conclude(ps_reading_file *file) {
     const ps_error fault = file->error;
     if (file->mapping.bytes && ps_stream_check_mapping(file->stream, &file->mapping, &file->error) != PS_OK)
         return;
-    if (!parts_meet)
+    if (!parts_meet) {
         ps_error_set(&file->error, PS_BAD_INPUT,
                      "the file changed while it was being read. Run again once it is complete");
-    else if (file->error_line)
-        ps_error_set(&file->error, fault.status, "line %" PRIu64 ": %s",
-                     ps_report_line(&file->report, file->error_line), fault.message);
+    } else if (file->error_line) {
+        file->report.fault_line = ps_report_line(&file->report, file->error_line);
+        ps_error_set(&file->error, fault.status, "line %" PRIu64 ": %s", file->report.fault_line,
+                     fault.message);
+    }
 }
 
 void ps_chunks_close(ps_reading_file *file) {

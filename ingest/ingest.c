@@ -103,17 +103,28 @@ static int by_file_and_line(const void *left, const void *right) {
     return a->line != b->line ? PS_ORDER(a->line, b->line) : ps_slice_compare(a->row, b->row);
 }
 
-/* Drops those that lie past a fault, where lines were not counted. */
+/* Drops those that lie past a fault: which of them were reached depends on the threads. */
 static void order_rejects(ps_ingest *ingest) {
     size_t kept = 0;
     for (size_t i = 0; i < ingest->reject_count; i++) {
         ps_reject reject = ingest->rejects[i];
-        reject.line = ps_report_line(&ingest->reports[reject.source], reject.line);
-        if (reject.line)
+        const ps_report *report = &ingest->reports[reject.source];
+        reject.line = ps_report_line(report, reject.line);
+        if (reject.line && reject.source <= ingest->failed_file &&
+            (!report->fault_line || reject.line <= report->fault_line))
             ingest->rejects[kept++] = reject;
     }
     ingest->reject_count = kept;
     ps_sort(ingest->rejects, kept, sizeof(ps_reject), by_file_and_line);
+}
+
+static uint64_t count_rejected_up_to_fault(const ps_ingest *ingest) {
+    uint64_t count = 0;
+    for (size_t i = 0; i < ingest->file_count && i <= ingest->failed_file; i++)
+        count += ingest->reports[i].fault_line ? 0 : ingest->reports[i].facts.counts.rejected;
+    for (size_t i = 0; i < ingest->reject_count; i++)
+        count += ingest->reports[ingest->rejects[i].source].fault_line != 0;
+    return count;
 }
 
 static ps_status map_spool(ps_staged *staged, int spool_fd, ps_error *error) {
@@ -139,6 +150,7 @@ ps_status ps_ingest_collect(ps_ingest *ingest, const ps_job *job, const ps_input
     for (ps_spool_header header; sound && !all.ended;)
         sound = ps_spool_next(&rest, &header, &payload) && take_record(&all, header, payload);
     order_rejects(ingest);
+    ingest->counts.rejected = count_rejected_up_to_fault(ingest);
     if (sound && all.failure.status == PS_OK) {
         stage_sources(ingest, job);
         ps_blocks_sort(&ingest->staged.blocks);

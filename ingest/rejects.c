@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "engine/base/files.h"
+#include "ingest/kernel/kernel.h"
 
 enum { STEM_MOST_BYTES = 80, FLUSH_BYTES = 256 << 10 };
 
@@ -14,15 +15,22 @@ void ps_reject_add_line(ps_buffer *out, const ps_ingest *ingest, const ps_reject
     ps_add_printable(out, reject->reason, PS_MESSAGE_BYTES);
 }
 
-/* The digest keeps apart files of one name, and gives a file that is read twice the same rejects file. */
-static char *base_path(const char *folder, const char *name, const ps_report *report) {
+/* Keeps apart files of one name, and gives a file that is read twice the same rejects file. */
+static uint64_t identity_of(const ps_report *report, const ps_reject *rejects, size_t count) {
+    uint64_t digest[2] = {report->fault_line ? report->fault_line : report->facts.digest[0]};
+    for (size_t i = 0; report->fault_line && i < count; i++)
+        ps_kernel_scalar.digest(rejects[i].row, digest[0], digest);
+    return digest[0];
+}
+
+static char *base_path(const char *folder, const char *name, uint64_t identity) {
     const char *stem = strcmp(name, "-") == 0 ? "stdin" : ps_path_name(name);
     size_t size = strspn(stem, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_");
     return ps_format("%s/%.*s-%012" PRIx64, folder,
                      size > STEM_MOST_BYTES ? STEM_MOST_BYTES
                      : size                 ? (int)size
                                             : 4,
-                     size ? stem : "file", report->facts.digest[0] >> 16);
+                     size ? stem : "file", identity >> 16);
 }
 
 static void add_row(ps_buffer *rows, const ps_report *report, ps_slice row) {
@@ -51,7 +59,7 @@ static ps_status save_file(const ps_ingest *ingest, const ps_reject *rejects, si
     }
     ps_buffer_free(&row);
     ps_buffer_free(&reason);
-    char *base = base_path(folder, ingest->files[rejects->source].name, report);
+    char *base = base_path(folder, ingest->files[rejects->source].name, identity_of(report, rejects, count));
     char *rows_path = ps_format("%s.%s", base, report->is_json ? "ndjson" : "csv");
     char *reasons_path = ps_format("%s.reasons.txt", base);
     /* One that is there already may have been half mended by hand. */

@@ -92,6 +92,7 @@ void ps_report_codec(ps_codec *codec, void *report) {
     PS_CODEC_ARRAY(codec, record->first_lines, record->later_parts);
     for (size_t i = 0; i < record->later_parts; i++)
         ps_codec_u64(codec, &record->first_lines[i]);
+    ps_codec_u64(codec, &record->fault_line);
     ps_codec_buffer(codec, &record->format);
     for (size_t i = 0; i < PS_FIELDS; i++)
         ps_codec_buffer(codec, &record->fields[i]);

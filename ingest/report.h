@@ -60,6 +60,8 @@ typedef struct {
     size_t sample_count;
     uint64_t *first_lines; /* Of each part but the first; 0 for one that lies past a fault. */
     size_t later_parts;
+    uint64_t
+        fault_line; /* If not 0, the counts and the digest cover whatever the threads happened to read. */
     ps_buffer format;
     ps_buffer fields[PS_FIELDS];
     ps_buffer header; /* The row to put above rejected ones, with its line ending. */

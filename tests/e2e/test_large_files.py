@@ -79,6 +79,17 @@ def test_the_earliest_fault_is_named_although_a_later_one_is_met_first(desk, for
         desk.refuses("ingest", desk.write("day", text), "--threads", 2, *options, exit=3, says=f"line {lines[0]}: ")
 
 
+def test_rows_past_a_fault_are_neither_counted_nor_saved_as_rejected(desk):
+    bad, fault = FORMS["plain"][2:4]
+    text, lines = assemble("plain", {2: bad * 2, 11: bad + fault + bad, **{copy: bad for copy in range(12, COPIES)}})
+    files = desk.write("a.csv", text), desk.write("b.csv", table(ROWS) + bad)
+    for threads in (1, 2, 8):
+        desk.refuses("ingest", *files, "--threads", threads, exit=3,
+                     says=[f"line {lines[1] + 1}: ", " 3 rows rejected"])
+    saved = list((desk.folder / "playshare.db-rejects").glob("*.csv"))
+    assert [path.read_text() for path in saved] == [table([]) + bad * 3]
+
+
 def test_a_quote_that_is_open_across_the_middle_hides_its_rows(desk):
     header, body = table([], (*HEADER, "note")), table([(*row, "") for row in ROWS], None)
     note = table([(*ROWS[0], DECOY * ((3 << 20) // len(DECOY)))], None)
