@@ -162,7 +162,7 @@ static bool fetch_in_order(void *context, char *bytes, ps_fetched *fetched) {
 static bool fetch(reader *own, chunk *taken) {
     ps_reading_file *file = own->file;
     ps_fetched fetched;
-    *taken = (chunk){.text = own->parser->own_text};
+    taken->text = own->parser->own_text;
     if (file->in_parallel ? !claim(own, &fetched.number)
                           : !ps_relay_take(&file->relay, fetch_in_order, own,
                                            own->parser->own_text + PS_CHUNK_AT, &fetched))

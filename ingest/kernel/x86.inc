@@ -163,8 +163,8 @@ PS_HOT bool decode_uuid(const char *text, uint8_t key[PS_MARK_KEY_BYTES]) {
 /* A row's digits are weighed and added in pairs, by its stencil; then the pairs; then a number's two halves.
  */
 typedef struct {
-    const uint64_t *by_pair;
     __m256i by_half;
+    const uint64_t *by_pair;
     bool is_uuid;
 } row_reader;
 
@@ -172,9 +172,8 @@ PS_HOT row_reader start_rows(ps_row_form form) {
     static const uint64_t clock = 0x0001003C0001003C, number = 0x0001006400010064, key = 0x0100000101000001;
     static const uint64_t by_pair[2][8] = {{number, number, number, key, key, key, key, key},
                                            {clock, number, number, key, key, key, key, key}};
-    return (row_reader){by_pair[form.is_clock],
-                        _mm256_setr_epi32(form.is_clock ? 0x1003C : 0x12710, 0x12710, 0x12710, 0, 0, 0, 0, 0),
-                        form.player_tag == PS_TAG_UUID};
+    return (row_reader){_mm256_setr_epi32(form.is_clock ? 0x1003C : 0x12710, 0x12710, 0x12710, 0, 0, 0, 0, 0),
+                        by_pair[form.is_clock], form.player_tag == PS_TAG_UUID};
 }
 
 /* `halves` has those of the three numbers, and then the key. */
