@@ -38,10 +38,13 @@ static void empty_partition(ps_aggregator *aggregator, uint32_t number) {
         ps_pile_free(&aggregator->partitions[number].piles[i], &aggregator->pool);
 }
 
+/* Sealing unites repeats too, so only the piles that have many are worth a merge. */
 static void merge_partition(ps_aggregator *aggregator, uint32_t number) {
-    for (size_t i = 0; i < PS_LANES; i++)
-        ps_pile_merge(&aggregator->partitions[number].piles[i], &aggregator->pool, aggregator->seed,
-                      ps_lane_bytes(i));
+    for (size_t i = 0; i < PS_LANES; i++) {
+        ps_pile *pile = &aggregator->partitions[number].piles[i];
+        if (pile->repeats)
+            ps_pile_merge(pile, &aggregator->pool, aggregator->seed, ps_lane_bytes(i));
+    }
 }
 
 static size_t partition_bytes(const partition *own) {
@@ -52,12 +55,7 @@ static size_t partition_bytes(const partition *own) {
 }
 
 static void seal_partition(ps_aggregator *aggregator, uint32_t number) {
-    /* Sealing unites repeats too, but sorts them first. */
-    for (size_t i = 0; i < PS_LANES; i++) {
-        ps_pile *pile = &aggregator->partitions[number].piles[i];
-        if (pile->repeats)
-            ps_pile_merge(pile, &aggregator->pool, aggregator->seed, ps_lane_bytes(i));
-    }
+    merge_partition(aggregator, number);
     ps_seal(aggregator->partitions[number].piles, number, aggregator->seed, aggregator->sink,
             aggregator->sink_context);
     empty_partition(aggregator, number);

@@ -108,6 +108,7 @@ static inline bool same_key(const ps_mark *a, const ps_mark *b) {
 static bool find_players(const entry *entries, size_t total, bool *same_player) {
     bool collided = false;
     for (size_t i = 1; i < total; i++) {
+        __builtin_prefetch(entries[PS_MIN(i + 32, total - 1)].record);
         same_player[i] = same_key(entries[i].record, entries[i - 1].record);
         collided |= (entries[i].hash == entries[i - 1].hash) & !same_player[i];
     }

@@ -1,5 +1,6 @@
 #include "ingest/worker/worker.h"
 
+#include <malloc.h>
 #include <omp.h>
 #include <signal.h>
 #include <sys/mman.h>
@@ -28,6 +29,14 @@ static ps_worker_shared *receive_job(ps_job *job) {
     return shared;
 }
 
+/* Each merge and seal takes megabytes for a moment. Giving them back would interrupt every other thread. */
+static void keep_freed_memory(void) {
+#ifdef M_TRIM_THRESHOLD
+    mallopt(M_MMAP_THRESHOLD, 4 << 20);
+    mallopt(M_TRIM_THRESHOLD, 8 << 20);
+#endif
+}
+
 void ps_worker_main(void) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     closefrom(PS_SOCKET_FD + PS_WORKER_FDS);
@@ -37,6 +46,7 @@ void ps_worker_main(void) {
     ps_error error;
     if (ps_kernel_select(&kernel, &error) != PS_OK)
         ps_die("%s", error.message);
+    keep_freed_memory();
     omp_set_num_threads((int)job.threads);
     ps_spool spool = {.fd = PS_SPOOL_FD};
     bool files_barred = ps_confine_landlock(), calls_barred = ps_confine_seccomp();
