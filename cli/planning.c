@@ -52,7 +52,7 @@ static ps_status tally_and_audit(ps_run_state *run, ps_planning *planning, uint6
                                       planning->was_frozen ? NULL : planning->staged, planning->request.rule,
                                       vault, audit ? &observer : NULL, tally, error);
     if (status == PS_OK && audit)
-        ps_audit_write(audit, &planning->bundle.files[PS_FILE_AUDIT]);
+        planning->bundle.audit_hash = ps_audit_write(audit, &planning->bundle.files[PS_FILE_AUDIT]);
     ps_audit_free(audit);
     return status;
 }

@@ -7,7 +7,7 @@
 #include "engine/base/memory.h"
 #include "output/audit_order.h"
 
-enum { ROW_MOST_BYTES = 64, FLUSH_BYTES = 256 << 10 };
+enum { ROW_MOST_BYTES = 64, PART_BYTES = 4096 * PS_KECCAK_BLOCK_BYTES };
 
 /* One thread's players. Whenever they fill its share of the memory, they are sorted and put aside as a run.
  */
@@ -128,24 +128,57 @@ static cursor *open_runs(const ps_audit *audit, size_t *count) {
     return heap;
 }
 
-void ps_audit_write(ps_audit *audit, ps_spill *out) {
+typedef struct {
+    cursor *heap;
+    size_t count;
+    size_t players_written;
+} merger;
+
+/* Adds rows until the text is longer than a part, or none is left. */
+static void write_part(merger *runs, ps_buffer *text) {
+    cursor *heap = runs->heap;
+    while (runs->count > 0 && text->size <= PART_BYTES) {
+        heap->next = write_player(heap->next, ++runs->players_written, text);
+        if (heap->next == heap->end)
+            *heap = heap[--runs->count];
+        sift_down(heap, runs->count, 0);
+    }
+}
+
+ps_hash ps_audit_write(ps_audit *audit, ps_spill *out) {
 #pragma omp parallel for
     for (size_t i = 0; i < audit->shard_count; i++)
         end_run(&audit->shards[i]);
-    size_t count;
-    cursor *heap = open_runs(audit, &count);
-    ps_buffer text = {0};
+    merger runs = {0};
+    runs.heap = open_runs(audit, &runs.count);
+    struct sha3_state state = {{0}};
+    ps_buffer text = {0}, next = {0};
     ps_buffer_add_text(&text, PS_AUDIT_HEADER);
-    for (size_t number = 1; count > 0; number++) {
-        heap->next = write_player(heap->next, number, &text);
-        if (heap->next == heap->end)
-            *heap = heap[--count];
-        sift_down(heap, count, 0);
-        if (text.size >= FLUSH_BYTES)
-            ps_spill_drain(out, &text);
+    write_part(&runs, &text);
+    /* Hashing a part takes as long as writing the next. */
+    while (runs.count > 0) {
+        const ps_slice part = {text.data, text.size - text.size % PS_KECCAK_BLOCK_BYTES};
+        ps_buffer_clear(&next);
+        ps_buffer_add_slice(&next, ps_slice_from(ps_buffer_slice(&text), part.size));
+#pragma omp parallel sections
+        {
+#pragma omp section
+            {
+                ps_spill_add(out, part);
+                write_part(&runs, &next);
+            }
+#pragma omp section
+            ps_keccak_add(&state, part);
+        }
+        const ps_buffer used = text;
+        text = next;
+        next = used;
     }
+    const ps_hash hash = ps_keccak_finish(&state, ps_buffer_slice(&text));
     ps_spill_drain(out, &text);
     ps_spill_finish(out);
     ps_buffer_free(&text);
-    free(heap);
+    ps_buffer_free(&next);
+    free(runs.heap);
+    return hash;
 }

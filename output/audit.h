@@ -2,6 +2,7 @@
 #ifndef PS_OUTPUT_AUDIT_H
 #define PS_OUTPUT_AUDIT_H
 
+#include "engine/base/keccak.h"
 #include "engine/tally.h"
 
 #define PS_AUDIT_HEADER "player_no,game_id,minutes,dropped\n"
@@ -11,8 +12,9 @@ typedef struct ps_audit ps_audit;
 ps_audit *ps_audit_create(void);
 /* For ps_tally_epoch. */
 ps_pair_observer ps_audit_observer(ps_audit *audit);
-/* Fills and finishes `out`. Players are sorted by their pairs, so their order says nothing of their ids. */
-void ps_audit_write(ps_audit *audit, ps_spill *out);
+/* Fills and finishes `out`, and returns its hash. Players are sorted by their pairs, so their order says
+ * nothing of their ids. */
+ps_hash ps_audit_write(ps_audit *audit, ps_spill *out);
 void ps_audit_free(ps_audit *audit);
 
 #endif

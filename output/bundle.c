@@ -36,11 +36,13 @@ void ps_bundle_render(ps_bundle *bundle, const ps_plan *plan) {
             manifest = ps_manifest_json(plan);
             continue;
         }
-        ps_buffer text = {0};
-        if (writers[i]) {
-            writers[i](plan, &text);
-            fill_file(&bundle->files[i], &text);
+        if (i == PS_FILE_AUDIT) {
+            hashes[i] = bundle->audit_hash;
+            continue;
         }
+        ps_buffer text = {0};
+        writers[i](plan, &text);
+        fill_file(&bundle->files[i], &text);
         hashes[i] = ps_keccak(bundle->files[i].bytes.data, bundle->files[i].bytes.size);
     }
     for (size_t i = 0; i < PS_FILE_MANIFEST; i++)

@@ -21,11 +21,12 @@ extern const char *const ps_bundle_names[PS_BUNDLE_FILES];
 /* Starts zeroed. A file that is empty is left out. */
 typedef struct {
     ps_spill files[PS_BUNDLE_FILES];
+    ps_hash audit_hash;
     char *path;
     char *draft_path;
 } ps_bundle;
 
-/* Fills in every file but the audit, which must be there already if it is wanted. */
+/* Fills in every file but the audit, which must be there already, with its hash, if it is wanted. */
 void ps_bundle_render(ps_bundle *bundle, const ps_plan *plan);
 
 /* The caller frees it. */

@@ -111,7 +111,7 @@ static ps_status recount(check *job, bool audited, ps_error *error) {
         ps_audit *audit = ps_audit_create();
         ps_status status = ps_recount_audit(job->given.files[PS_FILE_AUDIT].bytes, &stated->rule,
                                             &stated->vault, audit, &job->tally, error);
-        ps_audit_write(audit, &job->remade.files[PS_FILE_AUDIT]);
+        job->remade.audit_hash = ps_audit_write(audit, &job->remade.files[PS_FILE_AUDIT]);
         ps_audit_free(audit);
         PS_TRY(status);
     } else {

@@ -1,36 +1,40 @@
 #include "engine/base/keccak.h"
 
 #include <endian.h>
-#include <nettle/sha3.h>
 #include <string.h>
 
-enum { RATE_BYTES = 136 };
+#include "engine/base/error.h"
 
-static void absorb(struct sha3_state *state, const uint8_t *block) {
-    for (size_t i = 0; i < RATE_BYTES / 8; i++) {
-        uint64_t lane;
-        memcpy(&lane, block + 8 * i, 8);
-        state->a[i] ^= le64toh(lane);
+void ps_keccak_add(struct sha3_state *state, ps_slice part) {
+    PS_ASSERT(part.size % PS_KECCAK_BLOCK_BYTES == 0);
+    for (size_t at = 0; at < part.size; at += PS_KECCAK_BLOCK_BYTES) {
+        for (size_t i = 0; i < PS_KECCAK_BLOCK_BYTES / 8; i++) {
+            uint64_t lane;
+            memcpy(&lane, part.data + at + 8 * i, 8);
+            state->a[i] ^= le64toh(lane);
+        }
+        sha3_permute(state);
     }
-    sha3_permute(state);
+}
+
+ps_hash ps_keccak_finish(struct sha3_state *state, ps_slice last_part) {
+    const size_t rest = last_part.size % PS_KECCAK_BLOCK_BYTES, whole = last_part.size - rest;
+    ps_keccak_add(state, (ps_slice){last_part.data, whole});
+    /* Keccak pads with 0x01 where SHA-3 has 0x06, which is why Nettle's own sponge will not do. */
+    uint8_t last[PS_KECCAK_BLOCK_BYTES] = {0};
+    if (rest)
+        memcpy(last, last_part.data + whole, rest);
+    last[rest] ^= 0x01;
+    last[sizeof last - 1] ^= 0x80;
+    ps_keccak_add(state, (ps_slice){(const char *)last, sizeof last});
+    ps_hash hash;
+    for (size_t i = 0; i < sizeof hash.bytes; i++)
+        hash.bytes[i] = (uint8_t)(state->a[i / 8] >> (8 * (i % 8)));
+    return hash;
 }
 
 ps_hash ps_keccak(const void *data, size_t size) {
-    struct sha3_state state = {{0}};
-    const uint8_t *bytes = data;
-    for (; size >= RATE_BYTES; size -= RATE_BYTES, bytes += RATE_BYTES)
-        absorb(&state, bytes);
-    /* Keccak pads with 0x01 where SHA-3 has 0x06, which is why Nettle's own sponge will not do. */
-    uint8_t last[RATE_BYTES] = {0};
-    if (size)
-        memcpy(last, bytes, size);
-    last[size] ^= 0x01;
-    last[RATE_BYTES - 1] ^= 0x80;
-    absorb(&state, last);
-    ps_hash hash;
-    for (size_t i = 0; i < sizeof hash.bytes; i++)
-        hash.bytes[i] = (uint8_t)(state.a[i / 8] >> (8 * (i % 8)));
-    return hash;
+    return ps_keccak_finish(&(struct sha3_state){{0}}, (ps_slice){data, size});
 }
 
 bool ps_hash_equal(ps_hash left, ps_hash right) {

@@ -97,6 +97,14 @@ def test_a_quote_that_is_open_across_the_middle_hides_its_rows(desk):
     assert desk.settle(day, "--threads", 2)["calldata"] == EXPECTED
 
 
+def test_an_audit_file_of_several_parts_is_whole_and_has_its_hash(desk):
+    players = range(1, 160_001)
+    desk.settle(desk.write("day.csv", table([(START, f"p{n}", 3, 120) for n in players])), "--threads", 2)
+    bundle = desk.bundle()
+    assert bundle["audit.csv"].decode().splitlines()[1:] == [f"{n},3,2," for n in players]
+    assert json.loads(bundle["manifest.json"])["files"]["audit.csv"] == model.keccak256(bundle["audit.csv"])
+
+
 def test_threads_that_openmp_binds_do_not_stop_the_worker(desk):
     day = desk.write("day.csv", table(ROWS))
     assert desk.settle(day, "--threads", 2, env={"OMP_PROC_BIND": "true"})["calldata"] == EXPECTED
