@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "chain/rpc.h"
+#include "engine/base/clock.h"
 #include "engine/base/files.h"
 #include "engine/base/memory.h"
 

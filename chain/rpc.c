@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "chain/http.h"
+#include "engine/base/clock.h"
 #include "engine/base/memory.h"
 
 enum { FIRST_BATCH_SIZE = 50, LONGEST_WAIT_MS = 30000, SECRET_LEAST_BYTES = 4 };
@@ -21,16 +21,6 @@ struct ps_rpc {
     bool lost_state;
     int64_t ready_ms;
 };
-
-void ps_sleep_ms(uint64_t milliseconds) {
-    nanosleep(&(struct timespec){(time_t)(milliseconds / 1000), (long)(milliseconds % 1000) * 1000000}, NULL);
-}
-
-int64_t ps_monotonic_ms(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
 
 ps_status ps_rpc_open(ps_rpc_options options, ps_rpc **rpc, ps_error *error) {
     *rpc = ps_duplicate(&(ps_rpc){.options = options, .batch_size = FIRST_BATCH_SIZE, .next_id = 1}, 1,

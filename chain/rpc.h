@@ -65,7 +65,4 @@ ps_status ps_rpc_give_up(ps_rpc *rpc, const ps_rpc_call *call, ps_error *error);
 /* Whether the last thing given up on was state that the node no longer has. Asking resets it. */
 bool ps_rpc_lost_state(ps_rpc *rpc);
 
-void ps_sleep_ms(uint64_t milliseconds);
-int64_t ps_monotonic_ms(void);
-
 #endif

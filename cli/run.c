@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "engine/base/calendar.h"
+#include "engine/base/clock.h"
 #include "engine/base/files.h"
 #include "engine/base/memory.h"
 #include "engine/standing.h"

@@ -7,6 +7,7 @@
 #include "cli/connection.h"
 #include "cli/holds.h"
 #include "cli/sending/flight.h"
+#include "engine/base/clock.h"
 #include "engine/base/memory.h"
 #include "engine/store/folder.h"
 

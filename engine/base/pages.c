@@ -4,9 +4,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/mman.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "engine/base/clock.h"
 #include "engine/base/error.h"
 
 /* About what as many plain pages take. */
@@ -30,19 +30,13 @@ void ps_pages_free(char *pages, size_t bytes) {
         munmap(pages, bytes);
 }
 
-static int64_t now_ns(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
-}
-
 void ps_pages_try_huge(char *page) {
     static atomic_bool was_slow;
     if (was_slow || madvise(page, PS_HUGE_PAGE_BYTES, MADV_HUGEPAGE) != 0)
         return;
-    const int64_t start_ns = now_ns();
+    const int64_t start_ns = ps_monotonic_ns();
     *(volatile char *)page = 0;
-    if (now_ns() - start_ns > SLOW_NS)
+    if (ps_monotonic_ns() - start_ns > SLOW_NS)
         was_slow = true;
 }
 
