@@ -9,6 +9,11 @@
 #include "engine/base/clock.h"
 #include "engine/base/error.h"
 
+/* Headers before glibc 2.35 lack the name. A kernel that lacks the advice refuses it, which does no harm. */
+#ifndef MADV_POPULATE_WRITE
+#define MADV_POPULATE_WRITE 23
+#endif
+
 /* About what as many plain pages take. */
 enum { SLOW_NS = 1500000 };
 
