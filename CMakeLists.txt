@@ -22,10 +22,10 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET gmp lmdb libxxhash nettle jansson inih libisal libzstd
   libsecp256k1 libseccomp)
-# Only its headers: chain/http.c loads it when a node is used.
+# Only its headers: chain/rpc/http.c loads it when a node is used.
 pkg_check_modules(CURL REQUIRED libcurl)
 
-file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS engine/*.c ingest/*.c chain/*.c output/*.c)
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS base/*.c engine/*.c aggregate/*.c store/*.c ingest/*.c chain/*.c output/*.c)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   # Newer instructions are picked at run time, so the program runs on any x86-64.
   set_source_files_properties(ingest/kernel/avx2.c PROPERTIES COMPILE_OPTIONS "${AVX2_FLAGS}")
@@ -33,9 +33,9 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 else()
   list(FILTER library_sources EXCLUDE REGEX "kernel/avx[0-9]+\\.c$")
 endif()
-file(GLOB site_files CONFIGURE_DEPENDS output/site/*)
-set_source_files_properties(output/site.c PROPERTIES OBJECT_DEPENDS "${site_files}"
-  COMPILE_DEFINITIONS PS_SITE_FOLDER="${PROJECT_SOURCE_DIR}/output/site")
+file(GLOB site_files CONFIGURE_DEPENDS output/site/web/*)
+set_source_files_properties(output/site/site.c PROPERTIES OBJECT_DEPENDS "${site_files}"
+  COMPILE_DEFINITIONS PS_SITE_FOLDER="${PROJECT_SOURCE_DIR}/output/site/web")
 add_library(libplayshare STATIC ${library_sources})
 set_target_properties(libplayshare PROPERTIES OUTPUT_NAME playshare)
 target_include_directories(libplayshare PUBLIC ${PROJECT_SOURCE_DIR})

@@ -1,5 +1,5 @@
 module.exports = [
   require("@eslint/js").configs.recommended,
-  { files: ["output/site/*.js"], languageOptions: { sourceType: "script", globals: require("globals").browser } },
+  { files: ["output/site/web/*.js"], languageOptions: { sourceType: "script", globals: require("globals").browser } },
   { files: ["eslint.config.js"], languageOptions: { sourceType: "commonjs" } },
 ];

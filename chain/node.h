@@ -2,10 +2,10 @@
 #ifndef PS_CHAIN_NODE_H
 #define PS_CHAIN_NODE_H
 
-#include "chain/abi.h"
-#include "chain/rpc.h"
-#include "engine/address.h"
-#include "engine/base/keccak.h"
+#include "base/keccak.h"
+#include "chain/contract/abi.h"
+#include "chain/rpc/rpc.h"
+#include "engine/vault/address.h"
 
 typedef struct {
     ps_rpc *rpc;

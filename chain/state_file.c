@@ -1,7 +1,7 @@
 #include "chain/state_file.h"
 
-#include "engine/base/encoding.h"
-#include "engine/vault_json.h"
+#include "base/encoding.h"
+#include "engine/vault/vault_json.h"
 
 ps_status ps_state_file_read(const char *path, ps_vault *vault, ps_error *error) {
     ps_buffer text = {0}, converted = {0};

@@ -3,10 +3,10 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "chain/registry.h"
-#include "engine/amount.h"
-#include "engine/base/calendar.h"
-#include "engine/base/memory.h"
+#include "base/calendar.h"
+#include "base/memory.h"
+#include "chain/contract/registry.h"
+#include "engine/plan/amount.h"
 
 enum { MOST_GAMES = 10000000 };
 

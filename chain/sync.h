@@ -2,7 +2,7 @@
 #ifndef PS_CHAIN_SYNC_H
 #define PS_CHAIN_SYNC_H
 
-#include "chain/history.h"
+#include "chain/contract/history.h"
 
 /* `view` comes in as the store has it, and leaves as the chain does. After a failure it must not be used. */
 ps_status ps_sync(ps_node *node, int64_t genesis, const ps_hints *hints, ps_view *view, ps_error *error);

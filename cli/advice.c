@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "engine/base/memory.h"
-#include "engine/store/generations.h"
+#include "base/memory.h"
+#include "store/records/generations.h"
 
 ps_phrase ps_hour_text(int64_t genesis, size_t hour) {
     size_t minute = (size_t)(genesis % PS_EPOCH_SECONDS) / 60 + hour * 60;

@@ -3,10 +3,10 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/memory.h"
 #include "chain/state_file.h"
 #include "chain/sync.h"
-#include "engine/amount.h"
-#include "engine/base/memory.h"
+#include "engine/plan/amount.h"
 
 bool ps_has_node(const ps_run_state *run) {
     return ps_setting_given(&run->settings, PS_CHAIN_RPC) && !ps_given(run, PS_OPT_STATE);

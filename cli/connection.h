@@ -3,7 +3,7 @@
 #define PS_CLI_CONNECTION_H
 
 #include "cli/run.h"
-#include "engine/store/books.h"
+#include "store/records/books.h"
 
 bool ps_has_node(const ps_run_state *run);
 ps_rpc_options ps_rpc_options_for(const ps_settings *settings, ps_setting url, const char *name);

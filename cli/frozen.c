@@ -1,7 +1,7 @@
 #include "cli/frozen.h"
 
-#include "cli/configure.h"
-#include "engine/store/plans.h"
+#include "cli/settings/configure.h"
+#include "store/records/plans.h"
 
 ps_status ps_choose_frozen(ps_run_state *run, const ps_view *view, ps_plan *plan, ps_error *error) {
     uint32_t epoch = PS_NO_EPOCH;

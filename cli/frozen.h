@@ -3,7 +3,7 @@
 #define PS_CLI_FROZEN_H
 
 #include "cli/run.h"
-#include "engine/plan.h"
+#include "engine/plan/plan.h"
 
 /* Fills an initialised plan: that of --epoch, or the one that --cancel can stop, or else that of the earliest
  * epoch that the view does not show as settled. */

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "chain/signature.h"
-#include "engine/amount.h"
-#include "engine/departure.h"
-#include "engine/store/generations.h"
+#include "chain/signing/signature.h"
+#include "engine/plan/amount.h"
+#include "engine/plan/departure.h"
+#include "store/records/generations.h"
 
 enum { MOST_EARLIER = 4 * PS_RECENT_EPOCHS };
 

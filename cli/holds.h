@@ -2,9 +2,9 @@
 #ifndef PS_CLI_HOLDS_H
 #define PS_CLI_HOLDS_H
 
-#include "chain/approval.h"
+#include "chain/signing/approval.h"
 #include "cli/run.h"
-#include "engine/store/books.h"
+#include "store/records/books.h"
 
 /* Starts zeroed. */
 typedef struct {

@@ -4,11 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/configure.h"
-#include "engine/base/memory.h"
-#include "engine/store/generations.h"
-#include "engine/store/plans.h"
-#include "ingest/rejects.h"
+#include "base/memory.h"
+#include "cli/settings/configure.h"
+#include "ingest/rows/rejects.h"
+#include "store/records/generations.h"
+#include "store/records/plans.h"
 
 enum { SHOWN_REJECTS = 10, SECONDS_OF_1970 = 365 * PS_EPOCH_SECONDS };
 

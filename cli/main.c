@@ -5,11 +5,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/configure.h"
-#include "cli/help.h"
-#include "cli/settings_file.h"
-#include "engine/base/files.h"
-#include "engine/base/memory.h"
+#include "base/files.h"
+#include "base/memory.h"
+#include "cli/render/help.h"
+#include "cli/settings/configure.h"
+#include "cli/settings/settings_file.h"
 #include "ingest/worker/channel.h"
 #include "ingest/worker/worker.h"
 

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "engine/base/memory.h"
-#include "engine/base/text.h"
+#include "base/memory.h"
+#include "base/text.h"
 
 const ps_option_spec ps_option_specs[PS_OPTIONS] = {
 #define OPTION(id, name, value, help) {name, value, help},

@@ -2,7 +2,7 @@
 #ifndef PS_CLI_OPTIONS_H
 #define PS_CLI_OPTIONS_H
 
-#include "engine/base/buffer.h"
+#include "base/buffer.h"
 
 typedef enum {
 #define OPTION(id, name, value, help) PS_OPT_##id,

@@ -3,7 +3,7 @@
 #define PS_CLI_OWNER_H
 
 #include "cli/run.h"
-#include "engine/vault.h"
+#include "engine/vault/vault.h"
 
 typedef struct {
     bool by_creator;

@@ -2,13 +2,13 @@
 
 #include <stdlib.h>
 
-#include "cli/configure.h"
 #include "cli/connection.h"
 #include "cli/intake.h"
-#include "engine/amount.h"
-#include "engine/planner.h"
-#include "engine/store/generations.h"
-#include "output/audit.h"
+#include "cli/settings/configure.h"
+#include "engine/plan/amount.h"
+#include "engine/plan/planner.h"
+#include "output/bundle/audit.h"
+#include "store/records/generations.h"
 
 void ps_planning_init(ps_planning *planning) {
     *planning = (ps_planning){0};

@@ -2,11 +2,11 @@
 #ifndef PS_CLI_PLANNING_H
 #define PS_CLI_PLANNING_H
 
+#include "aggregate/staged.h"
 #include "cli/run.h"
-#include "engine/planner.h"
-#include "engine/staged.h"
-#include "engine/store/books.h"
-#include "output/bundle.h"
+#include "engine/plan/planner.h"
+#include "output/bundle/bundle.h"
+#include "store/records/books.h"
 
 typedef struct {
     /* What is asked for. */

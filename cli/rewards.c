@@ -2,12 +2,12 @@
 
 #include <stdlib.h>
 
-#include "chain/reads.h"
+#include "base/memory.h"
+#include "chain/contract/reads.h"
 #include "cli/connection.h"
-#include "engine/amount.h"
-#include "engine/base/memory.h"
-#include "engine/excerpt.h"
-#include "engine/store/guard.h"
+#include "engine/plan/amount.h"
+#include "engine/plan/excerpt.h"
+#include "store/lmdb/guard.h"
 
 /* Only so many epochs are asked for, unless --full is given. */
 enum { RECENT_EPOCHS = 366, MOST_EPOCHS = 1 << 20 };

@@ -3,7 +3,7 @@
 #define PS_CLI_REWARDS_H
 
 #include "cli/owner.h"
-#include "engine/store/books.h"
+#include "store/records/books.h"
 
 typedef enum { PS_REWARD_PLANNED, PS_REWARD_CLAIMABLE, PS_REWARD_CLAIMED, PS_REWARD_SWEPT } ps_reward_status;
 

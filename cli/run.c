@@ -5,12 +5,12 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "engine/base/calendar.h"
-#include "engine/base/clock.h"
-#include "engine/base/files.h"
-#include "engine/base/memory.h"
-#include "engine/standing.h"
-#include "engine/store/journal.h"
+#include "base/calendar.h"
+#include "base/clock.h"
+#include "base/files.h"
+#include "base/memory.h"
+#include "engine/vault/standing.h"
+#include "store/records/journal.h"
 
 const char *ps_option_or(const ps_run_state *run, ps_option option, const char *fallback) {
     return run->arguments.values[option] ? run->arguments.values[option] : fallback;

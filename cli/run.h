@@ -2,12 +2,12 @@
 #ifndef PS_CLI_RUN_H
 #define PS_CLI_RUN_H
 
+#include "base/json.h"
 #include "chain/node.h"
 #include "cli/options.h"
-#include "cli/settings.h"
-#include "engine/base/json.h"
-#include "engine/store/store.h"
-#include "engine/view.h"
+#include "cli/settings/settings.h"
+#include "engine/vault/view.h"
+#include "store/store.h"
 
 typedef struct {
     ps_arguments arguments;

@@ -5,10 +5,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "engine/base/files.h"
-#include "engine/base/memory.h"
+#include "base/files.h"
+#include "base/memory.h"
 #include "engine/minutes/mark.h"
-#include "ingest/spool.h"
+#include "ingest/worker/spool.h"
 
 typedef struct {
     ps_ingest *ingest;

@@ -2,8 +2,8 @@
 #ifndef PS_INGEST_INGEST_H
 #define PS_INGEST_INGEST_H
 
-#include "engine/staged.h"
-#include "ingest/report.h"
+#include "aggregate/staged.h"
+#include "ingest/rows/report.h"
 #include "ingest/worker/launch.h"
 
 /* Starts zeroed. After PS_BAD_INPUT it still has the reports and rejects so far, but nothing staged. */

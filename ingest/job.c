@@ -4,7 +4,7 @@
 #include <string.h>
 #include <xxhash.h>
 
-#include "engine/base/memory.h"
+#include "base/memory.h"
 
 static const struct {
     const char *label;

@@ -2,9 +2,9 @@
 #ifndef PS_INGEST_JOB_H
 #define PS_INGEST_JOB_H
 
-#include "engine/base/string_set.h"
-#include "ingest/names.h"
-#include "ingest/value/timestamp.h"
+#include "base/string_set.h"
+#include "ingest/rows/names.h"
+#include "ingest/rows/values/timestamp.h"
 
 typedef enum { PS_UNIT_SECONDS, PS_UNIT_MILLISECONDS, PS_UNIT_MINUTES, PS_UNITS } ps_duration_unit;
 

@@ -1,6 +1,6 @@
 #include "output/explain.h"
 
-#include "engine/base/memory.h"
+#include "base/memory.h"
 
 json_t *ps_explain_labels(void) {
     static const char *const labels[][2] = {{"played", "Minutes played, at 1,000 points each"},

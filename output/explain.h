@@ -2,8 +2,8 @@
 #ifndef PS_OUTPUT_EXPLAIN_H
 #define PS_OUTPUT_EXPLAIN_H
 
-#include "engine/base/json.h"
-#include "engine/plan.h"
+#include "base/json.h"
+#include "engine/plan/plan.h"
 
 /* "lines" are [step, key, points, pairs], and their points add up to "weight". Then come "rank", "share",
  * "remainder" (of the division by the total weight), and for an unpaid game "left_out" and "short_by", the

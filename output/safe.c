@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "engine/base/json.h"
+#include "base/json.h"
 
 void ps_write_safe_batch(const ps_plan *plan, ps_buffer *out) {
     ps_buffer calldata = {0}, hex = {0}, serialised = {0};

@@ -2,7 +2,7 @@
 #ifndef PS_OUTPUT_SAFE_H
 #define PS_OUTPUT_SAFE_H
 
-#include "engine/plan.h"
+#include "engine/plan/plan.h"
 
 void ps_write_safe_batch(const ps_plan *plan, ps_buffer *out);
 

@@ -1,9 +1,9 @@
 /* Run by the build, in the folder that is to hold the files. */
 #include "packaging/describe.h"
 
-#include "cli/settings_file.h"
-#include "engine/base/files.h"
-#include "engine/base/memory.h"
+#include "base/files.h"
+#include "base/memory.h"
+#include "cli/settings/settings_file.h"
 
 static void describe_settings(ps_buffer *out) {
     ps_settings_write(&(ps_settings){0}, out);

@@ -1,12 +1,12 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/files.h"
 #include "cli/commands.h"
 #include "cli/connection.h"
 #include "cli/frozen.h"
 #include "cli/holds.h"
-#include "cli/summary.h"
-#include "engine/base/files.h"
+#include "cli/render/summary.h"
 
 enum { SHOWN_GAMES = 20 };
 

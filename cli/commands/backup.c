@@ -1,7 +1,7 @@
-#include "engine/store/backup.h"
+#include "store/backup.h"
 #include "cli/commands.h"
-#include "engine/store/folder.h"
-#include "engine/store/integrity.h"
+#include "store/integrity.h"
+#include "store/lmdb/folder.h"
 
 ps_status ps_command_backup(ps_run_state *run, ps_error *error) {
     const char *folder = run->arguments.words[0];

@@ -1,5 +1,5 @@
 #include "cli/commands.h"
-#include "engine/store/integrity.h"
+#include "store/integrity.h"
 
 static ps_status check(ps_run_state *run, ps_view *view, ps_error *error) {
     ps_checked checked;

@@ -2,11 +2,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/encoding.h"
+#include "base/files.h"
+#include "base/memory.h"
 #include "cli/commands.h"
-#include "engine/amount.h"
-#include "engine/base/encoding.h"
-#include "engine/base/files.h"
-#include "engine/base/memory.h"
+#include "engine/plan/amount.h"
 
 typedef struct {
     uint32_t game;

@@ -3,9 +3,9 @@
 
 #include "cli/commands.h"
 #include "cli/connection.h"
-#include "cli/signal_report.h"
-#include "cli/summary.h"
-#include "engine/amount.h"
+#include "cli/render/signal_report.h"
+#include "cli/render/summary.h"
+#include "engine/plan/amount.h"
 #include "output/explain.h"
 
 static const char *text_at(const json_t *object, const char *key) {

@@ -1,8 +1,8 @@
 #include <stdlib.h>
 
 #include "cli/commands.h"
-#include "engine/store/plans.h"
-#include "engine/store/snapshot.h"
+#include "store/records/plans.h"
+#include "store/snapshot.h"
 
 ps_status ps_command_export(ps_run_state *run, ps_error *error) {
     const char *path = run->arguments.words[0];

@@ -1,6 +1,6 @@
 #include "cli/commands.h"
-#include "engine/store/generations.h"
-#include "engine/store/plans.h"
+#include "store/records/generations.h"
+#include "store/records/plans.h"
 
 ps_status ps_command_forget(ps_run_state *run, ps_error *error) {
     uint32_t epoch;

@@ -3,7 +3,7 @@
 
 #include "cli/commands.h"
 #include "cli/intake.h"
-#include "engine/store/plans.h"
+#include "store/records/plans.h"
 
 enum { SHOWN_EPOCHS = 10 };
 

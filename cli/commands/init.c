@@ -1,6 +1,6 @@
+#include "base/files.h"
 #include "cli/commands.h"
-#include "cli/settings_file.h"
-#include "engine/base/files.h"
+#include "cli/settings/settings_file.h"
 
 ps_status ps_command_init(ps_run_state *run, ps_error *error) {
     const char *path = ps_option_or(run, PS_OPT_CONFIG, PS_SETTINGS_FILE);

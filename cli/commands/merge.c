@@ -1,7 +1,7 @@
 #include "cli/commands.h"
-#include "cli/configure.h"
 #include "cli/intake.h"
-#include "engine/store/snapshot.h"
+#include "cli/settings/configure.h"
+#include "store/snapshot.h"
 
 static ps_status add_file(ps_run_state *run, const char *path, ps_staged *all, ps_error *error) {
     ps_staged one = {0};

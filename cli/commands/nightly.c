@@ -1,9 +1,9 @@
 #include "cli/commands.h"
-#include "cli/configure.h"
 #include "cli/connection.h"
 #include "cli/holds.h"
 #include "cli/nightly/night.h"
 #include "cli/sending/sender.h"
+#include "cli/settings/configure.h"
 
 static ps_status deliver(ps_night *night, uint32_t epoch, ps_error *error) {
     ps_run_state *run = night->run;

@@ -2,16 +2,16 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "base/memory.h"
 #include "cli/commands.h"
-#include "cli/configure.h"
 #include "cli/connection.h"
 #include "cli/planning.h"
+#include "cli/render/summary.h"
 #include "cli/rewards.h"
-#include "cli/summary.h"
-#include "engine/amount.h"
-#include "engine/base/memory.h"
-#include "engine/planner.h"
-#include "engine/store/generations.h"
+#include "cli/settings/configure.h"
+#include "engine/plan/amount.h"
+#include "engine/plan/planner.h"
+#include "store/records/generations.h"
 
 static json_t *show_reward(ps_run_state *run, const ps_vault *vault, const ps_reward *reward,
                            const char *status) {

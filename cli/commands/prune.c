@@ -1,6 +1,6 @@
 #include "cli/commands.h"
 #include "cli/connection.h"
-#include "engine/store/generations.h"
+#include "store/records/generations.h"
 
 enum { MOST_DAYS = 100000 };
 

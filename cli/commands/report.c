@@ -2,7 +2,7 @@
 
 #include "cli/commands.h"
 #include "cli/connection.h"
-#include "output/site.h"
+#include "output/site/site.h"
 
 static ps_status add_epoch(ps_run_state *run, const ps_view *view, ps_site *site, uint32_t epoch,
                            ps_error *error) {

@@ -1,12 +1,12 @@
 #include "cli/advice.h"
 #include "cli/commands.h"
-#include "cli/configure.h"
 #include "cli/connection.h"
 #include "cli/intake.h"
-#include "cli/summary.h"
-#include "engine/amount.h"
-#include "engine/planner.h"
-#include "ingest/tables.h"
+#include "cli/render/summary.h"
+#include "cli/settings/configure.h"
+#include "engine/plan/amount.h"
+#include "engine/plan/planner.h"
+#include "ingest/tables/tables.h"
 
 enum { SHOWN_GAMES = 10 };
 

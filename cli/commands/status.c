@@ -1,15 +1,15 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/memory.h"
 #include "cli/commands.h"
 #include "cli/connection.h"
-#include "cli/epoch_detail.h"
-#include "cli/summary.h"
-#include "engine/amount.h"
-#include "engine/base/memory.h"
-#include "engine/store/books.h"
-#include "engine/store/generations.h"
-#include "engine/store/journal.h"
+#include "cli/render/epoch_detail.h"
+#include "cli/render/summary.h"
+#include "engine/plan/amount.h"
+#include "store/records/books.h"
+#include "store/records/generations.h"
+#include "store/records/journal.h"
 
 static ps_status describe_sources(ps_run_state *run, uint32_t epoch, json_t *entry, ps_buffer *notes,
                                   ps_error *error) {

@@ -1,10 +1,10 @@
+#include "base/files.h"
 #include "cli/commands.h"
 #include "cli/connection.h"
 #include "cli/frozen.h"
 #include "cli/holds.h"
 #include "cli/sending/sender.h"
-#include "engine/base/files.h"
-#include "engine/planner.h"
+#include "engine/plan/planner.h"
 #include "output/safe.h"
 
 static ps_status mark_for_safe(ps_run_state *run, const ps_view *view, const ps_plan *plan, ps_book *book,

@@ -1,10 +1,10 @@
 #include <inttypes.h>
 
-#include "chain/reads.h"
+#include "chain/contract/reads.h"
 #include "cli/commands.h"
 #include "cli/connection.h"
-#include "engine/amount.h"
-#include "output/verify.h"
+#include "engine/plan/amount.h"
+#include "output/verify/verify.h"
 
 typedef enum { NOT_ASKED, NOT_SETTLED, WEIGHTS_AGREE, ALL_AGREES } chain_finding;
 

@@ -1,9 +1,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/memory.h"
 #include "cli/nightly/night.h"
-#include "engine/base/memory.h"
-#include "engine/store/generations.h"
+#include "store/records/generations.h"
 
 /* Files by name, size and time, with the number of their epochs that the store still has. */
 typedef struct {

@@ -2,9 +2,9 @@
 #include <string.h>
 #include <time.h>
 
+#include "base/files.h"
 #include "cli/nightly/night.h"
-#include "engine/amount.h"
-#include "engine/base/files.h"
+#include "engine/plan/amount.h"
 
 #define LAST_SUCCESS "last_success_timestamp_seconds"
 

@@ -3,8 +3,8 @@
 #define PS_CLI_NIGHTLY_NIGHT_H
 
 #include "cli/intake.h"
-#include "engine/ledger.h"
-#include "engine/store/books.h"
+#include "engine/plan/ledger.h"
+#include "store/records/books.h"
 
 typedef struct {
     ps_run_state *run;

@@ -3,11 +3,11 @@
 #include <stdlib.h>
 
 #include "cli/advice.h"
-#include "cli/configure.h"
 #include "cli/planning.h"
 #include "cli/sending/sender.h"
-#include "engine/amount.h"
-#include "ingest/tables.h"
+#include "cli/settings/configure.h"
+#include "engine/plan/amount.h"
+#include "ingest/tables/tables.h"
 
 static ps_status record_skip(ps_night *night, uint32_t epoch, const char *why, ps_error *error) {
     PS_TRY(ps_store_lock(night->run->store, NULL, error));

@@ -1,11 +1,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/files.h"
+#include "base/memory.h"
 #include "cli/nightly/night.h"
-#include "engine/base/files.h"
-#include "engine/base/memory.h"
-#include "engine/store/generations.h"
-#include "engine/store/journal.h"
+#include "store/records/generations.h"
+#include "store/records/journal.h"
 
 static ps_status store_schedule(ps_night *night, const ps_schedule *schedule, ps_error *error) {
     PS_TRY(ps_store_lock(night->run->store, NULL, error));

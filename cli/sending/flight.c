@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <time.h>
 
+#include "base/memory.h"
 #include "cli/connection.h"
-#include "engine/base/memory.h"
 
 /* The estimate has a part for L1 data that varies. */
 enum { GAS_MARGIN_PERCENT = 30, MOST_ATTEMPTS = 64 };

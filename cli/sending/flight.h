@@ -2,9 +2,9 @@
 #ifndef PS_CLI_SENDING_FLIGHT_H
 #define PS_CLI_SENDING_FLIGHT_H
 
-#include "chain/signer.h"
+#include "chain/signing/signer.h"
 #include "cli/run.h"
-#include "engine/store/books.h"
+#include "store/records/books.h"
 
 typedef struct {
     ps_run_state *run;

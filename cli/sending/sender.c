@@ -4,12 +4,12 @@
 #include <string.h>
 #include <time.h>
 
+#include "base/clock.h"
+#include "base/memory.h"
 #include "cli/connection.h"
 #include "cli/holds.h"
 #include "cli/sending/flight.h"
-#include "engine/base/clock.h"
-#include "engine/base/memory.h"
-#include "engine/store/folder.h"
+#include "store/lmdb/folder.h"
 
 enum { FIRST_POLL_MS = 50, LAST_POLL_MS = 2000, REBROADCAST_MS = 10000, CANCEL_GAS = 500000 };
 

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "engine/base/calendar.h"
-#include "engine/base/codec.h"
-#include "engine/base/memory.h"
+#include "base/calendar.h"
+#include "base/codec.h"
+#include "base/memory.h"
 
 enum { MINUTE_MASK = (1 << PS_MINUTE_BITS) - 1 };
 

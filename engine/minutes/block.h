@@ -4,8 +4,8 @@
 #ifndef PS_ENGINE_MINUTES_BLOCK_H
 #define PS_ENGINE_MINUTES_BLOCK_H
 
-#include "engine/base/memory.h"
-#include "engine/base/spill.h"
+#include "base/memory.h"
+#include "base/spill.h"
 #include "engine/minutes/player.h"
 
 enum { PS_BLOCK_MAX_BYTES = 1 << 20 };

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "engine/base/codec.h"
+#include "base/codec.h"
 
 /* For a player, a game and a run, and what is written past them. */
 enum { STEP_MOST_BYTES = PS_PLAYER_MAX_BYTES + 32 };

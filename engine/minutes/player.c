@@ -4,8 +4,8 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include "engine/base/memory.h"
-#include "engine/base/text.h"
+#include "base/memory.h"
+#include "base/text.h"
 
 static const size_t uuid_group_bytes[] = {4, 2, 2, 2, 6};
 

@@ -2,7 +2,7 @@
 #ifndef PS_ENGINE_MINUTES_PLAYER_H
 #define PS_ENGINE_MINUTES_PLAYER_H
 
-#include "engine/base/buffer.h"
+#include "base/buffer.h"
 
 enum {
     PS_TAG_WALLET = 0,

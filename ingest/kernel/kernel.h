@@ -4,8 +4,8 @@
 #ifndef PS_INGEST_KERNEL_KERNEL_H
 #define PS_INGEST_KERNEL_KERNEL_H
 
-#include "engine/minutes/cache.h"
-#include "ingest/stencil/stencil.h"
+#include "aggregate/marks/cache.h"
+#include "ingest/text/stencil/stencil.h"
 
 struct ps_parser;
 

@@ -1,7 +1,7 @@
 /* Builds the kernel KERNEL from the primitives that prelude.h lists. */
 #include "ingest/kernel/forms.inc"
 #ifdef VECTOR_KERNEL
-#include "engine/minutes/absorb.inc"
+#include "aggregate/marks/absorb.inc"
 #include "ingest/kernel/digest.inc"
 #include "ingest/kernel/uniform.inc"
 #else

@@ -23,7 +23,7 @@
  *
  * With VECTOR_KERNEL, also:
  * - add_wallet: 40 hex digits to a whole mark.
- * - what engine/minutes/absorb.inc lists.
+ * - what aggregate/marks/absorb.inc lists.
  * Without it: digest_bytes.
  *
  * With SPARSE_PLACES, also:
@@ -32,11 +32,11 @@
 #ifndef PS_INGEST_KERNEL_PRELUDE_H
 #define PS_INGEST_KERNEL_PRELUDE_H
 
-#include "engine/base/memory.h"
-#include "engine/minutes/lane.h"
-#include "ingest/cell.h"
-#include "ingest/json/syntax.h"
-#include "ingest/json/walk.h"
+#include "aggregate/marks/lane.h"
+#include "base/memory.h"
+#include "ingest/rows/cell.h"
+#include "ingest/text/json/syntax.h"
+#include "ingest/text/json/walk.h"
 
 #define PS_LIKELY(condition) __builtin_expect(!!(condition), 1)
 

@@ -1,4 +1,4 @@
-/* What engine/minutes/absorb.inc needs, with AVX2. */
+/* What aggregate/marks/absorb.inc needs, with AVX2. */
 
 PS_HOT void copy_record(char *to, const char *from, size_t width) {
     for (size_t at = 0; at < width; at += 32)

@@ -5,7 +5,7 @@
 
 #include <stdatomic.h>
 
-#include "engine/base/buffer.h"
+#include "base/buffer.h"
 
 /* The hidden argument that makes the program a worker. */
 #define PS_WORKER_ARGUMENT "--ingest-worker"

@@ -9,7 +9,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "engine/base/memory.h"
+#include "base/memory.h"
 
 bool ps_confine_landlock(void) {
     /* Every right that each version of the interface knows. Older headers lack the later ones. */

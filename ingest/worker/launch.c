@@ -14,8 +14,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "engine/base/files.h"
-#include "engine/base/memory.h"
+#include "base/files.h"
+#include "base/memory.h"
 #include "ingest/worker/channel.h"
 
 enum { PROGRESS_MS = 100 };

@@ -3,7 +3,7 @@
 #define PS_INGEST_WORKER_LAUNCH_H
 
 #include "ingest/job.h"
-#include "ingest/paths.h"
+#include "ingest/read/paths.h"
 
 /* Called about ten times a second. `total_bytes` is 0 where a pipe hides it. */
 typedef void ps_progress(void *context, uint64_t done_bytes, uint64_t total_bytes);

@@ -8,9 +8,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "ingest/pipeline.h"
 #include "ingest/worker/channel.h"
 #include "ingest/worker/confine.h"
+#include "ingest/worker/pipeline.h"
 
 static bool next_file(void *context, int *fd, ps_buffer *name) {
     (void)context;

@@ -3,14 +3,14 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "chain/state_file.h"
-#include "cli/settings_file.h"
-#include "engine/base/files.h"
-#include "engine/plan.h"
-#include "ingest/lists.h"
-#include "ingest/report.h"
-#include "ingest/stream/stream.h"
-#include "ingest/tables.h"
+#include "cli/settings/settings_file.h"
+#include "engine/plan/plan.h"
+#include "ingest/read/stream.h"
+#include "ingest/rows/report.h"
+#include "ingest/tables/lists.h"
+#include "ingest/tables/tables.h"
 #include "tests/support/fuzz.h"
 
 static void read_as_text(const char *path) {

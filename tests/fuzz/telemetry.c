@@ -3,7 +3,7 @@
  * first line is repeated often enough for leaps to be planned from it. */
 #include <string.h>
 
-#include "ingest/json/leap.h"
+#include "ingest/text/json/leap.h"
 #include "tests/support/fuzz.h"
 #include "tests/support/trace.h"
 

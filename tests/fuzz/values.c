@@ -1,8 +1,8 @@
 /* Times and numbers: each line of the input is put into every field of a row, so that the kernels' shortcuts
  * meet the general parsers. The parsers of typed values get the lines too. */
-#include "engine/amount.h"
-#include "engine/base/calendar.h"
-#include "ingest/value/timestamp.h"
+#include "base/calendar.h"
+#include "engine/plan/amount.h"
+#include "ingest/rows/values/timestamp.h"
 #include "tests/support/fuzz.h"
 #include "tests/support/trace.h"
 

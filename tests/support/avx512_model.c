@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* Before the replacements, which are not meant for xxHash. */
-#include "engine/minutes/lane.h"
+#include "aggregate/marks/lane.h"
 
 typedef union {
     uint8_t bytes[64];

@@ -1,7 +1,7 @@
 #include "tests/support/reference.h"
 
-#include "ingest/cell.h"
-#include "ingest/json/syntax.h"
+#include "ingest/rows/cell.h"
+#include "ingest/text/json/syntax.h"
 
 extern const ps_kernel avx512_model;
 

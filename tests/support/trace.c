@@ -4,10 +4,10 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "cli/configure.h"
-#include "engine/base/memory.h"
-#include "ingest/chunk.h"
-#include "ingest/stencil/lines.h"
+#include "base/memory.h"
+#include "cli/settings/configure.h"
+#include "ingest/text/chunk.h"
+#include "ingest/text/stencil/lines.h"
 #include "tests/support/reference.h"
 
 /* Kept from file to file, since setting them up takes far longer than reading one. */

@@ -2,7 +2,7 @@
 #ifndef PS_TESTS_SUPPORT_TRACE_H
 #define PS_TESTS_SUPPORT_TRACE_H
 
-#include "engine/base/buffer.h"
+#include "base/buffer.h"
 
 enum { TRACE_VARIANTS = 4 };
 

@@ -3,7 +3,7 @@
 #include <ftw.h>
 #include <stdio.h>
 
-#include "engine/base/files.h"
+#include "base/files.h"
 
 static ps_phrase folder;
 

@@ -11,8 +11,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "engine/base/memory.h"
-#include "engine/base/text.h"
+#include "base/memory.h"
+#include "base/text.h"
 
 #define TEST(name) static void name(__attribute__((unused)) void **state)
 #define CASE cmocka_unit_test

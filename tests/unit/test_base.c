@@ -1,12 +1,12 @@
 #include <time.h>
 
-#include "engine/address.h"
-#include "engine/amount.h"
-#include "engine/base/calendar.h"
-#include "engine/base/encoding.h"
-#include "engine/base/json.h"
-#include "engine/base/keccak.h"
-#include "engine/base/string_set.h"
+#include "base/calendar.h"
+#include "base/encoding.h"
+#include "base/json.h"
+#include "base/keccak.h"
+#include "base/string_set.h"
+#include "engine/plan/amount.h"
+#include "engine/vault/address.h"
 #include "tests/support/unit.h"
 
 TEST(keccak_gives_known_hashes) {

@@ -1,6 +1,6 @@
-#include "chain/abi.h"
-#include "chain/program.h"
-#include "chain/transaction.h"
+#include "base/program.h"
+#include "chain/contract/abi.h"
+#include "chain/signing/transaction.h"
 #include "tests/support/unit.h"
 
 TEST(the_example_of_eip_155_is_refused_for_its_value_and_any_cut_for_its_form) {

@@ -1,4 +1,4 @@
-#include "engine/departure.h"
+#include "engine/plan/departure.h"
 #include "tests/support/unit.h"
 
 enum { PLAYERS = 20, GAMES = 5, NIGHTS = 300 };

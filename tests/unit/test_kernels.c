@@ -3,11 +3,11 @@
 #include <unistd.h>
 #include <xxhash.h>
 
-#include "cli/configure.h"
-#include "engine/base/files.h"
+#include "base/files.h"
+#include "cli/settings/configure.h"
 #include "ingest/ingest.h"
-#include "ingest/parser.h"
-#include "ingest/pipeline.h"
+#include "ingest/text/parser.h"
+#include "ingest/worker/pipeline.h"
 #include "tests/support/reference.h"
 #include "tests/support/trace.h"
 #include "tests/support/unit.h"

@@ -1,6 +1,6 @@
-#include "engine/base/calendar.h"
-#include "engine/minutes/collector.h"
-#include "engine/minutes/merge.h"
+#include "aggregate/collector.h"
+#include "aggregate/merge.h"
+#include "base/calendar.h"
 #include "tests/support/reference.h"
 #include "tests/support/unit.h"
 #include <stdatomic.h>

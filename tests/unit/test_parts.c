@@ -2,9 +2,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "engine/base/files.h"
-#include "ingest/boundary.h"
-#include "ingest/parts.h"
+#include "base/files.h"
+#include "ingest/read/parts.h"
+#include "ingest/text/boundary.h"
 #include "tests/support/reference.h"
 #include "tests/support/unit.h"
 

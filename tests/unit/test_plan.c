@@ -1,7 +1,7 @@
-#include "engine/amount.h"
-#include "engine/planner.h"
-#include "output/audit.h"
-#include "output/tables.h"
+#include "engine/plan/amount.h"
+#include "engine/plan/planner.h"
+#include "output/bundle/audit.h"
+#include "output/bundle/tables.h"
 #include "tests/support/unit.h"
 
 enum { GAMES = 4, HIGHEST_SCORE = 7 };

@@ -2,7 +2,7 @@
 #include <sched.h>
 #include <stdatomic.h>
 
-#include "ingest/relay.h"
+#include "ingest/read/relay.h"
 #include "tests/support/unit.h"
 
 enum { CHUNKS = 3000, CHUNK_BYTES = 64 };

@@ -1,8 +1,8 @@
 #include "chain/state_file.h"
 #include "cli/options.h"
-#include "cli/settings_file.h"
-#include "ingest/lists.h"
-#include "ingest/tables.h"
+#include "cli/settings/settings_file.h"
+#include "ingest/tables/lists.h"
+#include "ingest/tables/tables.h"
 #include "tests/support/unit.h"
 
 static ps_error error;

@@ -1,6 +1,6 @@
 /* Stencils, shapes and leaps take a row on trust because it is like earlier ones. Here rows that are nearly
  * like them must come out as the plain definitions have them. */
-#include "ingest/json/leap.h"
+#include "ingest/text/json/leap.h"
 #include "tests/support/reference.h"
 #include "tests/support/trace.h"
 #include "tests/support/unit.h"

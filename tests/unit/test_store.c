@@ -1,6 +1,6 @@
-#include "engine/base/files.h"
-#include "engine/store/folder.h"
-#include "engine/store/store.h"
+#include "base/files.h"
+#include "store/lmdb/folder.h"
+#include "store/store.h"
 #include "tests/support/unit.h"
 
 static const ps_key key = {PS_RECORD_STANDING, 7, 0};

@@ -1,4 +1,4 @@
-#include "ingest/value/timestamp.h"
+#include "ingest/rows/values/timestamp.h"
 #include "tests/support/unit.h"
 
 /* 2025-12-24T13:05:09Z. */

@@ -1,0 +1,99 @@
+#include "aggregate/aggregate.h"
+
+#include <stdlib.h>
+
+#include "aggregate/marks/lane.h"
+#include "aggregate/marks/seal.h"
+#include "base/memory.h"
+
+typedef struct {
+    _Alignas(64) pthread_mutex_t lock;
+    ps_pile piles[PS_LANES];
+} partition;
+
+struct ps_aggregator {
+    partition partitions[PS_PARTITIONS];
+    ps_pool pool;
+    uint64_t seed;
+    size_t budget_bytes;
+    ps_block_sink *sink;
+    void *sink_context;
+};
+
+ps_aggregator *ps_aggregator_create(uint64_t seed, size_t budget_bytes, ps_block_sink *sink,
+                                    void *sink_context) {
+    ps_aggregator *aggregator = ps_alloc_lines(1, sizeof *aggregator);
+    for (size_t i = 0; i < PS_PARTITIONS; i++)
+        pthread_mutex_init(&aggregator->partitions[i].lock, NULL);
+    ps_pool_init(&aggregator->pool);
+    aggregator->seed = seed;
+    aggregator->budget_bytes = budget_bytes;
+    aggregator->sink = sink;
+    aggregator->sink_context = sink_context;
+    return aggregator;
+}
+
+static void empty_partition(ps_aggregator *aggregator, uint32_t number) {
+    for (size_t i = 0; i < PS_LANES; i++)
+        ps_pile_free(&aggregator->partitions[number].piles[i], &aggregator->pool);
+}
+
+/* Sealing unites repeats too, so only the piles that have many are worth a merge. */
+static void merge_partition(ps_aggregator *aggregator, uint32_t number) {
+    for (size_t i = 0; i < PS_LANES; i++) {
+        ps_pile *pile = &aggregator->partitions[number].piles[i];
+        if (pile->repeats)
+            ps_pile_merge(pile, &aggregator->pool, aggregator->seed, ps_lane_bytes(i));
+    }
+}
+
+static size_t partition_bytes(const partition *own) {
+    size_t bytes = 0;
+    for (size_t i = 0; i < PS_LANES; i++)
+        bytes += own->piles[i].count * ps_lane_bytes(i);
+    return bytes;
+}
+
+static void seal_partition(ps_aggregator *aggregator, uint32_t number) {
+    merge_partition(aggregator, number);
+    ps_seal(aggregator->partitions[number].piles, number, aggregator->seed, aggregator->sink,
+            aggregator->sink_context);
+    empty_partition(aggregator, number);
+}
+
+void ps_aggregator_seal(ps_aggregator *aggregator) {
+#pragma omp parallel for schedule(dynamic)
+    for (uint32_t i = 0; i < PS_PARTITIONS; i++)
+        seal_partition(aggregator, i);
+}
+
+void ps_aggregator_free(ps_aggregator *aggregator) {
+    for (uint32_t i = 0; i < PS_PARTITIONS; i++)
+        empty_partition(aggregator, i);
+    ps_pool_free(&aggregator->pool);
+    free(aggregator);
+}
+
+void ps_aggregator_add(ps_aggregator *aggregator, uint32_t number, size_t lane, const char *records,
+                       size_t count) {
+    partition *target = &aggregator->partitions[number];
+    size_t share_bytes = aggregator->budget_bytes / PS_PARTITIONS;
+    pthread_mutex_lock(&target->lock);
+    ps_pile_add(&target->piles[lane], &aggregator->pool, aggregator->seed, records, count,
+                ps_lane_bytes(lane));
+    if (partition_bytes(target) >= share_bytes) {
+        merge_partition(aggregator, number);
+        /* Merging again soon would cost more than spilling. */
+        if (partition_bytes(target) >= share_bytes / 3 * 2)
+            seal_partition(aggregator, number);
+    }
+    pthread_mutex_unlock(&target->lock);
+}
+
+uint64_t ps_aggregator_seed(const ps_aggregator *aggregator) {
+    return aggregator->seed;
+}
+
+size_t ps_aggregator_budget(const ps_aggregator *aggregator) {
+    return aggregator->budget_bytes;
+}

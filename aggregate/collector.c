@@ -1,0 +1,257 @@
+#include "aggregate/collector.h"
+
+#include <omp.h>
+#include <stdlib.h>
+
+#include "aggregate/marks/lane.h"
+#include "base/calendar.h"
+#include "base/memory.h"
+#include "base/pages.h"
+
+enum {
+    OUTBOX_BYTES = 4096,
+    /* One line more, so that the outboxes' ends do not all fall into one cache set. */
+    OUTBOX_STRIDE = OUTBOX_BYTES + 64,
+    WAITING_BYTES = PS_MARK_BATCH * 2 * PS_NARROW_BYTES,
+    LANE_BYTES = PS_HUGE_PAGE_BYTES,
+    /* Shuffled rows never hit the cache, so it is bypassed while it is useless. */
+    BYPASS_MARKS = 1 << 20
+};
+
+_Static_assert(PS_PARTITIONS *OUTBOX_STRIDE + 2 * WAITING_BYTES <= LANE_BYTES, "a lane's buffers fit");
+
+typedef struct {
+    ps_cache cache;
+    char *outboxes;
+    char *waiting; /* Wide records, until there is a batch of them. */
+    char *evicted;
+    size_t waiting_count;
+    size_t bypass_marks;
+    uint16_t outbox_counts[PS_PARTITIONS];
+} lane;
+
+struct ps_collector {
+    ps_aggregator *aggregator;
+    ps_absorber *absorb;
+    ps_lookahead lookahead;
+    uint64_t seed;
+    size_t spare_bytes; /* For caches to grow by. */
+    lane lanes[PS_LANES];
+};
+
+static void deliver(ps_collector *collector, size_t lane_number, uint32_t number) {
+    lane *own = &collector->lanes[lane_number];
+    ps_aggregator_add(collector->aggregator, number, lane_number,
+                      own->outboxes + (size_t)number * OUTBOX_STRIDE, own->outbox_counts[number]);
+    own->outbox_counts[number] = 0;
+}
+
+PS_HOT void scatter(ps_collector *collector, size_t lane_number, const char *records, size_t count,
+                    bool look_ahead) {
+    lane *own = &collector->lanes[lane_number];
+    size_t width = ps_lane_bytes(lane_number);
+    uint64_t seed = collector->seed;
+    ps_lookahead ahead = collector->lookahead;
+    for (const char *record = records; count > 0; count--, record += width) {
+        if (look_ahead)
+            ps_look_ahead(&ahead);
+        uint32_t number = ps_partition_of(ps_lane_player_hash(record, width, seed));
+        size_t used = own->outbox_counts[number]++ * width;
+        char *end = own->outboxes + (size_t)number * OUTBOX_STRIDE + used;
+        memcpy(end, record, width);
+        __builtin_prefetch(end + PS_MAX(width, 64), 1);
+        if (used + width == OUTBOX_BYTES)
+            deliver(collector, lane_number, number);
+    }
+    collector->lookahead = ahead;
+}
+
+static void drain_cache(ps_collector *collector, size_t lane_number) {
+    ps_cache *cache = &collector->lanes[lane_number].cache;
+    for (const char *slot = cache->slots; slot < cache->slots + cache->bytes; slot += cache->width)
+        if (((const ps_mark *)(const void *)slot)->minutes)
+            scatter(collector, lane_number, slot, 1, false);
+    ps_cache_free(cache);
+}
+
+static void review_cache(ps_collector *collector, size_t lane_number, const char *records, size_t count) {
+    lane *own = &collector->lanes[lane_number];
+    size_t bytes = own->cache.bytes;
+    ps_cache_verdict verdict = ps_cache_judge(
+        &own->cache, records, count, bytes <= collector->spare_bytes && bytes < PS_LARGEST_CACHE_BYTES);
+    if (verdict == PS_CACHE_IS_USELESS)
+        own->bypass_marks = BYPASS_MARKS * (bytes / PS_SMALLEST_CACHE_BYTES);
+    if (verdict != PS_CACHE_IS_SMALL)
+        return;
+    drain_cache(collector, lane_number);
+    collector->spare_bytes -= bytes;
+    own->cache = ps_cache_create(2 * bytes, ps_lane_bytes(lane_number), collector->seed);
+}
+
+PS_HOT void add_records(ps_collector *collector, size_t lane_number, const char *records, size_t count) {
+    lane *own = &collector->lanes[lane_number];
+    if (own->bypass_marks >= count) {
+        own->bypass_marks -= count;
+        scatter(collector, lane_number, records, count, true);
+        return;
+    }
+    size_t fallen = collector->absorb(&own->cache, records, count, own->evicted, &collector->lookahead);
+    review_cache(collector, lane_number, records, count);
+    scatter(collector, lane_number, own->evicted, fallen, false);
+}
+
+static inline lane *open_lane(ps_collector *collector, size_t lane_number) {
+    lane *own = &collector->lanes[lane_number];
+    if (!own->outboxes) {
+        /* Three sessions that share a pair of slots push each other out, so it pays to keep most pairs empty.
+         */
+        const size_t extra_bytes =
+            collector->spare_bytes >= PS_SMALLEST_CACHE_BYTES ? PS_SMALLEST_CACHE_BYTES : 0;
+        collector->spare_bytes -= extra_bytes;
+        own->cache = ps_cache_create(PS_SMALLEST_CACHE_BYTES + extra_bytes, ps_lane_bytes(lane_number),
+                                     collector->seed);
+        own->outboxes = ps_pages_alloc(LANE_BYTES);
+        ps_pages_try_huge(own->outboxes);
+        own->waiting = own->outboxes + (size_t)PS_PARTITIONS * OUTBOX_STRIDE;
+        own->evicted = own->waiting + WAITING_BYTES;
+    }
+    return own;
+}
+
+PS_CLONED static void add_waiting(ps_collector *collector, size_t lane_number) {
+    lane *own = &collector->lanes[lane_number];
+    if (lane_number == 1)
+        add_records(collector, 1, own->waiting, own->waiting_count);
+    else
+        add_records(collector, lane_number, own->waiting, own->waiting_count);
+    own->waiting_count = 0;
+    memset(own->waiting, 0, WAITING_BYTES);
+}
+
+PS_HOT void add_wide(ps_collector *collector, const ps_mark *mark, size_t lane_number) {
+    ps_player player = ps_mark_player(mark);
+    size_t size = player.tag - 1, width = ps_lane_bytes(lane_number);
+    lane *own = open_lane(collector, lane_number);
+    char *record = own->waiting + own->waiting_count++ * width;
+    memcpy(record, mark, offsetof(ps_mark, key));
+    /* Parts of one size, the last ones overlapping, cost no call and no branch. */
+#pragma GCC unroll 4
+    for (size_t part = 0; part < width; part += 16) {
+        size_t at = PS_MIN(part, size - 16);
+        memcpy(record + offsetof(ps_mark, key) + at, player.bytes + at, 16);
+    }
+    if (own->waiting_count * width == WAITING_BYTES)
+        add_waiting(collector, lane_number);
+}
+
+/* Passes on the wide marks, moves the others to the front, and returns their count. */
+PS_HOT size_t sort_out_wide(ps_collector *collector, ps_mark *marks, size_t count) {
+    ps_mark wide[PS_MARK_BATCH];
+    size_t narrow = 0;
+    for (size_t i = 0; i < count; i++) {
+        const bool is_wide = ps_mark_is_wide(&marks[i]);
+        memcpy(&wide[i - narrow], &marks[i], sizeof *marks);
+        memmove(&marks[narrow], &marks[i], sizeof *marks);
+        narrow += !is_wide;
+    }
+    for (size_t i = 0; i < count - narrow; i++) {
+        size_t size = ps_mark_tag(&wide[i]) - 1;
+        if (offsetof(ps_mark, key) + size <= ps_lane_bytes(1))
+            add_wide(collector, &wide[i], 1);
+        else
+            add_wide(collector, &wide[i], ps_lane_of(size));
+    }
+    return narrow;
+}
+
+ps_collector *ps_collector_create(ps_aggregator *aggregator, ps_absorber *absorb) {
+    ps_collector *collector = ps_alloc(1, sizeof *collector);
+    collector->aggregator = aggregator;
+    collector->absorb = absorb;
+    collector->lookahead = ps_no_lookahead();
+    collector->seed = ps_aggregator_seed(aggregator);
+    collector->spare_bytes = ps_aggregator_budget(aggregator) / 8 / (size_t)omp_get_max_threads();
+    return collector;
+}
+
+ps_lookahead *ps_collector_lookahead(ps_collector *collector) {
+    return &collector->lookahead;
+}
+
+PS_CLONED void ps_collector_add(ps_collector *collector, ps_mark *marks, size_t count, bool any_wide) {
+    PS_ASSERT(count <= PS_MARK_BATCH);
+    size_t narrow = any_wide ? sort_out_wide(collector, marks, count) : count;
+    if (narrow > 0) {
+        open_lane(collector, 0);
+        add_records(collector, 0, (char *)marks, narrow);
+    }
+}
+
+void ps_collector_add_span(ps_collector *collector, const ps_mark *mark, uint32_t first, uint32_t last) {
+    ps_mark marks[PS_MARK_BATCH];
+    size_t count = 0;
+    PS_ASSERT(last / PS_EPOCH_MINUTES < PS_EPOCH_LIMIT);
+    while (first <= last) {
+        uint32_t end = PS_MIN(last, first | (PS_WINDOW_MINUTES - 1));
+        marks[count] = *mark;
+        marks[count].place = ps_mark_tag(mark) | first / PS_WINDOW_MINUTES << PS_TAG_BITS;
+        marks[count++].minutes = ps_window_bits(first, end);
+        first = end + 1;
+        if (count == PS_MARK_BATCH || first > last) {
+            ps_collector_add(collector, marks, count, ps_mark_is_wide(mark));
+            count = 0;
+        }
+    }
+}
+
+static void drain_lane(ps_collector *collector, size_t lane_number) {
+    lane *own = &collector->lanes[lane_number];
+    if (own->waiting_count)
+        add_waiting(collector, lane_number);
+    drain_cache(collector, lane_number);
+    for (uint32_t i = 0; i < PS_PARTITIONS; i++)
+        if (own->outbox_counts[i])
+            deliver(collector, lane_number, i);
+    ps_pages_free(own->outboxes, LANE_BYTES);
+}
+
+void ps_collector_finish(ps_collector *collector) {
+    for (size_t i = 0; i < PS_LANES; i++)
+        if (collector->lanes[i].outboxes)
+            drain_lane(collector, i);
+    free(collector);
+}
+
+static void collect_block(ps_collector *collector, ps_block block) {
+    ps_block_reader reader = ps_block_open(block.bytes);
+    ps_runs runs = {0};
+    uint32_t base = block.epoch * PS_EPOCH_MINUTES;
+    while (reader.at < reader.end) {
+        runs.count = 0;
+        bool intact = ps_block_read_player(&reader) && ps_block_read_runs(&reader, &runs);
+        PS_ASSERT(intact);
+        ps_mark mark = {0};
+        ps_mark_set_player(&mark, reader.player);
+        for (size_t i = 0; i < runs.count; i++) {
+            mark.game = runs.items[i].game;
+            ps_collector_add_span(collector, &mark, base + runs.items[i].first, base + runs.items[i].last);
+        }
+    }
+    free(runs.items);
+}
+
+void ps_blocks_reseed(const ps_blocks *blocks, uint64_t seed, size_t budget_bytes, ps_blocks *reseeded) {
+    ps_aggregator *aggregator = ps_aggregator_create(seed, budget_bytes, ps_blocks_add_copy, reseeded);
+#pragma omp parallel
+    {
+        ps_collector *collector = ps_collector_create(aggregator, ps_cache_absorb);
+#pragma omp for schedule(dynamic) nowait
+        for (size_t i = 0; i < blocks->count; i++)
+            collect_block(collector, blocks->items[i]);
+        ps_collector_finish(collector);
+    }
+    ps_aggregator_seal(aggregator);
+    ps_aggregator_free(aggregator);
+    ps_blocks_end_copies(reseeded);
+    ps_blocks_sort(reseeded);
+}

@@ -1,0 +1,81 @@
+/* Marks as the aggregator holds them: whole keys in records of a few fixed widths, so that no comparison
+ * follows a pointer. Called with a constant width, these functions compile to straight code. */
+#ifndef PS_AGGREGATE_MARKS_LANE_H
+#define PS_AGGREGATE_MARKS_LANE_H
+
+#include <stddef.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "engine/minutes/mark.h"
+
+#define PS_HOT static inline __attribute__((always_inline))
+
+/* Lane `n` holds records of 32 << n bytes. */
+enum { PS_LANES = 6, PS_NARROW_BYTES = sizeof(ps_mark) };
+
+PS_HOT size_t ps_lane_bytes(size_t lane) {
+    return (size_t)PS_NARROW_BYTES << lane;
+}
+
+PS_HOT size_t ps_lane_of(size_t key_bytes) {
+    size_t lane = 0;
+    while (ps_lane_bytes(lane) < offsetof(ps_mark, key) + key_bytes)
+        lane++;
+    return lane;
+}
+
+PS_HOT uint64_t ps_lane_word(const void *record, size_t number) {
+    uint64_t word;
+    memcpy(&word, (const char *)record + 8 * number, sizeof word);
+    return word;
+}
+
+PS_HOT ps_player ps_lane_player(const void *record) {
+    return (ps_player){ps_mark_tag(record), (const uint8_t *)record + offsetof(ps_mark, key)};
+}
+
+/* Equal in all but the minutes. */
+PS_HOT bool ps_lane_same(const void *left, const void *right, size_t width) {
+#ifdef __SSE2__
+    if (width == PS_NARROW_BYTES) {
+        const __m128i *a = left, *b = right;
+        __m128i front = _mm_cmpeq_epi32(_mm_loadu_si128(a), _mm_loadu_si128(b));
+        __m128i back = _mm_cmpeq_epi32(_mm_loadu_si128(a + 1), _mm_loadu_si128(b + 1));
+        return _mm_movemask_epi8(_mm_and_si128(_mm_or_si128(front, _mm_cvtsi32_si128(-1)), back)) == 0xFFFF;
+    }
+#endif
+    uint64_t difference = ((const ps_mark *)left)->place ^ ((const ps_mark *)right)->place;
+#pragma GCC unroll 7
+    for (size_t i = 1; i < width / 8; i++)
+        difference |= ps_lane_word(left, i) ^ ps_lane_word(right, i);
+    return difference == 0;
+}
+
+/* Equal to ps_player_hash, since narrow keys are already padded. */
+PS_HOT uint64_t ps_lane_player_hash(const void *record, size_t width, uint64_t seed) {
+    ps_player player = ps_lane_player(record);
+    return XXH3_64bits_withSeed(player.bytes, width == PS_NARROW_BYTES ? PS_MARK_KEY_BYTES : player.tag - 1,
+                                seed);
+}
+
+PS_HOT uint64_t ps_fold_multiply(uint64_t a, uint64_t b) {
+    __extension__ unsigned __int128 product = (unsigned __int128)a * b;
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
+/* A hash of the whole identity, cheaper than XXH3. The secret seed enters every factor. */
+PS_HOT uint64_t ps_lane_hash(const void *record, size_t width, uint64_t seed) {
+    uint64_t odd = seed * 0x9E3779B97F4A7C15U | 1;
+    uint64_t hash = ps_lane_word(record, 1) ^ seed;
+#pragma GCC unroll 3
+    for (size_t i = 2; i < width / 8; i += 2)
+        hash +=
+            ps_fold_multiply(ps_lane_word(record, i) ^ (seed + i * odd), ps_lane_word(record, i + 1) ^ odd);
+    return ps_fold_multiply(hash, ((const ps_mark *)record)->place ^ odd);
+}
+
+#endif

@@ -1,0 +1,24 @@
+/* Pages of one size, cut from slabs. With one size, what one pile gives back serves any other. */
+#ifndef PS_AGGREGATE_MARKS_POOL_H
+#define PS_AGGREGATE_MARKS_POOL_H
+
+#include <pthread.h>
+#include <stddef.h>
+
+enum { PS_PAGE_BYTES = 16 << 10 };
+
+typedef struct {
+    pthread_mutex_t lock;
+    char **slabs;
+    size_t slab_count;
+    size_t slab_used_bytes;
+    void *returned; /* A list through the pages' first bytes. */
+} ps_pool;
+
+void ps_pool_init(ps_pool *pool);
+/* Both are safe from any thread. */
+char *ps_pool_take(ps_pool *pool);
+void ps_pool_return(ps_pool *pool, char *page);
+void ps_pool_free(ps_pool *pool);
+
+#endif

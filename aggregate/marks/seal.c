@@ -1,0 +1,174 @@
+#include "aggregate/marks/seal.h"
+
+#include <stdlib.h>
+
+#include "aggregate/marks/lane.h"
+#include "base/memory.h"
+#include "engine/minutes/block_writer.h"
+
+enum { WINDOW_BITS = 6, EPOCH_SHIFT = 32 + WINDOW_BITS, INSERTION_SORT_MOST = 96 };
+
+typedef struct {
+    uint64_t hash;
+    uint64_t order; /* Epoch, game, and window within the epoch. */
+    const ps_mark *record;
+} entry;
+
+static uint32_t epoch_of(const entry *item) {
+    return (uint32_t)(item->order >> EPOCH_SHIFT);
+}
+
+typedef struct {
+    uint32_t lowest;
+    uint32_t highest;
+} window_range;
+
+PS_HOT entry *list_pile(entry *next, const ps_pile *pile, size_t width, uint64_t seed, window_range *range) {
+    window_range own = *range;
+    for (size_t first = 0; first < pile->count; first += PS_PAGE_BYTES / width) {
+        const size_t count = PS_MIN(pile->count - first, PS_PAGE_BYTES / width);
+        const char *page = (const char *)ps_pile_at(pile, first, width);
+        const char *next_page =
+            first + count < pile->count ? (const char *)ps_pile_at(pile, first + count, width) : page;
+        for (size_t at = 0; at < count * width; at += width) {
+            const ps_mark *record = (const void *)(page + at);
+            const uint32_t window = ps_mark_window(record);
+            __builtin_prefetch(next_page + at, 0, 2);
+            own = (window_range){PS_MIN(own.lowest, window), PS_MAX(own.highest, window)};
+            *next++ = (entry){ps_lane_player_hash(record, width, seed),
+                              (uint64_t)(window / PS_EPOCH_WINDOWS) << EPOCH_SHIFT |
+                                  (uint64_t)record->game << WINDOW_BITS | window % PS_EPOCH_WINDOWS,
+                              record};
+        }
+    }
+    *range = own;
+    return next;
+}
+
+static entry *list_entries(const ps_pile *piles, size_t total, uint64_t seed, window_range *range) {
+    entry *entries = ps_resize(NULL, total, sizeof *entries);
+    *range = (window_range){UINT32_MAX, 0};
+    entry *next = list_pile(entries, &piles[0], PS_NARROW_BYTES, seed, range);
+    for (size_t lane = 1; lane < PS_LANES; lane++)
+        next = list_pile(next, &piles[lane], ps_lane_bytes(lane), seed, range);
+    return entries;
+}
+
+static inline bool precedes(const entry *a, const entry *b) {
+    __extension__ typedef unsigned __int128 wide;
+    return ((wide)a->hash << 64 | a->order) < ((wide)b->hash << 64 | b->order);
+}
+
+static int by_hash_key_and_order(const void *left, const void *right) {
+    const entry *a = left, *b = right;
+    if (a->hash != b->hash)
+        return PS_ORDER(a->hash, b->hash);
+    int order = ps_player_compare(ps_lane_player(a->record), ps_lane_player(b->record));
+    return order ? order : PS_ORDER(a->order, b->order);
+}
+
+/* By hash and order. Hashes are uniform, so one counting pass leaves little but each player's own marks. */
+static entry *sorted_entries(const entry *entries, size_t total) {
+    unsigned bits = 64U - (unsigned)__builtin_clzll(total);
+    size_t buckets = (size_t)1 << bits;
+    PS_ASSERT(total <= UINT32_MAX);
+    uint32_t fullest = 0, *ends = ps_alloc(buckets + 1, sizeof *ends);
+    entry *sorted = ps_resize(NULL, total, sizeof *sorted);
+    for (size_t i = 0; i < total; i++)
+        ends[(entries[i].hash << 8 >> (64 - bits)) + 1]++;
+    for (size_t i = 1, sum = 0; i <= buckets; i++) {
+        fullest = PS_MAX(fullest, ends[i]);
+        ends[i] = (uint32_t)(sum += ends[i]);
+    }
+    for (size_t i = 0; i < total; i++)
+        sorted[ends[entries[i].hash << 8 >> (64 - bits)]++] = entries[i];
+    for (size_t i = 0, start = 0; fullest > INSERTION_SORT_MOST && i < buckets; start = ends[i++])
+        if (ends[i] - start > INSERTION_SORT_MOST)
+            qsort(sorted + start, ends[i] - start, sizeof *sorted, by_hash_key_and_order);
+    for (size_t i = 1; i < total; i++) {
+        entry moved = sorted[i];
+        size_t at = i;
+        for (; at > 0 && precedes(&moved, &sorted[at - 1]); at--)
+            sorted[at] = sorted[at - 1];
+        sorted[at] = moved;
+    }
+    free(ends);
+    return sorted;
+}
+
+static inline bool same_key(const ps_mark *a, const ps_mark *b) {
+    if (ps_mark_is_wide(a))
+        return ps_mark_tag(a) == ps_mark_tag(b) &&
+               memcmp(ps_lane_player(a).bytes, ps_lane_player(b).bytes, ps_mark_tag(a) - 1) == 0;
+    return !((ps_mark_tag(a) ^ ps_mark_tag(b)) | (ps_lane_word(a->key, 0) ^ ps_lane_word(b->key, 0)) |
+             (ps_lane_word(a, 2) ^ ps_lane_word(b, 2)) | (ps_lane_word(a, 3) ^ ps_lane_word(b, 3)));
+}
+
+/* Notes which entries have the player of the one before. False if two players share a hash. */
+static bool find_players(const entry *entries, size_t total, bool *same_player) {
+    bool collided = false;
+    for (size_t i = 1; i < total; i++) {
+        __builtin_prefetch(entries[PS_MIN(i + 32, total - 1)].record);
+        same_player[i] = same_key(entries[i].record, entries[i - 1].record);
+        collided |= (entries[i].hash == entries[i - 1].hash) & !same_player[i];
+    }
+    return !collided;
+}
+
+static void write_window(ps_block_writer *writer, const entry *item, uint32_t minutes, bool same_player) {
+    const uint32_t base = (uint32_t)(item->order % (1U << WINDOW_BITS)) * PS_WINDOW_MINUTES;
+    for (uint64_t bits = minutes; bits; same_player = true) {
+        uint64_t carried = bits + (bits & -bits);
+        ps_run run = {item->record->game, (uint16_t)(base + (uint32_t)__builtin_ctzll(bits)),
+                      (uint16_t)(base + (uint32_t)__builtin_ctzll(carried) - 1)};
+        ps_block_write_run(writer, ps_lane_player(item->record), same_player, run);
+        bits &= carried;
+    }
+}
+
+/* There is one writer for each epoch from the lowest to the highest. */
+static void write_entries(const entry *entries, size_t total, const bool *same_player,
+                          ps_block_writer *writers) {
+    const uint32_t first_epoch = writers[0].epoch;
+    uint32_t last_epoch = first_epoch;
+    for (size_t i = 0, next; i < total; i = next) {
+        const uint32_t epoch = epoch_of(&entries[i]);
+        uint32_t minutes = entries[i].record->minutes;
+        for (next = i + 1; next < total && entries[next].order == entries[i].order && same_player[next];
+             next++)
+            minutes |= entries[next].record->minutes;
+        write_window(&writers[epoch - first_epoch], &entries[i], minutes,
+                     same_player[i] & (epoch == last_epoch));
+        last_epoch = epoch;
+    }
+}
+
+void ps_seal(const ps_pile *piles, uint32_t partition, uint64_t seed, ps_block_sink *sink,
+             void *sink_context) {
+    size_t total = 0;
+    for (size_t lane = 0; lane < PS_LANES; lane++)
+        total += piles[lane].count;
+    if (total == 0)
+        return;
+    window_range windows;
+    entry *listed = list_entries(piles, total, seed, &windows);
+    entry *entries = sorted_entries(listed, total);
+    free(listed);
+    bool *same_player = ps_alloc(total, sizeof *same_player);
+    if (!find_players(entries, total, same_player)) {
+        qsort(entries, total, sizeof *entries, by_hash_key_and_order);
+        find_players(entries, total, same_player);
+    }
+
+    const uint32_t first_epoch = windows.lowest / PS_EPOCH_WINDOWS;
+    const uint32_t epochs = windows.highest / PS_EPOCH_WINDOWS - first_epoch + 1;
+    ps_block_writer *writers = ps_alloc(epochs, sizeof *writers);
+    for (uint32_t i = 0; i < epochs; i++)
+        writers[i] = (ps_block_writer){first_epoch + i, partition, sink, .sink_context = sink_context};
+    write_entries(entries, total, same_player, writers);
+    for (uint32_t i = 0; i < epochs; i++)
+        ps_block_finish(&writers[i]);
+    free(writers);
+    free(same_player);
+    free(entries);
+}

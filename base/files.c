@@ -1,0 +1,161 @@
+#include "base/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+
+ssize_t ps_read_fully(int fd, void *data, size_t size, off_t offset) {
+    size_t done = 0;
+    while (done < size) {
+        char *at = (char *)data + done;
+        ssize_t got =
+            offset < 0 ? read(fd, at, size - done) : pread(fd, at, size - done, offset + (off_t)done);
+        if (got == 0)
+            break;
+        if (got < 0 && errno != EINTR)
+            return -1;
+        done += got > 0 ? (size_t)got : 0;
+    }
+    return (ssize_t)done;
+}
+
+bool ps_write_fully(int fd, const void *data, size_t size, off_t offset) {
+    size_t done = 0;
+    while (done < size) {
+        const char *at = (const char *)data + done;
+        ssize_t put =
+            offset < 0 ? write(fd, at, size - done) : pwrite(fd, at, size - done, offset + (off_t)done);
+        if (put < 0 && errno != EINTR)
+            return false;
+        done += put > 0 ? (size_t)put : 0;
+    }
+    return true;
+}
+
+ps_status ps_file_read(const char *path, size_t max_bytes, ps_buffer *content, ps_error *error) {
+    enum { STEP_BYTES = 1 << 16 };
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return ps_fail_system(error, "read", path);
+    ps_status status = PS_OK;
+    for (ssize_t got = STEP_BYTES; got == STEP_BYTES && status == PS_OK;) {
+        got = ps_read_fully(fd, ps_buffer_room(content, STEP_BYTES), STEP_BYTES, -1);
+        if (got < 0)
+            status = ps_fail_system(error, "read", path);
+        ps_buffer_grew(content, got > 0 ? (size_t)got : 0);
+        if (content->size > max_bytes)
+            status = ps_fail(error, PS_BAD_INPUT, "%s is larger than %zu MiB. Is it the right file?", path,
+                             max_bytes >> 20);
+    }
+    close(fd);
+    return status;
+}
+
+ps_status ps_file_write(const char *path, ps_slice content, ps_error *error) {
+    int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0666);
+    if (fd < 0)
+        return ps_fail_system(error, "write", path);
+    ps_status status = PS_OK;
+    if (!ps_write_fully(fd, content.data, content.size, -1))
+        status = ps_fail_system(error, "write", path);
+    /* Only a hint: files that are written together then share one journal commit. */
+    sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE);
+    if (close(fd) != 0 && status == PS_OK)
+        status = ps_fail_system(error, "write", path);
+    return status;
+}
+
+ps_status ps_file_replace(const char *path, ps_slice content, ps_error *error) {
+    char *folder = ps_path_parent(path);
+    char *draft = ps_format("%s/.%s.%ld.tmp", folder, ps_path_name(path), (long)getpid());
+    ps_status status = ps_file_write(draft, content, error);
+    if (status == PS_OK)
+        status = ps_path_sync(draft, error);
+    if (status == PS_OK && rename(draft, path) != 0)
+        status = ps_fail_system(error, "write", path);
+    if (status == PS_OK)
+        status = ps_path_sync(folder, error);
+    else
+        unlink(draft);
+    free(draft);
+    free(folder);
+    return status;
+}
+
+bool ps_path_exists(const char *path) {
+    struct stat info;
+    return lstat(path, &info) == 0;
+}
+
+ps_status ps_path_sync(const char *path, ps_error *error) {
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return ps_fail_system(error, "sync", path);
+    ps_status status = fsync(fd) == 0 ? PS_OK : ps_fail_system(error, "sync", path);
+    close(fd);
+    return status;
+}
+
+char *ps_path_parent(const char *path) {
+    char *copy = ps_format("%s", path);
+    char *parent = ps_format("%s", dirname(copy));
+    free(copy);
+    return parent;
+}
+
+const char *ps_path_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+ps_status ps_folder_create(const char *path, ps_error *error) {
+    struct stat info;
+    if (stat(path, &info) == 0) {
+        errno = ENOTDIR;
+        return S_ISDIR(info.st_mode) ? PS_OK : ps_fail_system(error, "use the folder", path);
+    }
+    char *parent = ps_path_parent(path);
+    ps_status status = strcmp(parent, path) == 0 ? PS_OK : ps_folder_create(parent, error);
+    if (status == PS_OK && mkdir(path, 0777) != 0 && errno != EEXIST)
+        status = ps_fail_system(error, "create the folder", path);
+    if (status == PS_OK)
+        status = ps_path_sync(parent, error);
+    free(parent);
+    return status;
+}
+
+static int open_unnamed(const char *folder) {
+    int fd = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+    if (fd >= 0)
+        return fd;
+    char *path = ps_format("%s/playshare-XXXXXX", folder);
+    fd = mkostemp(path, O_CLOEXEC);
+    if (fd >= 0)
+        unlink(path);
+    free(path);
+    return fd;
+}
+
+ps_status ps_scratch_open(int *fd, ps_error *error) {
+    /* /tmp comes last because it is often memory, which spilling is meant to spare. */
+    const char *folders[] = {getenv("TMPDIR"), "/var/tmp", "/tmp"};
+    for (size_t i = 0; i < PS_COUNT(folders); i++) {
+        *fd = folders[i] && *folders[i] ? open_unnamed(folders[i]) : -1;
+        if (*fd >= 0)
+            return PS_OK;
+    }
+    return ps_fail_system(error, "create a scratch file in", "$TMPDIR, /var/tmp or /tmp");
+}
+
+void ps_scratch_write(int fd, ps_slice bytes, uint64_t offset) {
+    if (!ps_write_fully(fd, bytes.data, bytes.size, (off_t)offset))
+        ps_die("cannot write the scratch file: %s. Free some space, or point TMPDIR elsewhere",
+               strerror(errno));
+}

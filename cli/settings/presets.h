@@ -1,0 +1,10 @@
+/* input.preset: the fields of vendors' exports. docs/telemetry.md names the documentation behind each. */
+#ifndef PS_CLI_SETTINGS_PRESETS_H
+#define PS_CLI_SETTINGS_PRESETS_H
+
+#include "cli/settings/settings.h"
+
+/* The setting's own value if it is given, else the preset's, else its default. */
+const char *ps_preset_text(const ps_settings *settings, ps_setting id);
+
+#endif

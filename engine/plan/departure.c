@@ -1,0 +1,94 @@
+#include "engine/plan/departure.h"
+
+#include <inttypes.h>
+
+#include "base/memory.h"
+#include "engine/plan/amount.h"
+
+__extension__ typedef unsigned __int128 wide;
+
+/* A small platform has an empty hour most nights, by chance. So an hour counts as one that they filled only
+ * if each had plenty of play in it, or all had nearly the same: a standard deviation within a third of the
+ * mean. */
+static bool is_always_filled(const ps_plan *recent, size_t hour, uint64_t plenty) {
+    wide sum = 0, squares = 0;
+    uint64_t least = UINT64_MAX;
+    for (size_t i = 0; i < PS_RECENT_EPOCHS; i++) {
+        uint64_t minutes = recent[i].minutes_by_hour[hour];
+        least = PS_MIN(least, minutes);
+        sum += minutes;
+        squares += (wide)minutes * minutes;
+    }
+    return least >= plenty || (least > 0 && 9 * (PS_RECENT_EPOCHS * squares - sum * sum) <= sum * sum);
+}
+
+static void find_empty_hours(const ps_plan *plan, const ps_plan *recent, uint64_t plenty, ps_buffer *out) {
+    size_t found = 0;
+    for (size_t hour = 0; hour < PS_EPOCH_HOURS; hour++)
+        if (plan->minutes_by_hour[hour] == 0 && is_always_filled(recent, hour, plenty))
+            ps_buffer_printf(out, "%s%zu", found++ ? ", " : "; there is no play in hour ", hour);
+    if (found)
+        ps_buffer_add_text(out, ", which the last seven epochs all filled (approval.hour_minutes)");
+}
+
+static uint64_t total_minutes(const ps_plan *plan) {
+    uint64_t total = 0;
+    for (size_t hour = 0; hour < PS_EPOCH_HOURS; hour++)
+        total += plan->minutes_by_hour[hour];
+    return total;
+}
+
+static int by_size(const void *left, const void *right) {
+    return PS_ORDER(*(const uint64_t *)left, *(const uint64_t *)right);
+}
+
+static void find_odd_total(const ps_plan *plan, const ps_plan *recent, uint64_t factor, ps_buffer *out) {
+    uint64_t totals[PS_RECENT_EPOCHS], own = total_minutes(plan);
+    for (size_t i = 0; i < PS_RECENT_EPOCHS; i++)
+        totals[i] = total_minutes(&recent[i]);
+    ps_sort(totals, PS_RECENT_EPOCHS, sizeof *totals, by_size);
+    uint64_t median = totals[PS_RECENT_EPOCHS / 2];
+    if (own * factor < median || own > median * factor)
+        ps_buffer_printf(out, "; its %s of play are far %s the recent %s (approval.total_factor)",
+                         ps_counted(own, "minute").text, own < median ? "below" : "above",
+                         ps_grouped(median).text);
+}
+
+static wide total_points(const ps_plan *plan) {
+    wide total = 0;
+    for (size_t i = 0; i < plan->ranking.count; i++)
+        total += plan->ranking.games[i].tally.points;
+    return PS_MAX(total, 1);
+}
+
+static uint64_t share_bps(const ps_ranked_game *game, wide total) {
+    return game ? (uint64_t)((wide)game->tally.points * PS_BPS_WHOLE / total) : 0;
+}
+
+static void find_leaps(const ps_plan *plan, const ps_plan *recent, uint64_t leap_bps, ps_buffer *out) {
+    wide total = total_points(plan);
+    for (const ps_ranked_game *game = plan->ranking.games; game < plan->ranking.games + plan->ranking.count;
+         game++) {
+        uint64_t own = share_bps(game, total), highest = 0;
+        for (size_t i = 0; own > leap_bps && i < PS_RECENT_EPOCHS; i++) {
+            uint64_t then =
+                share_bps(ps_ranking_find(&recent[i].ranking, game->id), total_points(&recent[i]));
+            highest = PS_MAX(highest, then);
+        }
+        if (own > highest + leap_bps)
+            ps_buffer_printf(out,
+                             "; game %" PRIu32 "'s share leaps to %" PRIu64 "%%, from %" PRIu64
+                             "%% at most (approval.leap_bps)",
+                             game->id, own / 100, highest / 100);
+    }
+}
+
+void ps_find_departures(const ps_plan *plan, const ps_plan recent[PS_RECENT_EPOCHS],
+                        ps_departure_limits limits, ps_buffer *out) {
+    if (limits.hour_minutes)
+        find_empty_hours(plan, recent, limits.hour_minutes, out);
+    if (limits.total_factor)
+        find_odd_total(plan, recent, limits.total_factor, out);
+    if (limits.leap_bps)
+        find_leaps(plan, recent, limits.leap_bps, out);
+}

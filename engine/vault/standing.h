@@ -1,0 +1,49 @@
+/* What has been decided and done about one epoch, besides its plan. */
+#ifndef PS_ENGINE_VAULT_STANDING_H
+#define PS_ENGINE_VAULT_STANDING_H
+
+#include "base/codec.h"
+#include "base/keccak.h"
+#include "engine/vault/address.h"
+
+/* The key of the standing that follows a harvest() which is sent on its own. It is also "no epoch". */
+#define PS_NO_EPOCH UINT32_MAX
+
+enum { PS_SIGNATURE_BYTES = 65 };
+
+typedef struct {
+    int64_t deadline; /* By the chain's clock. 0 where there is no approval. */
+    ps_hash calldata_hash;
+    ps_hash rule_digest; /* Of the rule that was set when it was given. */
+    uint8_t signature[PS_SIGNATURE_BYTES];
+} ps_approval;
+
+/* A signed transaction. All of an epoch's share one nonce, so at most one of them can be mined. */
+typedef struct {
+    ps_buffer raw;
+    int64_t signed_at; /* By this machine's clock. */
+} ps_attempt;
+
+/* Starts zeroed, which is also how an epoch without a record stands. */
+typedef struct {
+    bool skipped;
+    uint64_t pinned_below; /* The plan saw the generations with lower numbers. */
+    bool first_plan;
+    bool file_failed; /* A telemetry file failed in the run that made the plan. */
+    bool with_safe;   /* The plan went out as a batch for a Safe. */
+    ps_approval approval;
+    ps_address sender;
+    uint64_t nonce;
+    ps_attempt *attempts; /* Kept after a settlement, since a reorg may call for them again. */
+    size_t attempt_count;
+    uint64_t mined_block; /* Of the receipt, or 0. */
+} ps_standing;
+
+void ps_standing_codec(ps_codec *codec, void *standing);
+/* Whether one of its transactions may still be mined. */
+bool ps_standing_is_under_way(const ps_standing *standing, bool settled);
+/* For when the nonce is spent, and none of them can be mined any more. */
+void ps_standing_drop_attempts(ps_standing *standing);
+void ps_standing_free(ps_standing *standing);
+
+#endif

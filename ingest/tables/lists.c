@@ -1,0 +1,102 @@
+#include "ingest/tables/lists.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/encoding.h"
+#include "base/memory.h"
+#include "ingest/rows/values/player_id.h"
+#include "ingest/text/csv/cells.h"
+
+typedef ps_status entry_taker(void *context, ps_slice entry, ps_error *error);
+
+static bool is_separator(char byte) {
+    return byte == ',' || byte == ';';
+}
+
+/* A spreadsheet saves a column with quotes around some cells, and with separators for empty columns beside
+ * it. */
+static ps_slice undress(ps_slice line, ps_buffer *scratch) {
+    if (ps_slice_starts(line, PS_UTF8_BOM))
+        line = ps_slice_from(line, strlen(PS_UTF8_BOM));
+    line = ps_trim(line);
+    if (ps_slice_starts(line, "#") || ps_slice_is(line, "\x1A") ||
+        (line.size == 5 && ps_slice_starts(line, "sep=")))
+        return ps_slice_of("");
+    while (line.size && is_separator(line.data[line.size - 1]))
+        line = ps_trim((ps_slice){line.data, line.size - 1});
+    return ps_csv_cell_text(line, scratch, NULL);
+}
+
+static ps_status read_list(const char *path, entry_taker *take, void *context, ps_error *error) {
+    ps_buffer text = {0}, converted = {0}, scratch = {0};
+    ps_status status = ps_text_file_read(path, &text, error);
+    ps_slice rest = ps_buffer_slice(&text), line;
+    for (uint64_t number = 1; status == PS_OK && ps_next_line(&rest, &line); number++) {
+        ps_slice entry = undress(ps_utf8_or_1252(line, &converted), &scratch);
+        status = entry.size ? take(context, entry, error) : PS_OK;
+        if (status != PS_OK)
+            ps_error_locate(error, "%s: line %" PRIu64, path, number);
+    }
+    ps_buffer_free(&text);
+    ps_buffer_free(&converted);
+    ps_buffer_free(&scratch);
+    return status;
+}
+
+/* A wallet or a UUID with a note or another column behind it. */
+static bool has_trailer(ps_slice entry) {
+    static const size_t sizes[] = {42, 36};
+    uint8_t decoded[PS_WALLET_BYTES];
+    entry = ps_slice_from(entry, ps_slice_starts(entry, "\""));
+    for (size_t i = 0; i < PS_COUNT(sizes); i++)
+        if (entry.size > sizes[i] && strchr(" \t,;\"#", entry.data[sizes[i]]) &&
+            ps_player_from_text((ps_slice){entry.data, sizes[i]}, decoded).tag <= PS_TAG_UUID)
+            return true;
+    return false;
+}
+
+static ps_status take_player(void *list, ps_slice entry, ps_error *error) {
+    const char *fault = ps_player_fault(entry);
+    if (has_trailer(entry))
+        fault = "has more after the id. Put one id on each line, and comments on lines of their own";
+    if (fault)
+        return ps_fail(error, PS_BAD_INPUT, "%s %s", ps_quoted(entry).text, fault);
+    uint8_t decoded[PS_WALLET_BYTES];
+    ps_player_list_add(list, ps_player_from_text(entry, decoded));
+    return PS_OK;
+}
+
+ps_status ps_read_player_list(const char *path, ps_player_list *list, ps_error *error) {
+    PS_TRY(read_list(path, take_player, list, error));
+    ps_player_list_close(list);
+    return PS_OK;
+}
+
+typedef struct {
+    const ps_game_names *games;
+    ps_rule *rule;
+} game_list;
+
+static ps_status take_game(void *context, ps_slice entry, ps_error *error) {
+    const game_list *list = context;
+    size_t number;
+    uint32_t id;
+    if (ps_string_set_find(&list->games->names, entry, &number))
+        id = list->games->ids[number];
+    else if (memchr(entry.data, ',', entry.size) || memchr(entry.data, ' ', entry.size) ||
+             ps_game_id_parse(entry, PS_DECIMAL_UNKNOWN, &id) != PS_READ)
+        return ps_fail(
+            error, PS_BAD_INPUT,
+            "%s is neither a game id nor a name in input.game_names. Put one on each line, and start other "
+            "lines with #",
+            ps_quoted(entry).text);
+    *PS_APPEND(list->rule->excluded_games, list->rule->excluded_game_count) = id;
+    return PS_OK;
+}
+
+ps_status ps_read_game_list(const char *path, const ps_game_names *games, ps_rule *rule, ps_error *error) {
+    PS_TRY(read_list(path, take_game, &(game_list){games, rule}, error));
+    rule->excluded_game_count = ps_sort_unique_u32(rule->excluded_games, rule->excluded_game_count);
+    return PS_OK;
+}

@@ -1,0 +1,13 @@
+/* Finds where a row starts in the middle of a plain file, with certainty, and without reading up to there. */
+#ifndef PS_INGEST_TEXT_BOUNDARY_H
+#define PS_INGEST_TEXT_BOUNDARY_H
+
+#include "ingest/read/stream.h"
+#include "ingest/text/parser.h"
+
+/* Gives the bytes between the last row's end and `offset`. False if the text nearby does not tell. Overwrites
+ * the parser's own text, and `edges`. */
+bool ps_boundary_find(const ps_stream *stream, uint64_t offset, ps_parser *parser, uint32_t *edges,
+                      ps_buffer *unfinished);
+
+#endif

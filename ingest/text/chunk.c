@@ -1,0 +1,314 @@
+#include "ingest/text/chunk.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "ingest/read/foreign.h"
+#include "ingest/text/boundary.h"
+#include "ingest/text/stencil/lines.h"
+
+enum { SPINS_BEFORE_SLEEP = 1 << 16, CACHE_LINE_BYTES = 64 };
+
+/* One thread at one file. */
+typedef struct {
+    ps_reading_file *file;
+    ps_parser *parser;
+    uint32_t *edges;
+    ps_part *part;
+    ps_window window;
+    size_t step_bytes; /* Of the lookahead. */
+} reader;
+
+typedef struct {
+    uint64_t number;
+    size_t size;
+    bool last;
+    const char *text;   /* The chunk lies at PS_CHUNK_AT. */
+    ps_piece first_row; /* The row that began in an earlier chunk. */
+    ps_piece rest;
+} chunk;
+
+static void fail_at(ps_reading_file *file, uint64_t number, uint64_t line, const ps_error *error) {
+    pthread_mutex_lock(&file->turn_lock);
+    if (number < file->parts.failed_chunk) {
+        file->parts.failed_chunk = number;
+        file->error = *error;
+        file->error_line = line;
+    }
+    pthread_cond_broadcast(&file->turn_changed);
+    pthread_mutex_unlock(&file->turn_lock);
+}
+
+static ps_status read_head(ps_reading_file *file, const char *name, const ps_job *job, const ps_names *names,
+                           ps_error *error) {
+    ps_slice head;
+    PS_TRY(ps_stream_peek(file->stream, PS_HEAD_BYTES, &head, error));
+    PS_TRY(ps_refuse_foreign(head, name, error));
+    PS_TRY(
+        ps_layout_detect(head, head.size < PS_HEAD_BYTES, job, names, &file->layout, &file->report, error));
+    for (const ps_stream *layer = file->stream; layer->name; layer = layer->inner)
+        ps_buffer_printf(&file->report.format, ", in %s", layer->name);
+    ps_kernel_scalar.digest((ps_slice){head.data, file->layout.body_offset}, UINT64_MAX,
+                            file->report.facts.digest);
+    ps_stream_skip(file->stream, file->layout.body_offset);
+    file->parts.first.line = file->layout.body_line;
+    return PS_OK;
+}
+
+static bool is_framed(const ps_reading_file *file) {
+    return file->layout.dialect.terminator == PS_JSON_ROW_END;
+}
+
+static void prepare_plain_file(ps_reading_file *file, const ps_job *job) {
+    const uint64_t size = ps_stream_remaining(file->stream);
+    file->in_parallel = file->parts.may_halve = true;
+    file->parts.first.end_chunk = size / job->chunk_bytes + 1;
+    /* Mapped pages are not allocated, but whoever sets a tight limit would see them counted. */
+    if (size > PS_CHUNK_AT && job->budget_bytes / 8 >= (uint64_t)job->threads * PS_WINDOW_MOST_BYTES)
+        file->body_at = ps_stream_map(file->stream, &file->mapping);
+}
+
+ps_reading_file *ps_chunks_open(int fd, const char *name, uint32_t source, const ps_job *job,
+                                const ps_names *names, atomic_uint_fast64_t *progress_bytes) {
+    ps_reading_file *file = ps_alloc(1, sizeof *file);
+    ps_parts_init(&file->parts);
+    ps_relay_init(&file->relay, job->chunk_bytes);
+    pthread_mutex_init(&file->turn_lock, NULL);
+    pthread_cond_init(&file->turn_changed, NULL);
+    file->report.source = source;
+    ps_error error;
+    if (ps_stream_open(fd, progress_bytes, &file->stream, &error) != PS_OK ||
+        read_head(file, name, job, names, &error) != PS_OK)
+        fail_at(file, 0, 0, &error);
+    else if (!is_framed(file) && ps_stream_is_plain_file(file->stream))
+        prepare_plain_file(file, job);
+    return file;
+}
+
+void ps_chunks_conclude(ps_reading_file *file) {
+    const bool parts_meet = ps_parts_conclude(&file->parts, &file->report);
+    const ps_error fault = file->error;
+    if (file->mapping.bytes && ps_stream_check_mapping(file->stream, &file->mapping, &file->error) != PS_OK)
+        return;
+    if (!parts_meet) {
+        ps_error_set(&file->error, PS_BAD_INPUT,
+                     "the file changed while it was being read. Run again once it is complete");
+    } else if (file->error_line) {
+        file->report.fault_line = ps_report_line(&file->report, file->error_line);
+        ps_error_set(&file->error, fault.status, "line %" PRIu64 ": %s", file->report.fault_line,
+                     fault.message);
+    }
+}
+
+void ps_chunks_close(ps_reading_file *file) {
+    ps_stream_close(file->stream);
+    free(file->layout.header_text);
+    ps_mapping_close(&file->mapping);
+    ps_report_free(&file->report);
+    ps_parts_free(&file->parts);
+    ps_relay_free(&file->relay);
+    pthread_mutex_destroy(&file->turn_lock);
+    pthread_cond_destroy(&file->turn_changed);
+    free(file);
+}
+
+uint32_t *ps_chunks_alloc_edges(void) {
+    return ps_alloc((size_t)2 * PS_MOST_EDGES, sizeof(uint32_t));
+}
+
+/* The first and last chunks of a file are copied, since a kernel reads around its text. */
+static ps_status fetch_in_parallel(reader *own, chunk *taken, ps_error *error) {
+    ps_reading_file *file = own->file;
+    const size_t most = own->parser->job->chunk_bytes;
+    const uint64_t offset = taken->number * most, at = file->body_at + offset;
+    taken->size = PS_MIN(most, ps_stream_remaining(file->stream) - offset);
+    ps_stream_note_progress(file->stream, taken->size);
+    if (at < PS_CHUNK_AT || at + most + PS_PADDING_BYTES > file->mapping.size)
+        return ps_stream_read_at(file->stream, offset, own->parser->own_text + PS_CHUNK_AT, taken->size,
+                                 error);
+    ps_mapping_slide(&file->mapping, &own->window, at - PS_PADDING_BYTES, at + 2 * most);
+    taken->text = file->mapping.bytes + at - PS_CHUNK_AT;
+    return file->mapping.damaged ? ps_stream_check_mapping(file->stream, &file->mapping, error) : PS_OK;
+}
+
+static bool claim(const reader *own, uint64_t *number) {
+    pthread_mutex_lock(&own->file->parts.lock);
+    const bool any = ps_parts_claim(&own->file->parts, own->part, number);
+    pthread_mutex_unlock(&own->file->parts.lock);
+    return any;
+}
+
+static bool fetch_in_order(void *context, char *bytes, ps_fetched *fetched) {
+    const reader *own = context;
+    ps_reading_file *file = own->file;
+    const size_t most = own->parser->job->chunk_bytes;
+    if (!claim(own, &fetched->number))
+        return false;
+    fetched->error.status = PS_OK;
+    if (ps_stream_read(file->stream, bytes, most, &fetched->size, &fetched->error) == PS_OK &&
+        is_framed(file))
+        ps_frame_rows(&file->frame, file->layout.syntax, bytes, fetched->size, fetched->size < most,
+                      &fetched->error);
+    if (fetched->error.status != PS_OK || fetched->size < most) {
+        pthread_mutex_lock(&file->parts.lock);
+        own->part->end_chunk = fetched->number + 1;
+        pthread_mutex_unlock(&file->parts.lock);
+    }
+    return true;
+}
+
+/* False after a fault, or when the part has no chunk left. */
+static bool fetch(reader *own, chunk *taken) {
+    ps_reading_file *file = own->file;
+    ps_fetched fetched;
+    taken->text = own->parser->own_text;
+    if (file->in_parallel ? !claim(own, &fetched.number)
+                          : !ps_relay_take(&file->relay, fetch_in_order, own,
+                                           own->parser->own_text + PS_CHUNK_AT, &fetched))
+        return false;
+    taken->number = fetched.number;
+    if (file->in_parallel)
+        fetched.error.status = fetch_in_parallel(own, taken, &fetched.error);
+    else
+        taken->size = fetched.size;
+    if (fetched.error.status != PS_OK)
+        fail_at(file, taken->number, 0, &fetched.error);
+    taken->last = taken->size < own->parser->job->chunk_bytes;
+    return fetched.error.status == PS_OK;
+}
+
+static uint64_t lines_in(const ps_parser *parser, const ps_piece *piece) {
+    if (!piece->scan.multiline && parser->layout->dialect.terminator != PS_JSON_ROW_END)
+        return piece->scan.rows;
+    const size_t start = piece->edges[0] + 1;
+    return ps_layout_count_lines(parser->layout, parser->kernel,
+                                 (ps_slice){piece->text + start, piece->scan.end - start});
+}
+
+/* False if an earlier chunk has failed. */
+static bool await_turn(ps_reading_file *file, const ps_part *part, uint64_t number) {
+    for (int spins = 0; spins < SPINS_BEFORE_SLEEP; spins++)
+        if (part->turn == number)
+            return true;
+    pthread_mutex_lock(&file->turn_lock);
+    while (part->turn != number && file->parts.failed_chunk > number)
+        pthread_cond_wait(&file->turn_changed, &file->turn_lock);
+    pthread_mutex_unlock(&file->turn_lock);
+    return part->turn == number;
+}
+
+static ps_status pass_turn(reader *own, const chunk *taken, ps_slice unfinished, ps_error *error) {
+    ps_reading_file *file = own->file;
+    if (taken->last && unfinished.size > 0)
+        return ps_fail(error, PS_BAD_INPUT,
+                       "a quote is never closed, so the file is cut short or the quote is stray. "
+                       "Export it again, or remove the quote");
+    if (unfinished.size > PS_ROW_MAX_BYTES)
+        return ps_fail(error, PS_BAD_INPUT, "the row is longer than the limit of %d MiB. %s",
+                       PS_ROW_MAX_BYTES >> 20,
+                       file->layout.syntax == PS_CSV ? "Look for a quote that is never closed"
+                                                     : "Write one object a line, or one array of them");
+    ps_buffer_clear(&own->part->unfinished);
+    ps_buffer_add_slice(&own->part->unfinished, unfinished);
+    pthread_mutex_lock(&file->turn_lock);
+    own->part->turn = taken->number + 1;
+    pthread_cond_broadcast(&file->turn_changed);
+    pthread_mutex_unlock(&file->turn_lock);
+    return PS_OK;
+}
+
+/* Finds the chunk's whole rows. False after a fault, in this chunk or an earlier one. */
+static bool find_rows(reader *own, chunk *taken) {
+    ps_parser *parser = own->parser;
+    ps_part *part = own->part;
+    const char *text = taken->text, terminator = parser->layout->dialect.terminator;
+    size_t end = PS_CHUNK_AT + taken->size;
+    if (taken->last)
+        parser->own_text[end++] = terminator;
+    parser->own_text[end] = '\0';
+    const ps_piece blank = {.text = text,
+                            .unterminated_at = taken->last ? (uint32_t)end - 1 : 0,
+                            .for_stencils = ps_lines_wanted(parser)};
+    const char *first_break = memchr(text + PS_CHUNK_AT, terminator, end - PS_CHUNK_AT);
+    size_t guess = first_break ? (size_t)(first_break - text) + 1 : end;
+    taken->rest = ps_parser_scan(parser, blank, guess, end, own->edges);
+    uint64_t lines = lines_in(parser, &taken->rest);
+    if (!await_turn(own->file, part, taken->number))
+        return false;
+
+    size_t start = PS_CHUNK_AT - part->unfinished.size;
+    if (text == parser->own_text)
+        memcpy(parser->own_text + start, ps_buffer_text(&part->unfinished), part->unfinished.size);
+    taken->first_row = ps_parser_scan(parser, blank, start, guess, own->edges + PS_MOST_EDGES);
+    if (taken->first_row.scan.end != guess) {
+        taken->rest = ps_parser_scan(parser, blank, start, end, own->edges);
+        lines = lines_in(parser, &taken->rest);
+    }
+    taken->first_row.line = part->line;
+    taken->rest.line = part->line + lines_in(parser, &taken->first_row);
+    part->line = taken->rest.line + lines;
+    ps_error error;
+    if (pass_turn(own, taken, (ps_slice){text + taken->rest.scan.end, end - taken->rest.scan.end}, &error) ==
+        PS_OK)
+        return true;
+    fail_at(own->file, taken->number, part->line, &error);
+    return false;
+}
+
+static void aim_lookahead(const reader *own, const chunk *taken) {
+    const bool is_mapped = taken->text != own->parser->own_text;
+    *own->parser->ahead = is_mapped ? (ps_lookahead){taken->text + PS_CHUNK_AT + taken->size, own->step_bytes}
+                                    : ps_no_lookahead();
+}
+
+/* So that as many steps as this chunk took would just cover the next, and skip no cache line. */
+static void pace_lookahead(reader *own, const chunk *taken) {
+    const ps_lookahead ahead = *own->parser->ahead;
+    if (ahead.step_bytes > 0) {
+        const size_t steps =
+            (size_t)(ahead.at - (taken->text + PS_CHUNK_AT + taken->size)) / ahead.step_bytes;
+        own->step_bytes = PS_MIN(taken->size / (steps + 1) + 1, CACHE_LINE_BYTES);
+    }
+    *own->parser->ahead = ps_no_lookahead();
+}
+
+static void read_part(reader *own) {
+    ps_parser *parser = own->parser;
+    for (chunk taken; fetch(own, &taken);) {
+        uint64_t digest[2];
+        parser->kernel->digest((ps_slice){taken.text + PS_CHUNK_AT, taken.size}, taken.number, digest);
+        parser->found.facts.digest[0] += digest[0];
+        parser->found.facts.digest[1] += digest[1];
+        aim_lookahead(own, &taken);
+        if (!find_rows(own, &taken))
+            break;
+        parser->sampling = parser->job->preview && taken.number == 0;
+        ps_parser_read(parser, taken.first_row);
+        ps_parser_read(parser, taken.rest);
+        pace_lookahead(own, &taken);
+        if (parser->fatal.status != PS_OK)
+            fail_at(own->file, taken.number, parser->fatal_line, &parser->fatal);
+        parser->fatal.status = PS_OK;
+    }
+}
+
+static bool find_first_row(void *context, uint64_t number, ps_buffer *unfinished) {
+    const reader *own = context;
+    return ps_boundary_find(own->file->stream, number * own->parser->job->chunk_bytes, own->parser,
+                            own->edges, unfinished);
+}
+
+void ps_chunks_read(ps_reading_file *file, ps_parser *parser, uint32_t *edges) {
+    reader own = {.file = file, .parser = parser, .step_bytes = CACHE_LINE_BYTES};
+    own.edges = edges;
+    ps_parser_enter(parser, &file->layout, file->report.source, &file->kept_rejects);
+    ps_mapping_watch(&file->mapping);
+    while ((own.part = ps_parts_join(&file->parts, own.part, find_first_row, &own)))
+        read_part(&own);
+    ps_mapping_slide(&file->mapping, &own.window, 0, 0);
+    ps_mapping_watch(NULL);
+    pthread_mutex_lock(&file->turn_lock);
+    ps_parser_leave(parser, &file->report);
+    pthread_mutex_unlock(&file->turn_lock);
+}

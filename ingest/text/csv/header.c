@@ -1,0 +1,173 @@
+#include "ingest/text/csv/header.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/encoding.h"
+#include "base/memory.h"
+
+enum { SHOWN_COLUMNS = 12 };
+
+/* A better match replaces a worse one; two of a kind are a conflict. */
+typedef enum { NO_MATCH, INSIDE_LOOSE, INSIDE_EXACT, LOOSE, EXACT } match;
+
+/* One line, read with one delimiter. */
+typedef struct {
+    ps_header header;
+    match matches[PS_FIELDS];
+    int rivals[PS_FIELDS];
+    size_t score;
+    bool satisfies;
+} candidate;
+
+static void offer(candidate *trial, unsigned field, match quality, size_t column, ps_path inside) {
+    if (quality == trial->matches[field])
+        trial->rivals[field] = (int)column;
+    if (quality <= trial->matches[field])
+        return;
+    trial->matches[field] = quality;
+    trial->rivals[field] = PS_NO_COLUMN;
+    trial->header.columns[field] = (int)column;
+    trial->header.inside[field] = inside;
+}
+
+static void match_cell(candidate *trial, const ps_names *names, ps_slice name, size_t column) {
+    ps_path ended, below = ps_path_follow(names, ps_path_start(names), name, &ended);
+    for (size_t i = 0; i < names->count; i++) {
+        const ps_name *item = &names->items[i];
+        uint32_t bit = 1U << i;
+        if (item->column ? item->column == column + 1 : ended.loose & bit)
+            offer(trial, item->field, ended.exact & bit ? EXACT : LOOSE, column, (ps_path){0});
+        else if (!item->column && below.loose & bit)
+            offer(trial, item->field, below.exact & bit ? INSIDE_EXACT : INSIDE_LOOSE, column,
+                  (ps_path){bit, below.exact & bit, below.plain_offset, below.spelled_offset});
+    }
+}
+
+/* The header's own line ending decides: LF or CRLF, else CR. */
+static char terminator_after(ps_slice text, char delimiter, ps_csv_row *row) {
+    if (!memchr(text.data, '\r', text.size))
+        return '\n';
+    ps_csv_take_row((ps_dialect){delimiter, '\r'}, &(ps_slice){text.data, text.size}, row);
+    size_t carriage = row->text.size, next = carriage;
+    ps_csv_take_row((ps_dialect){delimiter, '\n'}, &(ps_slice){text.data, text.size}, row);
+    while (next < text.size && text.data[next] == '\r')
+        next++;
+    return carriage < row->text.size && (next == text.size || text.data[next] != '\n') ? '\r' : '\n';
+}
+
+static candidate try_line(ps_slice text, char delimiter, const ps_names *names, ps_csv_row *row) {
+    candidate trial = {.header.dialect = {delimiter, terminator_after(text, delimiter, row)},
+                       .satisfies = true};
+    ps_csv_take_row(trial.header.dialect, &text, row);
+    trial.header.row = row->text;
+    trial.header.column_count = row->count;
+    trial.header.named_count = ps_csv_filled_cells(row);
+    for (size_t field = 0; field < PS_FIELDS; field++)
+        trial.header.columns[field] = trial.rivals[field] = PS_NO_COLUMN;
+    ps_buffer scratch = {0}, converted = {0};
+    for (size_t column = 0; column < row->count && trial.header.named_count > 0; column++) {
+        ps_slice name = ps_utf8_or_1252(ps_csv_cell_text(row->cells[column], &scratch, NULL), &converted);
+        /* Some tools write the header as a comment. */
+        match_cell(&trial, names, column == 0 && ps_slice_starts(name, "#") ? ps_slice_from(name, 1) : name,
+                   column);
+    }
+    ps_buffer_free(&scratch);
+    ps_buffer_free(&converted);
+    trial.score = row->count > 1;
+    for (size_t field = 0; field < PS_FIELDS; field++) {
+        bool found =
+            trial.matches[field] != NO_MATCH || (field == PS_PLAYER && trial.matches[PS_PLAYER_FALLBACK]);
+        trial.score += found ? 2 : 0;
+        trial.satisfies &= found || !(names->required >> field & 1);
+    }
+    return trial;
+}
+
+static ps_status fail_missing(const candidate *best, const ps_names *names, const ps_csv_row *row,
+                              ps_error *error) {
+    ps_buffer seen = {0}, scratch = {0};
+    ps_buffer_printf(&seen, "line %" PRIu64 " has", best->header.line);
+    for (size_t i = 0; i < PS_MIN(row->count, SHOWN_COLUMNS); i++)
+        ps_buffer_printf(&seen, "%s %s", i ? "," : "",
+                         ps_quoted(ps_csv_cell_text(row->cells[i], &scratch, NULL)).text);
+    ps_buffer_add_text(&seen, row->count > SHOWN_COLUMNS ? " and more" : "");
+    unsigned field = 0;
+    while (best->matches[field] != NO_MATCH || !(names->required >> field & 1) ||
+           (field == PS_PLAYER && best->matches[PS_PLAYER_FALLBACK]))
+        field++;
+    ps_status status = ps_names_fail_missing(names, field, seen.data, error);
+    ps_buffer_free(&seen);
+    ps_buffer_free(&scratch);
+    return status;
+}
+
+static ps_status judge(const candidate *best, const ps_names *names, ps_csv_row *row, ps_error *error) {
+    ps_csv_take_row(best->header.dialect, &(ps_slice){best->header.row.data, best->header.row.size}, row);
+    if (row->count > PS_MAX_COLUMNS)
+        return ps_fail(error, PS_BAD_INPUT,
+                       "line %" PRIu64 " has more than %d columns. Export only those that are needed",
+                       best->header.line, PS_MAX_COLUMNS);
+    if (!best->satisfies)
+        return fail_missing(best, names, row, error);
+    for (unsigned field = 0; field < PS_FIELDS; field++) {
+        if (best->rivals[field] == PS_NO_COLUMN)
+            continue;
+        ps_buffer first = {0}, second = {0};
+        ps_names_fail_twice(names, field,
+                            ps_csv_cell_text(row->cells[best->header.columns[field]], &first, NULL),
+                            ps_csv_cell_text(row->cells[best->rivals[field]], &second, NULL), error);
+        ps_buffer_free(&first);
+        ps_buffer_free(&second);
+        return PS_BAD_INPUT;
+    }
+    return PS_OK;
+}
+
+static candidate search(ps_slice head, const ps_names *names, ps_csv_row *row) {
+    char delimiters[] = ",;\t|";
+    candidate best = {.header = {.dialect = {',', '\n'}, .row = {head.data, 0}, .line = 1}};
+    ps_slice rest = head, line;
+    for (uint64_t number = 1; number <= PS_MAX_TITLE_ROWS + 1 && ps_next_line(&rest, &line); number++) {
+        size_t quote = ps_slice_starts(line, "\"");
+        if (line.size >= 5 + quote && ps_slice_is_any_case((ps_slice){line.data + quote, 4}, "sep=") &&
+            line.data[4 + quote] && strchr(",;\t|", line.data[4 + quote])) {
+            delimiters[0] = line.data[4 + quote];
+            delimiters[1] = '\0';
+            continue;
+        }
+        for (const char *delimiter = delimiters; *delimiter && line.size; delimiter++) {
+            candidate trial =
+                try_line(ps_slice_from(head, (size_t)(line.data - head.data)), *delimiter, names, row);
+            trial.header.line = number;
+            if (trial.satisfies > best.satisfies ||
+                (trial.satisfies == best.satisfies && trial.score > best.score) ||
+                best.header.column_count == 0)
+                best = trial;
+        }
+        if (best.satisfies)
+            break;
+    }
+    return best;
+}
+
+ps_status ps_header_find(ps_slice head, bool complete, const ps_names *names, ps_header *header,
+                         ps_error *error) {
+    ps_csv_row row = {0};
+    candidate best = search(head, names, &row);
+    size_t end = (size_t)(best.header.row.data - head.data) + best.header.row.size;
+    ps_status status = judge(&best, names, &row, error);
+    if (status == PS_OK && row.malformed)
+        status =
+            ps_fail(error, PS_BAD_INPUT, "the header on line %" PRIu64 " has a quote out of place. Remove it",
+                    best.header.line);
+    if (status == PS_OK && end == head.size && !complete)
+        status = ps_fail(error, PS_BAD_INPUT,
+                         "the header does not end within %d KiB. Export only the columns that are needed",
+                         PS_HEAD_BYTES >> 10);
+    *header = best.header;
+    header->rest_offset = PS_MIN(end + 1, head.size);
+    free(row.cells);
+    return status;
+}

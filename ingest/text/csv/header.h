@@ -1,0 +1,26 @@
+/* Finds a table's header below any title rows, and with it the delimiter, the line ending and the columns. */
+#ifndef PS_INGEST_TEXT_CSV_HEADER_H
+#define PS_INGEST_TEXT_CSV_HEADER_H
+
+#include "ingest/rows/names.h"
+#include "ingest/text/csv/cells.h"
+
+enum { PS_NO_COLUMN = -1 };
+
+typedef struct {
+    ps_dialect dialect;
+    ps_slice row;        /* Borrowed from the head. */
+    size_t rest_offset;  /* Where the row after it starts. */
+    uint64_t line;       /* The header's own, from 1. */
+    size_t column_count; /* All cells, and those up to the last one with a name. */
+    size_t named_count;
+    int columns[PS_FIELDS];
+    ps_path inside[PS_FIELDS]; /* Not empty where the field lies in JSON that the column holds. */
+} ps_header;
+
+/* `head` is the start of the text, and `complete` says whether it is all of it. Where columns are given by
+ * number, the row found may be data: the caller decides. Messages do not name the file. */
+ps_status ps_header_find(ps_slice head, bool complete, const ps_names *names, ps_header *header,
+                         ps_error *error);
+
+#endif

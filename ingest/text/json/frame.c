@@ -1,0 +1,46 @@
+#include "ingest/text/json/frame.h"
+
+static const bool significant[256] = {['"'] = true, ['\\'] = true, ['['] = true,
+                                      [']'] = true, ['{'] = true,  ['}'] = true,
+                                      [','] = true, ['\n'] = true, [PS_JSON_ROW_END] = true};
+
+/* False at a byte that cannot stand there. */
+static bool follow(ps_frame *frame, bool array, char *byte) {
+    if (*byte == PS_JSON_ROW_END)
+        return false;
+    if (frame->in_string) {
+        frame->escaped = *byte == '\\';
+        frame->in_string = *byte != '"';
+        return true;
+    }
+    bool opens = *byte == '[' || *byte == '{', closes = *byte == ']' || *byte == '}';
+    if (frame->depth == 0 && *byte != (array ? '[' : '{') && (uint8_t)*byte > ' ')
+        return false;
+    frame->in_string = *byte == '"';
+    if (array && frame->depth == 0 && opens)
+        *byte = ' ';
+    else if (array ? frame->depth == 1 && (*byte == ',' || *byte == ']') : frame->depth == 0 && *byte == '\n')
+        *byte = PS_JSON_ROW_END;
+    frame->depth = frame->depth + opens - closes;
+    return true;
+}
+
+ps_status ps_frame_rows(ps_frame *frame, ps_syntax syntax, char *text, size_t size, bool last,
+                        ps_error *error) {
+    for (size_t at = 0; at < size; at++) {
+        if (frame->escaped && text[at] != PS_JSON_ROW_END) {
+            frame->escaped = false;
+            continue;
+        }
+        while (frame->depth > 0 && at + 1 < size && !significant[(uint8_t)text[at]])
+            at++;
+        if (!follow(frame, syntax == PS_JSON_ARRAY, text + at))
+            return ps_fail(error, PS_BAD_INPUT,
+                           "not valid JSON at %s. Give one array of objects, or one object a line",
+                           ps_quoted((ps_slice){text + at, size - at}).text);
+    }
+    if (last && frame->depth > 0)
+        return ps_fail(error, PS_BAD_INPUT,
+                       "the file is cut short: its JSON is never closed. Fetch or export it again");
+    return PS_OK;
+}

@@ -1,0 +1,105 @@
+#include "ingest/text/json/leap.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+
+/* A sample costs as much as matching some thousand rows. */
+enum { MOST_LEAPS = 256, FIRST_SAMPLE_ROW = 1 << 10, MOST_ROWS_BETWEEN_SAMPLES = 1 << 18 };
+
+void ps_leaps_reset(ps_leaps *leaps) {
+    leaps->rows = 0;
+    leaps->next_sample_row = FIRST_SAMPLE_ROW;
+}
+
+void ps_leaps_free(ps_leaps *leaps) {
+    free(leaps->items);
+}
+
+bool ps_leaps_want_sample(ps_leaps *leaps, ps_shapes *shapes, size_t rows) {
+    leaps->rows += rows;
+    if (leaps->rows < leaps->next_sample_row || rows < PS_LEAP_SAMPLE_ROWS)
+        return false;
+    leaps->next_sample_row = leaps->rows + PS_MIN(8 * leaps->rows, MOST_ROWS_BETWEEN_SAMPLES);
+    for (size_t i = 0; i < shapes->step_count; i++)
+        shapes->steps[i].taken = shapes->steps[i].alike = 0;
+    return true;
+}
+
+static void put_likeliest_first(ps_state *state) {
+    ps_step **best = &state->steps;
+    for (ps_step **link = best; *link; link = &(*link)->other)
+        best = (*link)->taken > (*best)->taken ? link : best;
+    ps_step *moved = *best;
+    if (!moved)
+        return;
+    *best = moved->other;
+    moved->other = state->steps;
+    state->steps = moved;
+}
+
+static bool is_nearly_all(uint32_t some, uint32_t rows) {
+    return rows >= PS_LEAP_SAMPLE_ROWS / 8 && some >= rows - rows / 16;
+}
+
+static void find_likely_steps(ps_state *state) {
+    uint32_t rows = 0;
+    for (const ps_step *step = state->steps; step; step = step->other)
+        rows += step->taken;
+    for (ps_step *step = state->steps; step; step = step->other) {
+        step->is_likely = is_nearly_all(step->taken, rows);
+        rows -= step->taken;
+    }
+}
+
+static void add_step(ps_leap *leap, const ps_step *step) {
+    const bool is_string = step->kind == PS_SHAPE_STRING;
+    const size_t start = leap->size + step->size, end = start + step->sample_size;
+    ps_stencil_add_literal(&leap->ranges, leap->size, (ps_slice){step->literal, step->size});
+    ps_stencil_add_value(&leap->ranges, start, (ps_slice){step->sample, step->sample_size}, is_string);
+    if (step->to)
+        ps_stencil_add_literal(&leap->ranges, end, ps_slice_of(is_string ? "\"" : ","));
+    if (step->field < PS_FIELDS) {
+        const size_t before = (size_t)2 * step->field, after = before + 1;
+        leap->has_fields = true;
+        leap->found[before] = leap->found[after] = UINT32_MAX;
+        leap->edges[before] = (uint32_t)(start - 1 - is_string);
+        leap->edges[after] = (uint32_t)(end + is_string);
+    }
+    leap->size = end;
+    leap->to = step->to;
+}
+
+static bool can_add(const ps_leap *leap, const ps_step *step) {
+    return is_nearly_all(step->alike, step->taken) &&
+           leap->size + step->size + step->sample_size < PS_STENCIL_BYTES;
+}
+
+/* False if the first step's values vary. */
+static bool plan_leap(ps_leap *leap, const ps_step *first) {
+    *leap = (ps_leap){0};
+    if (!can_add(leap, first))
+        return false;
+    ps_stencil_start(&leap->ranges);
+    add_step(leap, first);
+    while (leap->to && leap->to->steps && leap->to->steps->is_likely && can_add(leap, leap->to->steps))
+        add_step(leap, leap->to->steps);
+    for (size_t at = 0; at < leap->size; at++)
+        leap->free_bytes[at / 64] |=
+            (uint64_t)(leap->ranges.spread[at] && ps_stencil_admits(&leap->ranges, at, '\\')) << at % 64;
+    return true;
+}
+
+void ps_leaps_plan(ps_leaps *leaps, ps_shapes *shapes) {
+    if (!leaps->items)
+        leaps->items = ps_alloc_lines(MOST_LEAPS, sizeof *leaps->items);
+    for (size_t i = 0; i < shapes->state_names.count; i++) {
+        put_likeliest_first(&shapes->states[i]);
+        find_likely_steps(&shapes->states[i]);
+    }
+    for (size_t i = 0, used = 0; i < shapes->step_count; i++) {
+        ps_step *step = &shapes->steps[i];
+        const bool planned = step->taken > 0 && used < MOST_LEAPS && plan_leap(&leaps->items[used], step);
+        step->leap = planned ? &leaps->items[used++] : NULL;
+    }
+}

@@ -1,0 +1,15 @@
+/* The JSON front end: matches rows against known shapes, and walks the others. */
+#ifndef PS_INGEST_TEXT_JSON_ROWS_H
+#define PS_INGEST_TEXT_JSON_ROWS_H
+
+#include "ingest/text/parser.h"
+
+void ps_json_read_rows(ps_parser *parser);
+/* Adds some of the piece's rows to the batch, and finishes it only when it is full. */
+void ps_json_add_lines(ps_parser *parser, const uint32_t *edges, const uint32_t *last);
+/* Finds the fields of the rows that were added, and finishes the batch. */
+void ps_json_finish_lines(ps_parser *parser);
+/* Puts one row, with its fields, into the empty batch, and leaves its values in the shapes. */
+void ps_json_walk_line(ps_parser *parser, const uint32_t *edges);
+
+#endif

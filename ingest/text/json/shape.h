@@ -1,0 +1,75 @@
+/* The shapes of the JSON rows seen so far. An exporter writes row after row with the same keys in the same
+ * order, so all that lies between two values can be compared as one literal, and only the values need
+ * scanning.
+ *
+ * A state stands for all that bears on the rest of a row: the keys and arrays that lead to the last value,
+ * and the fields found so far. Each step from it was taken by a valid row, so any walk from the first state
+ * to an end is valid JSON. Rows that differ in an optional key, or in an array's length, meet again in one
+ * state. */
+#ifndef PS_INGEST_TEXT_JSON_SHAPE_H
+#define PS_INGEST_TEXT_JSON_SHAPE_H
+
+#include "base/string_set.h"
+
+typedef enum { PS_SHAPE_STRING, PS_SHAPE_BARE, PS_SHAPE_END } ps_shape_kind;
+
+enum { PS_STEP_HEAD_BYTES = 32, PS_STEP_SAMPLE_BYTES = 64 };
+
+/* A literal, then a value. A string's quotes belong to the literals around it, and a row's terminator to its
+ * last literal. */
+typedef struct ps_step {
+    char head[PS_STEP_HEAD_BYTES]; /* The literal's start. */
+    uint32_t head_mask;            /* One bit for each byte of `head` that counts. */
+    uint16_t size;
+    uint8_t kind;
+    uint8_t field; /* PS_WHOLE_ROW for a value that nobody wants. */
+    const char *literal;
+    struct ps_state *to;        /* NULL at the end. */
+    const struct ps_leap *leap; /* To try first, or NULL. */
+    bool is_likely;             /* Nearly all rows that come to it take it. */
+    struct ps_step *other;      /* To try if this one fails. */
+
+    /* Of the rows that were learnt since the counts were cleared: how many took it, and how many of those had
+     * a value like the first one's. */
+    uint32_t taken;
+    uint32_t alike;
+    uint32_t sample_size;
+    char sample[PS_STEP_SAMPLE_BYTES];
+} ps_step;
+
+typedef struct ps_state {
+    ps_step *steps;
+    uint64_t waiting; /* For the kernel: one bit for each row that has come this far. */
+    uint32_t rank;    /* Rows mostly go from lower to higher ones. */
+} ps_state;
+
+typedef struct {
+    const char *start; /* With a string's quotes. */
+    const char *end;
+    ps_shape_kind kind;
+    unsigned field;
+} ps_shape_value;
+
+/* Starts zeroed. */
+typedef struct {
+    ps_state *states; /* The first is where a row starts. */
+    ps_string_set state_names;
+    ps_step *steps;
+    size_t step_count;
+    char *literals;
+    size_t literal_bytes;
+    ps_shape_value *values; /* Of the row that was last walked; none if no shape can stand for it. */
+    size_t value_count;
+    size_t misses_while_full;
+    ps_buffer path;
+} ps_shapes;
+
+/* Before a row is walked. False while there is no room to learn it. */
+bool ps_shapes_begin(ps_shapes *shapes);
+void ps_shapes_note(ps_shapes *shapes, ps_shape_value value);
+/* Once the row has proved valid. Its terminator follows it. */
+void ps_shapes_learn(ps_shapes *shapes, ps_slice row);
+void ps_shapes_clear(ps_shapes *shapes);
+void ps_shapes_free(ps_shapes *shapes);
+
+#endif

@@ -1,0 +1,14 @@
+/* The general JSON parser: checks a whole row, and finds the fields in it. */
+#ifndef PS_INGEST_TEXT_JSON_WALK_H
+#define PS_INGEST_TEXT_JSON_WALK_H
+
+#include "ingest/text/parser.h"
+
+/* Fills `spans` for the fields that the row has, and teaches the parser its shape. False if the row was
+ * empty, or has been rejected. */
+bool ps_json_walk_row(ps_parser *parser, ps_span row, ps_span *spans);
+
+/* The same for the JSON in one cell of a CSV row, from `path` on. */
+bool ps_json_walk_cell(ps_parser *parser, ps_span row, ps_slice json, ps_path path, ps_span *spans);
+
+#endif

@@ -1,0 +1,137 @@
+#include "ingest/text/stencil/lines.h"
+
+#include "base/memory.h"
+#include "ingest/rows/batch.h"
+#include "ingest/text/csv/rows.h"
+#include "ingest/text/json/rows.h"
+
+enum {
+    /* Cutting a stencil costs as much as reading a few hundred rows. */
+    BATCHES_AFTER_FAILED_CUT = 32,
+    MOST_CHUNKS_OF_REST = 256,
+    FEWEST_ROWS_TO_JUDGE = 2 * PS_BATCH_ROWS
+};
+
+void ps_lines_reset(ps_parser *parser) {
+    const ps_layout *layout = parser->layout;
+    ps_stencils_clear(&parser->stencils);
+    parser->stencils.keyed_by_commas = false;
+    parser->stencils.comma = (char)(layout->syntax == PS_CSV ? layout->dialect.delimiter : ',');
+    parser->pace = (ps_stencil_pace){.batch_rows = 1};
+    if (layout->has_inner_json || parser->job->preview || parser->job->input.games.names.count > 0 ||
+        ps_time_format_is_pattern(parser->job->input.time_format))
+        parser->pace.chunks_to_rest = SIZE_MAX;
+}
+
+bool ps_lines_wanted(ps_parser *parser) {
+    if (parser->pace.chunks_to_rest == 0)
+        return true;
+    parser->pace.chunks_to_rest--;
+    return false;
+}
+
+static void give_up(ps_stencil_pace *pace) {
+    pace->chunks_to_rest = pace->next_rest;
+    pace->next_rest = PS_MIN(2 * pace->next_rest + 1, MOST_CHUNKS_OF_REST);
+}
+
+static void add_lines(ps_parser *parser, const uint32_t *edges, const uint32_t *last) {
+    (parser->layout->syntax == PS_CSV ? ps_csv_add_lines : ps_json_add_lines)(parser, edges, last);
+}
+
+static bool same_form(ps_row_form a, ps_row_form b) {
+    return a.time_base == b.time_base && a.player_tag == b.player_tag && a.is_clock == b.is_clock &&
+           a.has_duration == b.has_duration;
+}
+
+/* Stencils give way to a new one only if they left many rows of the last batch. False if it is not kept. */
+static bool keep(ps_parser *parser, ps_slice row, const ps_stencil *stencil, ps_row_form form, size_t misfits,
+                 size_t rows) {
+    ps_stencils *set = &parser->stencils;
+    if (set->count > 0 && !same_form(set->form, form)) {
+        if (misfits * 4 < rows * 3)
+            return false;
+        ps_stencils_clear(set);
+    }
+    if (set->by_key[parser->kernel->stencil_key(set, row)] || set->count == PS_MOST_STENCILS) {
+        if (misfits * 16 < rows)
+            return false;
+        if (!set->keyed_by_commas || set->count == PS_MOST_STENCILS)
+            ps_stencils_clear(set);
+        set->keyed_by_commas = true;
+    }
+    const size_t key = parser->kernel->stencil_key(set, row);
+    const bool is_new = !set->by_key[key];
+    set->form = form;
+    ps_stencils_put(set, key, stencil, row.size);
+    for (size_t at = 0; parser->layout->syntax != PS_CSV && at < row.size; at++)
+        set->avoids_backslash |=
+            ps_stencil_admits(stencil, at, '\\') &&
+            (form.player_tag == PS_TAG_LIMIT || at - stencil->player_at >= stencil->player_size);
+    return is_new;
+}
+
+/* Reads one row through the front end, and cuts its stencil. False unless that filled a gap. */
+static bool learn(ps_parser *parser, const uint32_t *edges, size_t misfits, size_t rows) {
+    const bool csv = parser->layout->syntax == PS_CSV;
+    if (csv)
+        ps_csv_add_lines(parser, edges, edges + 1);
+    else
+        ps_json_walk_line(parser, edges);
+    const bool is_row = parser->count == 1;
+    ps_batch_finish(parser);
+    const ps_slice row = ps_span_text(parser, (ps_span){edges[0], edges[1]});
+    if (!is_row || parser->dropped[0] || row.size >= PS_STENCIL_BYTES ||
+        (!csv && (parser->shapes.value_count == 0 || memchr(row.data, '\\', row.size))))
+        return false;
+    ps_stencil stencil;
+    ps_row_form form;
+    if (csv)
+        ps_stencil_of_csv(&stencil, row, &parser->layout->header);
+    else
+        ps_stencil_of_json(&stencil, row, parser->shapes.values, parser->shapes.value_count);
+    return parser->kernel->cut_stencil(parser, row, &stencil, &form) &&
+           keep(parser, row, &stencil, form, misfits, rows);
+}
+
+/* Lists in `misfits` the lines from `first` to `last` that are still to be read, and returns their count. */
+static size_t read_batch(ps_parser *parser, uint32_t first, uint32_t last, uint32_t *misfits) {
+    ps_stencil_pace *pace = &parser->pace;
+    size_t count =
+        parser->stencils.count > 0 ? parser->kernel->read_stenciled(parser, first, last, misfits) : SIZE_MAX;
+    if (count == SIZE_MAX || !ps_batch_finish_stenciled(parser, last - first - count)) {
+        count = last - first;
+        for (uint32_t i = 0; i < count; i++)
+            misfits[i] = first + i;
+    }
+    pace->batches_to_wait -= pace->batches_to_wait > 0;
+    if (count == 0 || pace->batches_to_wait > 0)
+        return count;
+    if (!learn(parser, parser->piece.edges + misfits[count - 1], count, last - first))
+        pace->batches_to_wait = BATCHES_AFTER_FAILED_CUT * (last - first) / PS_BATCH_ROWS;
+    else if (count * 8 > last - first)
+        pace->batch_rows = PS_MIN(pace->batch_rows, 8);
+    return count - 1;
+}
+
+void ps_lines_read(ps_parser *parser) {
+    const uint32_t *edges = parser->piece.edges, rows = (uint32_t)parser->piece.scan.rows;
+    ps_stencil_pace *pace = &parser->pace;
+    uint32_t *misfits = parser->misfits;
+    size_t count = 0;
+    for (uint32_t first = 0, last; first < rows; first = last) {
+        last = PS_MIN(rows, first + pace->batch_rows);
+        pace->batch_rows = PS_MIN(2 * pace->batch_rows, PS_BATCH_ROWS);
+        count += read_batch(parser, first, last, misfits + count);
+    }
+    for (size_t start = 0, end = 1; start < count; start = end++) {
+        while (end < count && misfits[end] == misfits[end - 1] + 1)
+            end++;
+        add_lines(parser, edges + misfits[start], edges + misfits[end - 1] + 1);
+    }
+    (parser->layout->syntax == PS_CSV ? ps_batch_finish : ps_json_finish_lines)(parser);
+    if (count * 3 <= rows)
+        pace->next_rest = rows < FEWEST_ROWS_TO_JUDGE ? pace->next_rest : 0;
+    else if (rows >= FEWEST_ROWS_TO_JUDGE || parser->piece.scan.end - edges[0] > PS_CHUNK_BYTES / 2)
+        give_up(pace);
+}

@@ -1,0 +1,37 @@
+/* The scratch file through which the worker hands everything back: records, appended by any thread. */
+#ifndef PS_INGEST_WORKER_SPOOL_H
+#define PS_INGEST_WORKER_SPOOL_H
+
+#include <stdatomic.h>
+
+#include "engine/minutes/block.h"
+
+typedef enum {
+    PS_SPOOL_BLOCK,
+    PS_SPOOL_REJECTS,
+    PS_SPOOL_REPORT,
+    PS_SPOOL_ERROR,
+    PS_SPOOL_UNCONFINED,
+    PS_SPOOL_END
+} ps_spool_kind;
+
+typedef struct {
+    uint32_t kind;
+    uint32_t major; /* A block's epoch, or an error's status. */
+    uint32_t minor; /* A block's partition, or the number of the file that failed. */
+    uint32_t size;
+} ps_spool_header;
+
+typedef struct {
+    int fd;
+    atomic_uint_fast64_t end;
+} ps_spool;
+
+/* Ends the process if the disk is full: the parent then stores nothing. */
+void ps_spool_add(ps_spool *spool, ps_spool_kind kind, uint32_t major, uint32_t minor, ps_slice payload);
+/* A ps_block_sink for a ps_spool. */
+void ps_spool_add_block(void *spool, ps_block block);
+/* Takes a record off `rest`. False if there is no whole one. */
+bool ps_spool_next(ps_slice *rest, ps_spool_header *header, ps_slice *payload);
+
+#endif

@@ -1,0 +1,20 @@
+/* audit.csv: each player's pairs without the player's id, from which anyone can recompute the weights. */
+#ifndef PS_OUTPUT_BUNDLE_AUDIT_H
+#define PS_OUTPUT_BUNDLE_AUDIT_H
+
+#include "base/keccak.h"
+#include "engine/rule/tally.h"
+
+#define PS_AUDIT_HEADER "player_no,game_id,minutes,dropped\n"
+
+typedef struct ps_audit ps_audit;
+
+ps_audit *ps_audit_create(void);
+/* For ps_tally_epoch. */
+ps_pair_observer ps_audit_observer(ps_audit *audit);
+/* Fills and finishes `out`, and returns its hash. Players are sorted by their pairs, so their order says
+ * nothing of their ids. */
+ps_hash ps_audit_write(ps_audit *audit, ps_spill *out);
+void ps_audit_free(ps_audit *audit);
+
+#endif

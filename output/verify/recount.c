@@ -1,0 +1,136 @@
+#include "output/verify/recount.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "engine/plan/amount.h"
+
+typedef struct {
+    const ps_rule *rule;
+    const ps_vault *vault;
+    ps_counter *counter;
+    ps_pair_observer observer;
+    ps_pair *pairs; /* Of the player at hand. */
+    size_t count;
+    uint64_t players_by_standing[PS_PAIR_OUTCOMES];
+    ps_string_set self_players;
+} recount;
+
+static bool take_number(ps_slice *rest, uint64_t highest, uint64_t *number) {
+    ps_slice cell;
+    return ps_slice_split(rest, ',', &cell) && ps_parse_u64(cell, number) && *number <= highest;
+}
+
+static const char *pair_fault(const recount *all, ps_pair pair) {
+    ps_outcome standing = ps_game_standing(all->rule, all->vault, pair.game);
+    if (standing != PS_COUNTED || (pair.outcome >= PS_UNREGISTERED && pair.outcome <= PS_EXCLUDED_GAME))
+        return pair.outcome == standing ? NULL : "its reason does not agree with the registry";
+    if (pair.outcome == PS_SELF_PLAY && all->rule->count_self_play)
+        return "self-play is dropped, although the rule counts it";
+    if (pair.outcome == PS_NOT_ELIGIBLE && !all->rule->needs_eligibility)
+        return "a player is not eligible, although the rule has no such list";
+    bool too_short = pair.minutes < all->rule->min_minutes;
+    return pair.outcome == (too_short ? PS_COUNTED : PS_TOO_SHORT)
+               ? "its reason does not agree with rule.min_minutes"
+               : NULL;
+}
+
+static const char *finish_player(recount *all) {
+    ps_outcome standing = PS_UNREGISTERED;
+    const ps_address *wallet = NULL;
+    for (const ps_pair *pair = all->pairs; pair < all->pairs + all->count; pair++) {
+        if (pair->outcome >= PS_UNREGISTERED && pair->outcome <= PS_EXCLUDED_GAME)
+            continue;
+        ps_outcome own = pair->outcome == PS_EXCLUDED_PLAYER || pair->outcome == PS_NOT_ELIGIBLE
+                             ? pair->outcome
+                             : PS_COUNTED;
+        if (standing != PS_UNREGISTERED && own != standing)
+            return "a list drops a player in one game but not in another";
+        standing = own;
+        const ps_address *creator = &ps_vault_game(all->vault, pair->game)->creator;
+        if (pair->outcome == PS_SELF_PLAY && wallet && !ps_address_equal(*wallet, *creator))
+            return "one player is taken for two creators";
+        wallet = pair->outcome == PS_SELF_PLAY ? creator : wallet;
+    }
+    size_t creators = all->self_players.count;
+    if (wallet &&
+        ps_string_set_add(&all->self_players, (ps_slice){(const char *)wallet, sizeof *wallet}) < creators)
+        return "two players are taken for one creator";
+    all->players_by_standing[standing]++;
+    if (all->players_by_standing[PS_EXCLUDED_PLAYER] > all->rule->excluded_players.size ||
+        (all->rule->needs_eligibility &&
+         all->players_by_standing[PS_COUNTED] > all->rule->eligible_players.size))
+        return "more players are on a list than the manifest says it has";
+    ps_counter_add(all->counter, all->pairs, all->count);
+    all->observer.visit(all->observer.context, NULL, all->pairs, all->count);
+    all->count = 0;
+    return NULL;
+}
+
+static const char *take_pair(recount *all, ps_slice row, uint64_t *player) {
+    uint64_t number, game, minutes;
+    if (!take_number(&row, UINT64_MAX, &number) || !take_number(&row, UINT32_MAX, &game) ||
+        !take_number(&row, PS_EPOCH_MINUTES, &minutes) || minutes == 0)
+        return "it is malformed";
+    ps_pair pair = {(uint32_t)game, (uint16_t)minutes, PS_COUNTED};
+    while (pair.outcome < PS_PAIR_OUTCOMES && !ps_slice_is(row, ps_outcome_name(pair.outcome)))
+        pair.outcome++;
+    const char *fault = number != *player && all->count ? finish_player(all) : NULL;
+    *player = number;
+    if (fault || pair.outcome == PS_PAIR_OUTCOMES || (all->count && all->pairs[all->count - 1].game >= game))
+        return fault ? fault : "its reason is unknown, or its game is out of order";
+    *PS_APPEND(all->pairs, all->count) = pair;
+    return pair_fault(all, pair);
+}
+
+ps_status ps_recount_audit(ps_slice text, const ps_rule *rule, const ps_vault *vault, ps_audit *audit,
+                           ps_tally *tally, ps_error *error) {
+    recount all = {.rule = rule,
+                   .vault = vault,
+                   .counter = ps_counter_create(rule, vault),
+                   .observer = ps_audit_observer(audit)};
+    const char *fault = NULL;
+    uint64_t line = 0, player = 0;
+    for (ps_slice row; !fault && ps_slice_split(&text, '\n', &row);)
+        fault = ++line == 1 ? NULL : take_pair(&all, row, &player);
+    fault = fault || all.count == 0 ? fault : finish_player(&all);
+    ps_counter_finish(all.counter, tally);
+    ps_string_set_free(&all.self_players);
+    free(all.pairs);
+    return fault ? ps_fail(error, PS_FAILED, "audit.csv, line %" PRIu64 ": %s", line, fault) : PS_OK;
+}
+
+static void skip_cell(ps_slice *rest) {
+    size_t at = 0;
+    for (bool quoted = false; at < rest->size && (quoted || rest->data[at] != ','); at++)
+        quoted ^= rest->data[at] == '"';
+    *rest = ps_slice_from(*rest, PS_MIN(at + 1, rest->size));
+}
+
+static bool take_game(ps_slice *text, ps_ranking *scores) {
+    uint64_t id, counts[3] = {0};
+    ps_slice row, score;
+    if (!take_number(text, UINT32_MAX, &id) || (scores->count && scores->games[scores->count - 1].id >= id))
+        return false;
+    skip_cell(text);
+    if (!ps_slice_split(text, '\n', &row))
+        return false;
+    for (size_t i = 0; i < PS_COUNT(counts); i++)
+        counts[i] = take_number(&row, UINT64_C(1) << 48, &counts[i]) ? counts[i] : 0;
+    ps_ranked_game *game = ps_ranking_add(scores, (uint32_t)id);
+    game->tally = (ps_game_tally){.pairs = {[PS_COUNTED] = counts[2], [PS_TOO_SHORT] = counts[0] - counts[2]},
+                                  .minutes = {counts[1]}};
+    return counts[2] <= counts[0] && ps_slice_split(&row, ',', &score) && ps_amount_parse(score, game->score);
+}
+
+ps_status ps_recount_games(ps_slice text, ps_ranking *scores, ps_error *error) {
+    ps_slice header;
+    ps_slice_split(&text, '\n', &header);
+    while (text.size)
+        if (!take_game(&text, scores))
+            return ps_fail(error, PS_FAILED, "games.csv: a row near number %zu is malformed or out of order",
+                           scores->count + 1);
+    return PS_OK;
+}

@@ -1,0 +1,37 @@
+/* An epoch's minute sets in the store. Each ingest adds a generation: some blocks, and the sources behind
+ * them. A frozen plan pins the generations that it saw; later ones are merged as they pile up. */
+#ifndef PS_STORE_RECORDS_GENERATIONS_H
+#define PS_STORE_RECORDS_GENERATIONS_H
+
+#include "aggregate/staged.h"
+#include "engine/rule/tally.h"
+#include "store/store.h"
+
+#define PS_ALL_GENERATIONS UINT64_MAX
+
+/* Adds the checked blocks of the generations below `limit`. They last as long as the snapshot. */
+ps_status ps_store_blocks(ps_store *store, uint32_t epoch, uint64_t limit, ps_blocks *blocks,
+                          ps_error *error);
+/* Tallies those blocks, together with what is staged, which may be NULL. */
+ps_status ps_store_tally(ps_store *store, uint32_t epoch, uint64_t limit, const ps_staged *staged,
+                         const ps_rule *rule, const ps_vault *vault, const ps_pair_observer *observer,
+                         ps_tally *tally, ps_error *error);
+ps_status ps_store_sources(ps_store *store, uint32_t epoch, ps_sources *sources, ps_error *error);
+bool ps_store_has_play(const ps_store *store, uint32_t epoch);
+/* Whether minutes were dropped and their source records kept. Any play that it has now is only a part. */
+bool ps_store_is_pruned(const ps_store *store, uint32_t epoch);
+
+/* The epochs whose frozen plan a publication comes too late for. */
+typedef struct {
+    uint32_t *epochs;
+    size_t count;
+} ps_late_epochs;
+
+/* Needs the lock, and the store's seed. `staged` must last until the commit. Content that an epoch has
+ * already is not stored again. Free `late->epochs`. */
+ps_status ps_store_publish(ps_store *store, ps_staged *staged, ps_late_epochs *late, ps_error *error);
+
+/* Drops the epoch's blocks, and its source records too unless `keep_sources`. Needs the lock. */
+ps_status ps_store_drop_play(ps_store *store, uint32_t epoch, bool keep_sources, ps_error *error);
+
+#endif
