@@ -2,13 +2,13 @@
 
 #include <stdlib.h>
 
-#include "aggregate/marks/lane.h"
 #include "aggregate/marks/seal.h"
+#include "aggregate/marks/width_class.h"
 #include "base/memory.h"
 
 typedef struct {
     _Alignas(64) pthread_mutex_t lock;
-    ps_pile piles[PS_LANES];
+    ps_mark_buffer buffers[PS_WIDTH_CLASSES];
 } partition;
 
 struct ps_aggregator {
@@ -34,29 +34,29 @@ ps_aggregator *ps_aggregator_create(uint64_t seed, size_t budget_bytes, ps_block
 }
 
 static void empty_partition(ps_aggregator *aggregator, uint32_t number) {
-    for (size_t i = 0; i < PS_LANES; i++)
-        ps_pile_free(&aggregator->partitions[number].piles[i], &aggregator->pool);
+    for (size_t i = 0; i < PS_WIDTH_CLASSES; i++)
+        ps_mark_buffer_free(&aggregator->partitions[number].buffers[i], &aggregator->pool);
 }
 
-/* Sealing unites repeats too, so only the piles that have many are worth a merge. */
+/* Sealing unites repeats too, so only the buffers that have many are worth a merge. */
 static void merge_partition(ps_aggregator *aggregator, uint32_t number) {
-    for (size_t i = 0; i < PS_LANES; i++) {
-        ps_pile *pile = &aggregator->partitions[number].piles[i];
-        if (pile->repeats)
-            ps_pile_merge(pile, &aggregator->pool, aggregator->seed, ps_lane_bytes(i));
+    for (size_t i = 0; i < PS_WIDTH_CLASSES; i++) {
+        ps_mark_buffer *buffer = &aggregator->partitions[number].buffers[i];
+        if (buffer->repeats)
+            ps_mark_buffer_merge(buffer, &aggregator->pool, aggregator->seed, ps_class_bytes(i));
     }
 }
 
 static size_t partition_bytes(const partition *own) {
     size_t bytes = 0;
-    for (size_t i = 0; i < PS_LANES; i++)
-        bytes += own->piles[i].count * ps_lane_bytes(i);
+    for (size_t i = 0; i < PS_WIDTH_CLASSES; i++)
+        bytes += own->buffers[i].count * ps_class_bytes(i);
     return bytes;
 }
 
 static void seal_partition(ps_aggregator *aggregator, uint32_t number) {
     merge_partition(aggregator, number);
-    ps_seal(aggregator->partitions[number].piles, number, aggregator->seed, aggregator->sink,
+    ps_seal(aggregator->partitions[number].buffers, number, aggregator->seed, aggregator->sink,
             aggregator->sink_context);
     empty_partition(aggregator, number);
 }
@@ -74,13 +74,13 @@ void ps_aggregator_free(ps_aggregator *aggregator) {
     free(aggregator);
 }
 
-void ps_aggregator_add(ps_aggregator *aggregator, uint32_t number, size_t lane, const char *records,
+void ps_aggregator_add(ps_aggregator *aggregator, uint32_t number, size_t width_class, const char *records,
                        size_t count) {
     partition *target = &aggregator->partitions[number];
     size_t share_bytes = aggregator->budget_bytes / PS_PARTITIONS;
     pthread_mutex_lock(&target->lock);
-    ps_pile_add(&target->piles[lane], &aggregator->pool, aggregator->seed, records, count,
-                ps_lane_bytes(lane));
+    ps_mark_buffer_add(&target->buffers[width_class], &aggregator->pool, aggregator->seed, records, count,
+                       ps_class_bytes(width_class));
     if (partition_bytes(target) >= share_bytes) {
         merge_partition(aggregator, number);
         /* Merging again soon would cost more than spilling. */

@@ -12,8 +12,9 @@ ps_aggregator *ps_aggregator_create(uint64_t seed, size_t budget_bytes, ps_block
                                     void *sink_context);
 uint64_t ps_aggregator_seed(const ps_aggregator *aggregator);
 size_t ps_aggregator_budget(const ps_aggregator *aggregator);
-/* Takes records of one lane, whose players all belong to the partition `number`. Safe from any thread. */
-void ps_aggregator_add(ps_aggregator *aggregator, uint32_t number, size_t lane, const char *records,
+/* Takes records of one width class, whose players all belong to the partition `number`. Safe from any thread.
+ */
+void ps_aggregator_add(ps_aggregator *aggregator, uint32_t number, size_t width_class, const char *records,
                        size_t count);
 /* Seals what is left, in parallel, once every collector has finished. */
 void ps_aggregator_seal(ps_aggregator *aggregator);

@@ -3,32 +3,33 @@
 #include <omp.h>
 #include <stdlib.h>
 
-#include "aggregate/marks/lane.h"
+#include "aggregate/marks/width_class.h"
 #include "base/calendar.h"
 #include "base/memory.h"
 #include "base/pages.h"
 
 enum {
-    OUTBOX_BYTES = 4096,
-    /* One line more, so that the outboxes' ends do not all fall into one cache set. */
-    OUTBOX_STRIDE = OUTBOX_BYTES + 64,
+    BUCKET_BYTES = 4096,
+    /* One line more, so that the buckets' ends do not all fall into one cache set. */
+    BUCKET_STRIDE = BUCKET_BYTES + 64,
     WAITING_BYTES = PS_MARK_BATCH * 2 * PS_NARROW_BYTES,
-    LANE_BYTES = PS_HUGE_PAGE_BYTES,
+    CLASS_BUFFER_BYTES = PS_HUGE_PAGE_BYTES,
     /* Shuffled rows never hit the cache, so it is bypassed while it is useless. */
     BYPASS_MARKS = 1 << 20
 };
 
-_Static_assert(PS_PARTITIONS *OUTBOX_STRIDE + 2 * WAITING_BYTES <= LANE_BYTES, "a lane's buffers fit");
+_Static_assert(PS_PARTITIONS *BUCKET_STRIDE + 2 * WAITING_BYTES <= CLASS_BUFFER_BYTES,
+               "a class's buffers fit");
 
 typedef struct {
     ps_cache cache;
-    char *outboxes;
+    char *buckets;
     char *waiting; /* Wide records, until there is a batch of them. */
     char *evicted;
     size_t waiting_count;
     size_t bypass_marks;
-    uint16_t outbox_counts[PS_PARTITIONS];
-} lane;
+    uint16_t bucket_counts[PS_PARTITIONS];
+} class_buffers;
 
 struct ps_collector {
     ps_aggregator *aggregator;
@@ -36,46 +37,46 @@ struct ps_collector {
     ps_lookahead lookahead;
     uint64_t seed;
     size_t spare_bytes; /* For caches to grow by. */
-    lane lanes[PS_LANES];
+    class_buffers classes[PS_WIDTH_CLASSES];
 };
 
-static void deliver(ps_collector *collector, size_t lane_number, uint32_t number) {
-    lane *own = &collector->lanes[lane_number];
-    ps_aggregator_add(collector->aggregator, number, lane_number,
-                      own->outboxes + (size_t)number * OUTBOX_STRIDE, own->outbox_counts[number]);
-    own->outbox_counts[number] = 0;
+static void deliver(ps_collector *collector, size_t width_class, uint32_t number) {
+    class_buffers *own = &collector->classes[width_class];
+    ps_aggregator_add(collector->aggregator, number, width_class,
+                      own->buckets + (size_t)number * BUCKET_STRIDE, own->bucket_counts[number]);
+    own->bucket_counts[number] = 0;
 }
 
-PS_HOT void scatter(ps_collector *collector, size_t lane_number, const char *records, size_t count,
+PS_HOT void scatter(ps_collector *collector, size_t width_class, const char *records, size_t count,
                     bool look_ahead) {
-    lane *own = &collector->lanes[lane_number];
-    size_t width = ps_lane_bytes(lane_number);
+    class_buffers *own = &collector->classes[width_class];
+    size_t width = ps_class_bytes(width_class);
     uint64_t seed = collector->seed;
     ps_lookahead ahead = collector->lookahead;
     for (const char *record = records; count > 0; count--, record += width) {
         if (look_ahead)
             ps_look_ahead(&ahead);
-        uint32_t number = ps_partition_of(ps_lane_player_hash(record, width, seed));
-        size_t used = own->outbox_counts[number]++ * width;
-        char *end = own->outboxes + (size_t)number * OUTBOX_STRIDE + used;
+        uint32_t number = ps_partition_of(ps_buffered_player_hash(record, width, seed));
+        size_t used = own->bucket_counts[number]++ * width;
+        char *end = own->buckets + (size_t)number * BUCKET_STRIDE + used;
         memcpy(end, record, width);
         __builtin_prefetch(end + PS_MAX(width, 64), 1);
-        if (used + width == OUTBOX_BYTES)
-            deliver(collector, lane_number, number);
+        if (used + width == BUCKET_BYTES)
+            deliver(collector, width_class, number);
     }
     collector->lookahead = ahead;
 }
 
-static void drain_cache(ps_collector *collector, size_t lane_number) {
-    ps_cache *cache = &collector->lanes[lane_number].cache;
+static void drain_cache(ps_collector *collector, size_t width_class) {
+    ps_cache *cache = &collector->classes[width_class].cache;
     for (const char *slot = cache->slots; slot < cache->slots + cache->bytes; slot += cache->width)
         if (((const ps_mark *)(const void *)slot)->minutes)
-            scatter(collector, lane_number, slot, 1, false);
+            scatter(collector, width_class, slot, 1, false);
     ps_cache_free(cache);
 }
 
-static void review_cache(ps_collector *collector, size_t lane_number, const char *records, size_t count) {
-    lane *own = &collector->lanes[lane_number];
+static void review_cache(ps_collector *collector, size_t width_class, const char *records, size_t count) {
+    class_buffers *own = &collector->classes[width_class];
     size_t bytes = own->cache.bytes;
     ps_cache_verdict verdict = ps_cache_judge(
         &own->cache, records, count, bytes <= collector->spare_bytes && bytes < PS_LARGEST_CACHE_BYTES);
@@ -83,55 +84,55 @@ static void review_cache(ps_collector *collector, size_t lane_number, const char
         own->bypass_marks = BYPASS_MARKS * (bytes / PS_SMALLEST_CACHE_BYTES);
     if (verdict != PS_CACHE_IS_SMALL)
         return;
-    drain_cache(collector, lane_number);
+    drain_cache(collector, width_class);
     collector->spare_bytes -= bytes;
-    own->cache = ps_cache_create(2 * bytes, ps_lane_bytes(lane_number), collector->seed);
+    own->cache = ps_cache_create(2 * bytes, ps_class_bytes(width_class), collector->seed);
 }
 
-PS_HOT void add_records(ps_collector *collector, size_t lane_number, const char *records, size_t count) {
-    lane *own = &collector->lanes[lane_number];
+PS_HOT void add_records(ps_collector *collector, size_t width_class, const char *records, size_t count) {
+    class_buffers *own = &collector->classes[width_class];
     if (own->bypass_marks >= count) {
         own->bypass_marks -= count;
-        scatter(collector, lane_number, records, count, true);
+        scatter(collector, width_class, records, count, true);
         return;
     }
     size_t fallen = collector->absorb(&own->cache, records, count, own->evicted, &collector->lookahead);
-    review_cache(collector, lane_number, records, count);
-    scatter(collector, lane_number, own->evicted, fallen, false);
+    review_cache(collector, width_class, records, count);
+    scatter(collector, width_class, own->evicted, fallen, false);
 }
 
-static inline lane *open_lane(ps_collector *collector, size_t lane_number) {
-    lane *own = &collector->lanes[lane_number];
-    if (!own->outboxes) {
+static inline class_buffers *open_class(ps_collector *collector, size_t width_class) {
+    class_buffers *own = &collector->classes[width_class];
+    if (!own->buckets) {
         /* Three sessions that share a pair of slots push each other out, so it pays to keep most pairs empty.
          */
         const size_t extra_bytes =
             collector->spare_bytes >= PS_SMALLEST_CACHE_BYTES ? PS_SMALLEST_CACHE_BYTES : 0;
         collector->spare_bytes -= extra_bytes;
-        own->cache = ps_cache_create(PS_SMALLEST_CACHE_BYTES + extra_bytes, ps_lane_bytes(lane_number),
+        own->cache = ps_cache_create(PS_SMALLEST_CACHE_BYTES + extra_bytes, ps_class_bytes(width_class),
                                      collector->seed);
-        own->outboxes = ps_pages_alloc(LANE_BYTES);
-        ps_pages_try_huge(own->outboxes);
-        own->waiting = own->outboxes + (size_t)PS_PARTITIONS * OUTBOX_STRIDE;
+        own->buckets = ps_pages_alloc(CLASS_BUFFER_BYTES);
+        ps_pages_try_huge(own->buckets);
+        own->waiting = own->buckets + (size_t)PS_PARTITIONS * BUCKET_STRIDE;
         own->evicted = own->waiting + WAITING_BYTES;
     }
     return own;
 }
 
-PS_CLONED static void add_waiting(ps_collector *collector, size_t lane_number) {
-    lane *own = &collector->lanes[lane_number];
-    if (lane_number == 1)
+PS_CLONED static void add_waiting(ps_collector *collector, size_t width_class) {
+    class_buffers *own = &collector->classes[width_class];
+    if (width_class == 1)
         add_records(collector, 1, own->waiting, own->waiting_count);
     else
-        add_records(collector, lane_number, own->waiting, own->waiting_count);
+        add_records(collector, width_class, own->waiting, own->waiting_count);
     own->waiting_count = 0;
     memset(own->waiting, 0, WAITING_BYTES);
 }
 
-PS_HOT void add_wide(ps_collector *collector, const ps_mark *mark, size_t lane_number) {
+PS_HOT void add_wide(ps_collector *collector, const ps_mark *mark, size_t width_class) {
     ps_player player = ps_mark_player(mark);
-    size_t size = player.tag - 1, width = ps_lane_bytes(lane_number);
-    lane *own = open_lane(collector, lane_number);
+    size_t size = player.tag - 1, width = ps_class_bytes(width_class);
+    class_buffers *own = open_class(collector, width_class);
     char *record = own->waiting + own->waiting_count++ * width;
     memcpy(record, mark, offsetof(ps_mark, key));
     /* Parts of one size, the last ones overlapping, cost no call and no branch. */
@@ -141,7 +142,7 @@ PS_HOT void add_wide(ps_collector *collector, const ps_mark *mark, size_t lane_n
         memcpy(record + offsetof(ps_mark, key) + at, player.bytes + at, 16);
     }
     if (own->waiting_count * width == WAITING_BYTES)
-        add_waiting(collector, lane_number);
+        add_waiting(collector, width_class);
 }
 
 /* Passes on the wide marks, moves the others to the front, and returns their count. */
@@ -156,10 +157,10 @@ PS_HOT size_t sort_out_wide(ps_collector *collector, ps_mark *marks, size_t coun
     }
     for (size_t i = 0; i < count - narrow; i++) {
         size_t size = ps_mark_tag(&wide[i]) - 1;
-        if (offsetof(ps_mark, key) + size <= ps_lane_bytes(1))
+        if (offsetof(ps_mark, key) + size <= ps_class_bytes(1))
             add_wide(collector, &wide[i], 1);
         else
-            add_wide(collector, &wide[i], ps_lane_of(size));
+            add_wide(collector, &wide[i], ps_width_class_of(size));
     }
     return narrow;
 }
@@ -182,7 +183,7 @@ PS_CLONED void ps_collector_add(ps_collector *collector, ps_mark *marks, size_t 
     PS_ASSERT(count <= PS_MARK_BATCH);
     size_t narrow = any_wide ? sort_out_wide(collector, marks, count) : count;
     if (narrow > 0) {
-        open_lane(collector, 0);
+        open_class(collector, 0);
         add_records(collector, 0, (char *)marks, narrow);
     }
 }
@@ -204,21 +205,21 @@ void ps_collector_add_span(ps_collector *collector, const ps_mark *mark, uint32_
     }
 }
 
-static void drain_lane(ps_collector *collector, size_t lane_number) {
-    lane *own = &collector->lanes[lane_number];
+static void drain_class(ps_collector *collector, size_t width_class) {
+    class_buffers *own = &collector->classes[width_class];
     if (own->waiting_count)
-        add_waiting(collector, lane_number);
-    drain_cache(collector, lane_number);
+        add_waiting(collector, width_class);
+    drain_cache(collector, width_class);
     for (uint32_t i = 0; i < PS_PARTITIONS; i++)
-        if (own->outbox_counts[i])
-            deliver(collector, lane_number, i);
-    ps_pages_free(own->outboxes, LANE_BYTES);
+        if (own->bucket_counts[i])
+            deliver(collector, width_class, i);
+    ps_pages_free(own->buckets, CLASS_BUFFER_BYTES);
 }
 
 void ps_collector_finish(ps_collector *collector) {
-    for (size_t i = 0; i < PS_LANES; i++)
-        if (collector->lanes[i].outboxes)
-            drain_lane(collector, i);
+    for (size_t i = 0; i < PS_WIDTH_CLASSES; i++)
+        if (collector->classes[i].buckets)
+            drain_class(collector, i);
     free(collector);
 }
 

@@ -13,9 +13,9 @@ enum { MOST_GAMES = 10000000 };
 typedef struct {
     ps_node *node;
     int64_t genesis;
-    ps_view *view;
+    ps_chain_state *chain;
     ps_block_header head;
-    /* The block that the view's settlements are true of. */
+    /* The block that the chain state's settlements are true of. */
     uint64_t known_block;
     ps_hash known_hash;
     bool start_again;
@@ -37,15 +37,15 @@ static ps_status read_head(attempt *sync, uint64_t lowest, ps_error *error) {
 /* If the last sync's block is still on the chain, all that it found still holds. If not, only what was final
  * does. */
 static ps_status undo_reorg(attempt *sync, ps_error *error) {
-    ps_view *view = sync->view;
+    ps_chain_state *chain = sync->chain;
     ps_block_header old = sync->head;
     if (sync->known_block > 0 && sync->known_block != sync->head.number)
         PS_TRY(ps_node_block(sync->node, ps_quantity_text(sync->known_block).text, true, &old, error));
-    for (size_t i = view->settlement_count; i-- > 0 && !ps_hash_equal(old.hash, sync->known_hash);) {
-        ps_settlement *settlement = &view->settlements[i];
+    for (size_t i = chain->settlement_count; i-- > 0 && !ps_hash_equal(old.hash, sync->known_hash);) {
+        ps_settlement *settlement = &chain->settlements[i];
         if (!settlement->final) {
-            ps_view_remove(view, settlement);
-        } else if (settlement->changed_block > view->point.finalized_block) {
+            ps_chain_state_remove_settlement(chain, settlement);
+        } else if (settlement->changed_block > chain->point.finalized_block) {
             settlement->swept_at = 0;
             memset(settlement->claimed, false, settlement->call.count);
         }
@@ -57,7 +57,7 @@ static ps_status undo_reorg(attempt *sync, ps_error *error) {
 
 static ps_status check_figures(const attempt *sync, const ps_reads *reads, uint64_t *epoch, uint64_t *games,
                                ps_error *error) {
-    ps_vault *vault = &sync->view->vault;
+    ps_vault *vault = &sync->chain->vault;
     uint64_t paused = 0;
     mpz_t unallocated_wei;
     mpz_init(unallocated_wei);
@@ -94,7 +94,7 @@ static ps_status read_vault(attempt *sync, uint64_t *epoch, ps_error *error) {
     static const char *const getters[] = {"reserved()", "unallocated()", "currentEpoch()", "gameCount()",
                                           "paused()"};
     ps_node *node = sync->node;
-    ps_vault *vault = &sync->view->vault;
+    ps_vault *vault = &sync->chain->vault;
     ps_vault_free(vault);
     ps_vault_init(vault);
     vault->chain_id = node->chain_id;
@@ -120,20 +120,20 @@ static ps_status read_vault(attempt *sync, uint64_t *epoch, ps_error *error) {
 }
 
 static void conclude(const attempt *sync, const ps_block_header *finalized) {
-    ps_view *view = sync->view;
-    for (size_t i = 0; i < view->settlement_count; i++) {
-        ps_settlement *settlement = &view->settlements[i];
+    ps_chain_state *chain = sync->chain;
+    for (size_t i = 0; i < chain->settlement_count; i++) {
+        ps_settlement *settlement = &chain->settlements[i];
         /* Ten blocks share a second, so an equal timestamp proves nothing. */
         settlement->final |=
             settlement->seen_block <= finalized->number || settlement->settled_at < finalized->timestamp;
-        *PS_APPEND(view->vault.settled_epochs, view->vault.settled_count) = settlement->call.epoch;
+        *PS_APPEND(chain->vault.settled_epochs, chain->vault.settled_count) = settlement->call.epoch;
     }
-    view->origin = PS_FROM_NODE;
-    view->point.block = sync->head.number;
-    view->point.block_hash = sync->head.hash;
-    view->point.finalized_block = PS_MIN(finalized->number, sync->head.number);
-    mpz_set(view->point.reserved_wei, view->vault.reserved_wei);
-    ps_view_owed(view, view->point.owed_wei);
+    chain->origin = PS_FROM_NODE;
+    chain->point.block = sync->head.number;
+    chain->point.block_hash = sync->head.hash;
+    chain->point.finalized_block = PS_MIN(finalized->number, sync->head.number);
+    mpz_set(chain->point.reserved_wei, chain->vault.reserved_wei);
+    ps_chain_state_owed(chain, chain->point.owed_wei);
 }
 
 static ps_status try_once(attempt *sync, uint64_t lowest, const ps_hints *hints, ps_error *error) {
@@ -142,7 +142,7 @@ static ps_status try_once(attempt *sync, uint64_t lowest, const ps_hints *hints,
     PS_TRY(read_head(sync, lowest, error));
     PS_TRY(undo_reorg(sync, error));
     PS_TRY(read_vault(sync, &epoch, error));
-    PS_TRY(ps_history_read(sync->node, sync->view, (uint32_t)epoch, hints, error));
+    PS_TRY(ps_history_read(sync->node, sync->chain, (uint32_t)epoch, hints, error));
     PS_TRY(ps_node_block(sync->node, "finalized", true, &finalized, error));
     PS_TRY(ps_node_block(sync->node, ps_quantity_text(sync->head.number).text, true, &again, error));
     sync->start_again = !ps_hash_equal(again.hash, sync->head.hash);
@@ -152,19 +152,20 @@ static ps_status try_once(attempt *sync, uint64_t lowest, const ps_hints *hints,
     return PS_OK;
 }
 
-ps_status ps_sync(ps_node *node, int64_t genesis, const ps_hints *hints, ps_view *view, ps_error *error) {
+ps_status ps_sync(ps_node *node, int64_t genesis, const ps_hints *hints, ps_chain_state *chain,
+                  ps_error *error) {
     PS_TRY(ps_node_check(node, error));
-    attempt sync = {node, genesis, view, {0}, view->point.block, view->point.block_hash, false};
-    uint64_t lowest = view->vault.block;
-    size_t most_known = view->settlement_count;
+    attempt sync = {node, genesis, chain, {0}, chain->point.block, chain->point.block_hash, false};
+    uint64_t lowest = chain->vault.block;
+    size_t most_known = chain->settlement_count;
     for (unsigned restarts = 0;; restarts++) {
         sync.start_again = false;
         ps_status status = try_once(&sync, lowest, hints, error);
         if (status != PS_LATER || !(ps_rpc_lost_state(node->rpc) || sync.start_again))
             return status;
         /* A long first sync may outlast the node's state many times over, and gets further each time. */
-        restarts = view->settlement_count > most_known ? 0 : restarts;
-        most_known = PS_MAX(most_known, view->settlement_count);
+        restarts = chain->settlement_count > most_known ? 0 : restarts;
+        most_known = PS_MAX(most_known, chain->settlement_count);
         if (!ps_rpc_back_off(node->rpc, restarts))
             return status;
     }

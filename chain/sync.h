@@ -4,7 +4,8 @@
 
 #include "chain/contract/history.h"
 
-/* `view` comes in as the store has it, and leaves as the chain does. After a failure it must not be used. */
-ps_status ps_sync(ps_node *node, int64_t genesis, const ps_hints *hints, ps_view *view, ps_error *error);
+/* `chain` comes in as the store has it, and leaves as the chain does. After a failure it must not be used. */
+ps_status ps_sync(ps_node *node, int64_t genesis, const ps_hints *hints, ps_chain_state *chain,
+                  ps_error *error);
 
 #endif

@@ -75,11 +75,11 @@ static ps_status advise_on_other_epochs(ps_run_state *run, const ps_planning *pl
         if (epochs[i] == plan->epoch || epochs[i] >= ps_epoch_at(run->genesis, plan->vault.timestamp) ||
             ps_vault_is_settled(&plan->vault, epochs[i]) || ps_store_has_plan(run->store, epochs[i]))
             continue;
-        ps_standing standing = {0};
-        status = ps_store_standing(run->store, epochs[i], &standing, error);
-        if (!standing.skipped && ++starved <= MOST_NAMED)
+        ps_epoch_record epoch_record = {0};
+        status = ps_store_epoch_record(run->store, epochs[i], &epoch_record, error);
+        if (!epoch_record.skipped && ++starved <= MOST_NAMED)
             ps_buffer_printf(&names, "%s%s", names.size ? ", " : "", ps_epoch_name(run, epochs[i]).text);
-        ps_standing_free(&standing);
+        ps_epoch_record_free(&epoch_record);
     }
     if (status == PS_OK && starved)
         ps_advise(run,

@@ -56,45 +56,46 @@ ps_status ps_find_operator(ps_run_state *run, ps_address *address, ps_error *err
     return ps_node_operator(&run->node, address, error);
 }
 
-static ps_status check_against_settings(const ps_run_state *run, const ps_view *view, ps_error *error) {
+static ps_status check_against_settings(const ps_run_state *run, const ps_chain_state *chain,
+                                        ps_error *error) {
     const ps_settings *settings = &run->settings;
-    const char *whose = view->origin == PS_FROM_FILE ? "the state file" : "the store";
+    const char *whose = chain->origin == PS_FROM_FILE ? "the state file" : "the store";
     ps_address contract;
-    if (view->origin == PS_FROM_NOWHERE)
+    if (chain->origin == PS_FROM_NOWHERE)
         return PS_OK;
     if ((ps_setting_given(settings, PS_CHAIN_ID) || run->node.rpc) &&
-        ps_setting_number(settings, PS_CHAIN_ID) != view->vault.chain_id)
+        ps_setting_number(settings, PS_CHAIN_ID) != chain->vault.chain_id)
         return ps_fail(error, PS_REFUSED,
                        "%s belongs to chain %" PRIu64 ", but chain.id is %s. Mend one of them", whose,
-                       view->vault.chain_id, ps_setting_text(settings, PS_CHAIN_ID));
+                       chain->vault.chain_id, ps_setting_text(settings, PS_CHAIN_ID));
     if (ps_setting_address(settings, PS_CHAIN_CONTRACT, &contract) &&
-        !ps_address_equal(contract, view->vault.contract))
+        !ps_address_equal(contract, chain->vault.contract))
         return ps_fail(error, PS_REFUSED,
                        "%s belongs to contract %s, but chain.contract is %s. Mend one of them", whose,
-                       ps_address_text(view->vault.contract).text, ps_address_text(contract).text);
+                       ps_address_text(chain->vault.contract).text, ps_address_text(contract).text);
     return PS_OK;
 }
 
-ps_status ps_view_offline(ps_run_state *run, ps_view *view, ps_error *error) {
-    PS_TRY(ps_store_view(run->store, view, error));
+ps_status ps_chain_state_offline(ps_run_state *run, ps_chain_state *chain, ps_error *error) {
+    PS_TRY(ps_store_chain_state(run->store, chain, error));
     if (ps_given(run, PS_OPT_STATE)) {
-        ps_vault_free(&view->vault);
-        ps_vault_init(&view->vault);
-        view->origin = PS_FROM_FILE;
-        PS_TRY(ps_state_file_read(ps_option_or(run, PS_OPT_STATE, ""), &view->vault, error));
-        PS_TRY(ps_store_align_view(run->store, view, error));
+        ps_vault_free(&chain->vault);
+        ps_vault_init(&chain->vault);
+        chain->origin = PS_FROM_FILE;
+        PS_TRY(ps_state_file_read(ps_option_or(run, PS_OPT_STATE, ""), &chain->vault, error));
+        PS_TRY(ps_store_align_chain_state(run->store, chain, error));
     }
-    return check_against_settings(run, view, error);
+    return check_against_settings(run, chain, error);
 }
 
-ps_status ps_view_vault_only(ps_run_state *run, ps_view *view, ps_error *error) {
-    view->origin = ps_store_has_vault(run->store) ? PS_FROM_STORE : PS_FROM_NOWHERE;
-    PS_TRY(ps_store_vault(run->store, &view->vault, error));
-    return check_against_settings(run, view, error);
+ps_status ps_chain_state_vault_only(ps_run_state *run, ps_chain_state *chain, ps_error *error) {
+    chain->origin = ps_store_has_vault(run->store) ? PS_FROM_STORE : PS_FROM_NOWHERE;
+    PS_TRY(ps_store_vault(run->store, &chain->vault, error));
+    return check_against_settings(run, chain, error);
 }
 
-void ps_check_reconciled(ps_run_state *run, const ps_view *view) {
-    const ps_sync_point *point = &view->point;
+void ps_check_reconciled(ps_run_state *run, const ps_chain_state *chain) {
+    const ps_sync_point *point = &chain->point;
     if (mpz_cmp(point->owed_wei, point->reserved_wei) == 0)
         return;
     mpz_t difference;
@@ -108,24 +109,26 @@ void ps_check_reconciled(ps_run_state *run, const ps_view *view) {
     mpz_clear(difference);
 }
 
-void ps_alarm_other_figures(ps_run_state *run, const ps_book *book) {
+void ps_alarm_other_figures(ps_run_state *run, const ps_epoch_status *epoch_status) {
     ps_alarm(run,
              "%s was SETTLED WITH OTHER FIGURES than its plan: %s ETH to %s, where the plan has %s ETH to "
              "%s. The chain's figures count",
-             ps_epoch_name(run, book->planned.epoch).text, ps_eth_text(book->settled->call.amount_wei).text,
-             ps_counted(book->settled->call.count, "game").text, ps_eth_text(book->planned.amount_wei).text,
-             ps_counted(book->planned.count, "game").text);
+             ps_epoch_name(run, epoch_status->planned.epoch).text,
+             ps_eth_text(epoch_status->settled->call.amount_wei).text,
+             ps_counted(epoch_status->settled->call.count, "game").text,
+             ps_eth_text(epoch_status->planned.amount_wei).text,
+             ps_counted(epoch_status->planned.count, "game").text);
 }
 
-ps_status ps_view_online(ps_run_state *run, ps_view *view, ps_error *error) {
+ps_status ps_chain_state_online(ps_run_state *run, ps_chain_state *chain, ps_error *error) {
     PS_TRY(ps_connect(run, error));
     if (!run->node.abi.document)
         return ps_fail(
             error, PS_USAGE,
             "set chain.abi to the contract's ABI file: the layout of its structs is not published");
-    PS_TRY(ps_view_offline(run, view, error));
+    PS_TRY(ps_chain_state_offline(run, chain, error));
     size_t epoch_count, plan_count = 0;
-    uint32_t *epochs = ps_books_epochs(run->store, &view->vault, &epoch_count), asked;
+    uint32_t *epochs = ps_store_known_epochs(run->store, &chain->vault, &epoch_count), asked;
     if (ps_epoch_parse(run->genesis, ps_option_or(run, PS_OPT_EPOCH, ""), &asked))
         *PS_APPEND(epochs, epoch_count) = asked;
     ps_call *plans = NULL;
@@ -139,9 +142,9 @@ ps_status ps_view_online(ps_run_state *run, ps_view *view, ps_error *error) {
     if (status == PS_OK)
         status = ps_sync(&run->node, run->genesis,
                          &(ps_hints){epochs, epoch_count, plans, plan_count, ps_given(run, PS_OPT_FULL)},
-                         view, error);
+                         chain, error);
     if (status == PS_OK)
-        ps_check_reconciled(run, view);
+        ps_check_reconciled(run, chain);
     while (plan_count > 0)
         ps_call_free(&plans[--plan_count]);
     free(plans);
@@ -149,25 +152,25 @@ ps_status ps_view_online(ps_run_state *run, ps_view *view, ps_error *error) {
     return status;
 }
 
-ps_status ps_view_latest(ps_run_state *run, ps_view *view, ps_error *error) {
-    return (ps_has_node(run) ? ps_view_online : ps_view_offline)(run, view, error);
+ps_status ps_chain_state_latest(ps_run_state *run, ps_chain_state *chain, ps_error *error) {
+    return (ps_has_node(run) ? ps_chain_state_online : ps_chain_state_offline)(run, chain, error);
 }
 
-ps_status ps_view_require(const ps_view *view, ps_error *error) {
-    return view->origin == PS_FROM_NOWHERE
+ps_status ps_chain_state_require(const ps_chain_state *chain, ps_error *error) {
+    return chain->origin == PS_FROM_NOWHERE
                ? ps_fail(error, PS_USAGE,
                          "the vault's state is not known. Give --state FILE, or set chain.rpc and run sync")
                : PS_OK;
 }
 
-static ps_status record_change(ps_run_state *run, const ps_view *old, const ps_view *view, uint32_t epoch,
-                               ps_error *error) {
-    ps_book before, after;
-    ps_book_init(&before);
-    ps_book_init(&after);
-    ps_status status = ps_store_book(run->store, old, epoch, &before, error);
+static ps_status record_change(ps_run_state *run, const ps_chain_state *old, const ps_chain_state *chain,
+                               uint32_t epoch, ps_error *error) {
+    ps_epoch_status before, after;
+    ps_epoch_status_init(&before);
+    ps_epoch_status_init(&after);
+    ps_status status = ps_store_epoch_status(run->store, old, epoch, &before, error);
     if (status == PS_OK)
-        status = ps_store_book(run->store, view, epoch, &after, error);
+        status = ps_store_epoch_status(run->store, chain, epoch, &after, error);
     bool dropped = before.stage >= PS_STAGE_SETTLED && after.stage < PS_STAGE_SETTLED,
          differs = after.differs && !before.differs;
     if (status == PS_OK && differs)
@@ -177,35 +180,35 @@ static ps_status record_change(ps_run_state *run, const ps_view *old, const ps_v
                  ps_epoch_name(run, epoch).text, ps_stage_name(after.stage));
     if (status == PS_OK && (after.stage != before.stage || differs))
         status = ps_journal(run, epoch, dropped ? "dropped" : ps_stage_name(after.stage), error,
-                            "as of block %" PRIu64 "%s", view->vault.block,
+                            "as of block %" PRIu64 "%s", chain->vault.block,
                             after.differs ? ", with other figures than the plan" : "");
-    ps_book_free(&before);
-    ps_book_free(&after);
+    ps_epoch_status_free(&before);
+    ps_epoch_status_free(&after);
     return status;
 }
 
-ps_status ps_record_view(ps_run_state *run, const ps_view *view, ps_error *error) {
-    ps_view old;
-    ps_view_init(&old);
-    ps_status status = ps_store_view(run->store, &old, error);
+ps_status ps_record_chain_state(ps_run_state *run, const ps_chain_state *chain, ps_error *error) {
+    ps_chain_state old;
+    ps_chain_state_init(&old);
+    ps_status status = ps_store_chain_state(run->store, &old, error);
     for (ps_key key = {.kind = PS_RECORD_PLAN}; status == PS_OK && ps_store_seek(run->store, &key);
          key.major++)
-        status = record_change(run, &old, view, (uint32_t)key.major, error);
-    ps_store_set_view(run->store, view);
-    ps_view_free(&old);
+        status = record_change(run, &old, chain, (uint32_t)key.major, error);
+    ps_store_set_chain_state(run->store, chain);
+    ps_chain_state_free(&old);
     return status;
 }
 
-ps_status ps_commit_view(ps_run_state *run, ps_view *view, ps_error *error) {
+ps_status ps_commit_chain_state(ps_run_state *run, ps_chain_state *chain, ps_error *error) {
     ps_status status = ps_store_lock(run->store, NULL, error);
     if (status == PS_OK)
-        status = ps_store_align_view(run->store, view, error);
+        status = ps_store_align_chain_state(run->store, chain, error);
     if (status == PS_OK)
-        status = ps_record_view(run, view, error);
+        status = ps_record_chain_state(run, chain, error);
     return ps_store_finish(run->store, status, error);
 }
 
-ps_status ps_sync_store(ps_run_state *run, ps_view *view, ps_error *error) {
-    PS_TRY(ps_view_online(run, view, error));
-    return ps_commit_view(run, view, error);
+ps_status ps_sync_store(ps_run_state *run, ps_chain_state *chain, ps_error *error) {
+    PS_TRY(ps_chain_state_online(run, chain, error));
+    return ps_commit_chain_state(run, chain, error);
 }

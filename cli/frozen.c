@@ -3,18 +3,19 @@
 #include "cli/settings/configure.h"
 #include "store/records/plans.h"
 
-ps_status ps_choose_frozen(ps_run_state *run, const ps_view *view, ps_plan *plan, ps_error *error) {
+ps_status ps_choose_frozen(ps_run_state *run, const ps_chain_state *chain, ps_plan *plan, ps_error *error) {
     uint32_t epoch = PS_NO_EPOCH;
     for (ps_key key = {.kind = PS_RECORD_PLAN}; epoch == PS_NO_EPOCH && ps_store_seek(run->store, &key);
          key.major++)
-        epoch = ps_vault_is_settled(&view->vault, (uint32_t)key.major) ? PS_NO_EPOCH : (uint32_t)key.major;
+        epoch = ps_vault_is_settled(&chain->vault, (uint32_t)key.major) ? PS_NO_EPOCH : (uint32_t)key.major;
     for (ps_key key = {.kind = PS_RECORD_PLAN};
          ps_given(run, PS_OPT_CANCEL) && ps_store_seek(run->store, &key); key.major++) {
-        ps_standing standing = {0};
-        ps_status status = ps_store_standing(run->store, (uint32_t)key.major, &standing, error);
-        if (ps_standing_is_under_way(&standing, ps_vault_is_settled(&view->vault, (uint32_t)key.major)))
+        ps_epoch_record epoch_record = {0};
+        ps_status status = ps_store_epoch_record(run->store, (uint32_t)key.major, &epoch_record, error);
+        if (ps_epoch_record_is_under_way(&epoch_record,
+                                         ps_vault_is_settled(&chain->vault, (uint32_t)key.major)))
             epoch = (uint32_t)key.major;
-        ps_standing_free(&standing);
+        ps_epoch_record_free(&epoch_record);
         PS_TRY(status);
     }
     if (ps_given(run, PS_OPT_EPOCH))
@@ -28,18 +29,19 @@ ps_status ps_choose_frozen(ps_run_state *run, const ps_view *view, ps_plan *plan
 }
 
 ps_status ps_with_frozen(ps_run_state *run,
-                         ps_status (*work)(ps_run_state *, ps_view *, ps_plan *, const ps_rule *, ps_error *),
+                         ps_status (*work)(ps_run_state *, ps_chain_state *, ps_plan *, const ps_rule *,
+                                           ps_error *),
                          ps_error *error) {
-    ps_view view;
+    ps_chain_state chain;
     ps_plan plan;
     ps_rule rule = {0};
-    ps_view_init(&view);
+    ps_chain_state_init(&chain);
     ps_plan_init(&plan);
     ps_status status = ps_configure_rule(&run->settings, &rule, error);
     if (status == PS_OK)
-        status = work(run, &view, &plan, &rule, error);
+        status = work(run, &chain, &plan, &rule, error);
     ps_rule_free(&rule);
     ps_plan_free(&plan);
-    ps_view_free(&view);
+    ps_chain_state_free(&chain);
     return status;
 }

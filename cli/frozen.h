@@ -6,13 +6,15 @@
 #include "engine/plan/plan.h"
 
 /* Fills an initialised plan: that of --epoch, or the one that --cancel can stop, or else that of the earliest
- * epoch that the view does not show as settled. */
-ps_status ps_choose_frozen(ps_run_state *run, const ps_view *view, ps_plan *plan, ps_error *error);
+ * epoch that the chain state does not show as settled. */
+ps_status ps_choose_frozen(ps_run_state *run, const ps_chain_state *chain, ps_plan *plan, ps_error *error);
 
-/* Calls `work` with an empty view, an initialised plan and the rule that is set, and frees them afterwards.
+/* Calls `work` with an empty chain state, an initialised plan and the rule that is set, and frees them
+ * afterwards.
  */
 ps_status ps_with_frozen(ps_run_state *run,
-                         ps_status (*work)(ps_run_state *, ps_view *, ps_plan *, const ps_rule *, ps_error *),
+                         ps_status (*work)(ps_run_state *, ps_chain_state *, ps_plan *, const ps_rule *,
+                                           ps_error *),
                          ps_error *error);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "chain/signing/approval.h"
 #include "cli/run.h"
-#include "store/records/books.h"
+#include "store/records/chain_state.h"
 
 /* Starts zeroed. */
 typedef struct {
@@ -15,13 +15,13 @@ typedef struct {
 } ps_verdict;
 
 /* `rule` is the one that is set now. Free the reasons. */
-ps_status ps_judge(ps_run_state *run, const ps_view *view, const ps_plan *plan, const ps_rule *rule,
+ps_status ps_judge(ps_run_state *run, const ps_chain_state *chain, const ps_plan *plan, const ps_rule *rule,
                    ps_verdict *verdict, ps_error *error);
 #define PS_HELD_MESSAGE "the plan is held"
 
 /* PS_LATER, with the reasons and the remedy, for an epoch's plan that is held. */
-ps_status ps_check_not_held(ps_run_state *run, const ps_view *view, uint32_t epoch, const ps_rule *rule,
-                            ps_error *error);
+ps_status ps_check_not_held(ps_run_state *run, const ps_chain_state *chain, uint32_t epoch,
+                            const ps_rule *rule, ps_error *error);
 
 ps_approval_terms ps_terms_of(const ps_plan *plan, int64_t deadline);
 /* Whether the signature is by one of approval.approvers. */

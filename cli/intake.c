@@ -143,15 +143,15 @@ void ps_intake_free(ps_intake *intake) {
 }
 
 static ps_status advise_on_closed_epoch(ps_run_state *run, uint32_t epoch, ps_error *error) {
-    ps_standing standing = {0};
-    ps_status status = ps_store_standing(run->store, epoch, &standing, error);
-    if (standing.skipped)
+    ps_epoch_record epoch_record = {0};
+    ps_status status = ps_store_epoch_record(run->store, epoch, &epoch_record, error);
+    if (epoch_record.skipped)
         ps_advise(run, "there is telemetry for %s, which is skipped. Only settle --epoch %u would pay for it",
                   ps_epoch_name(run, epoch).text, epoch);
     if (ps_store_is_pruned(run->store, epoch))
         ps_advise(run, "%s was pruned, and reading its files again does not bring its minutes back",
                   ps_epoch_name(run, epoch).text);
-    ps_standing_free(&standing);
+    ps_epoch_record_free(&epoch_record);
     return status;
 }
 

@@ -20,23 +20,24 @@ void ps_planning_free(ps_planning *planning) {
     ps_bundle_free(&planning->bundle);
 }
 
-ps_status ps_check_changeable(ps_run_state *run, const ps_view *view, uint32_t epoch, ps_error *error) {
+ps_status ps_check_changeable(ps_run_state *run, const ps_chain_state *chain, uint32_t epoch,
+                              ps_error *error) {
     ps_phrase name = ps_epoch_name(run, epoch);
-    if (ps_vault_is_settled(&view->vault, epoch))
+    if (ps_vault_is_settled(&chain->vault, epoch))
         return ps_fail(error, PS_REFUSED, "%s is already settled on chain, which cannot be undone",
                        name.text);
-    ps_standing standing = {0};
-    ps_status status = ps_store_standing(run->store, epoch, &standing, error);
-    if (status == PS_OK && standing.attempt_count > 0)
+    ps_epoch_record epoch_record = {0};
+    ps_status status = ps_store_epoch_record(run->store, epoch, &epoch_record, error);
+    if (status == PS_OK && epoch_record.attempt_count > 0)
         status = ps_fail(error, PS_REFUSED,
                          "a transaction for %s may still be mined. Run submit --cancel --epoch %u first",
                          name.text, epoch);
-    if (status == PS_OK && standing.with_safe && !ps_given(run, PS_OPT_WITHDRAWN))
+    if (status == PS_OK && epoch_record.with_safe && !ps_given(run, PS_OPT_WITHDRAWN))
         status = ps_fail(error, PS_REFUSED,
                          "the plan for %s went to a Safe, which may still execute it. Withdraw it there, "
                          "then add --withdrawn",
                          name.text);
-    ps_standing_free(&standing);
+    ps_epoch_record_free(&epoch_record);
     return status;
 }
 
@@ -59,10 +60,10 @@ static ps_status tally_and_audit(ps_run_state *run, ps_planning *planning, uint6
 
 static ps_status check_still_payable(const ps_planning *planning, const mpz_t promised_wei, ps_error *error) {
     const ps_plan *plan = &planning->plan;
-    PS_TRY(ps_plan_check_epoch(&planning->view->vault, plan->genesis, plan->epoch, error));
+    PS_TRY(ps_plan_check_epoch(&planning->chain->vault, plan->genesis, plan->epoch, error));
     ps_ledger ledger;
     ps_ledger_init(&ledger);
-    ps_ledger_set(&ledger, &planning->view->vault, promised_wei);
+    ps_ledger_set(&ledger, &planning->chain->vault, promised_wei);
     ps_status status = ps_plan_check_amount(plan->amount_wei, &ledger, error);
     ps_ledger_free(&ledger);
     return status;
@@ -84,17 +85,17 @@ static ps_status recall_plan(ps_run_state *run, ps_planning *planning, const mpz
     ps_plan *plan = &planning->plan;
     PS_TRY(ps_store_plan(run->store, planning->request.epoch, plan, error));
     PS_TRY(ps_plan_check_request(plan, &planning->request, error));
-    if (!ps_vault_is_settled(&planning->view->vault, plan->epoch))
+    if (!ps_vault_is_settled(&planning->chain->vault, plan->epoch))
         PS_TRY(check_still_payable(planning, promised_wei, error));
-    ps_standing standing = {0};
+    ps_epoch_record epoch_record = {0};
     ps_tally tally = {0};
-    ps_status status = ps_store_standing(run->store, plan->epoch, &standing, error);
+    ps_status status = ps_store_epoch_record(run->store, plan->epoch, &epoch_record, error);
     if (status == PS_OK)
-        status = tally_and_audit(run, planning, standing.pinned_below, &plan->vault, &tally, error);
+        status = tally_and_audit(run, planning, epoch_record.pinned_below, &plan->vault, &tally, error);
     if (status == PS_OK && tally.games)
         status = check_recount(run, plan, &tally, error);
     free(tally.games);
-    ps_standing_free(&standing);
+    ps_epoch_record_free(&epoch_record);
     return status;
 }
 
@@ -102,9 +103,9 @@ static ps_status make_plan(ps_run_state *run, ps_planning *planning, const mpz_t
                            ps_error *error) {
     uint32_t epoch = planning->request.epoch;
     if (planning->replaced)
-        PS_TRY(ps_check_changeable(run, planning->view, epoch, error));
+        PS_TRY(ps_check_changeable(run, planning->chain, epoch, error));
     if (ps_store_is_pruned(run->store, epoch) && !planning->request.scores &&
-        !ps_vault_is_settled(&planning->view->vault, epoch))
+        !ps_vault_is_settled(&planning->chain->vault, epoch))
         return ps_fail(
             error, PS_REFUSED,
             "the minutes of %s were pruned. Run snapshot forget --epoch %u, and ingest its telemetry again",
@@ -114,9 +115,9 @@ static ps_status make_plan(ps_run_state *run, ps_planning *planning, const mpz_t
     ps_tally tally = {0};
     ps_status status = planning->replaced ? ps_store_plan(run->store, epoch, &old, error) : PS_OK;
     if (status == PS_OK)
-        status = tally_and_audit(run, planning, PS_ALL_GENERATIONS, &planning->view->vault, &tally, error);
+        status = tally_and_audit(run, planning, PS_ALL_GENERATIONS, &planning->chain->vault, &tally, error);
     if (status == PS_OK)
-        status = ps_plan_make(&planning->plan, &planning->request, &planning->view->vault, promised_wei,
+        status = ps_plan_make(&planning->plan, &planning->request, &planning->chain->vault, promised_wei,
                               &tally, planning->replaced ? &old : NULL, error);
     free(tally.games);
     ps_plan_free(&old);
@@ -125,11 +126,11 @@ static ps_status make_plan(ps_run_state *run, ps_planning *planning, const mpz_t
 
 static ps_status check_call(ps_run_state *run, ps_planning *planning, const ps_call *call,
                             ps_buffer *calldata, ps_error *error) {
-    const ps_settlement *settled = ps_view_settlement(planning->view, call->epoch);
+    const ps_settlement *settled = ps_chain_state_settlement(planning->chain, call->epoch);
     if (settled && !ps_call_equal(&settled->call, call))
         return ps_fail(error, PS_REFUSED, "%s is already settled on chain, with other figures than its plan",
                        ps_epoch_name(run, call->epoch).text);
-    if (ps_vault_is_settled(&planning->view->vault, call->epoch))
+    if (ps_vault_is_settled(&planning->chain->vault, call->epoch))
         return PS_OK;
     PS_TRY(ps_load_abi(run, error));
     if (run->node.abi.document)
@@ -154,11 +155,11 @@ static ps_status check_with_chain(ps_run_state *run, ps_planning *planning, ps_e
 }
 
 static ps_status check_not_skipped(ps_run_state *run, uint32_t epoch, ps_error *error) {
-    ps_standing standing = {0};
-    ps_status status = ps_store_standing(run->store, epoch, &standing, error);
-    if (status == PS_OK && standing.skipped)
+    ps_epoch_record epoch_record = {0};
+    ps_status status = ps_store_epoch_record(run->store, epoch, &epoch_record, error);
+    if (status == PS_OK && epoch_record.skipped)
         status = ps_fail(error, PS_LATER, "it has just been discarded");
-    ps_standing_free(&standing);
+    ps_epoch_record_free(&epoch_record);
     return status;
 }
 
@@ -166,7 +167,7 @@ static ps_status check_not_skipped(ps_run_state *run, uint32_t epoch, ps_error *
 static ps_status decide(ps_run_state *run, ps_planning *planning, ps_error *error) {
     ps_planning_free(planning);
     ps_plan_init(&planning->plan);
-    PS_TRY(ps_store_align_view(run->store, planning->view, error));
+    PS_TRY(ps_store_align_chain_state(run->store, planning->chain, error));
     ps_staged_reseed(planning->staged, ps_store_seed(run->store), ps_configure_budget(&run->settings));
     if (planning->unattended)
         PS_TRY(check_not_skipped(run, planning->request.epoch, error));
@@ -176,7 +177,7 @@ static ps_status decide(ps_run_state *run, ps_planning *planning, ps_error *erro
     mpz_t promised_wei;
     mpz_init(promised_wei);
     ps_status status =
-        ps_store_promised(run->store, &planning->view->vault, planning->request.epoch, promised_wei, error);
+        ps_store_promised(run->store, &planning->chain->vault, planning->request.epoch, promised_wei, error);
     if (status == PS_OK)
         status = (planning->was_frozen ? recall_plan : make_plan)(run, planning, promised_wei, error);
     mpz_clear(promised_wei);
@@ -202,7 +203,7 @@ static ps_status store_and_write(ps_run_state *run, ps_planning *planning, ps_er
     ps_bundle_render(&planning->bundle, plan);
     PS_TRY(ps_bundle_draft(&planning->bundle, planning->out, plan->epoch, error));
     PS_TRY(ps_publish(run, planning->staged, planning->was_frozen ? PS_NO_EPOCH : plan->epoch, error));
-    PS_TRY(ps_record_view(run, planning->view, error));
+    PS_TRY(ps_record_chain_state(run, planning->chain, error));
     if (!planning->was_frozen)
         PS_TRY(freeze(run, planning, error));
     /* A crash must not leave the old calldata standing for the new plan. */

@@ -6,12 +6,12 @@
 #include "cli/run.h"
 #include "engine/plan/planner.h"
 #include "output/bundle/bundle.h"
-#include "store/records/books.h"
+#include "store/records/chain_state.h"
 
 typedef struct {
     /* What is asked for. */
     ps_request request;
-    ps_view *view;
+    ps_chain_state *chain;
     ps_staged *staged;
     const char *out;
     bool replan;
@@ -37,6 +37,7 @@ void ps_planning_free(ps_planning *planning);
 ps_status ps_planning_run(ps_run_state *run, ps_planning *planning, ps_error *error);
 
 /* Refuses to let go of an epoch's plan while the chain has it, or may yet get it. */
-ps_status ps_check_changeable(ps_run_state *run, const ps_view *view, uint32_t epoch, ps_error *error);
+ps_status ps_check_changeable(ps_run_state *run, const ps_chain_state *chain, uint32_t epoch,
+                              ps_error *error);
 
 #endif

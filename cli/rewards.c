@@ -42,11 +42,11 @@ static ps_status add_epoch(ps_store *store, const ps_vault *vault, uint32_t epoc
         ps_store_read(store, (ps_key){synced ? PS_RECORD_SETTLEMENT : PS_RECORD_CALL, epoch, 0},
                       ps_excerpt_codec, &part, error);
     for (size_t i = 0; status == PS_OK && i < part.call.count; i++) {
-        ps_reward_status standing = !settled                          ? PS_REWARD_PLANNED
-                                    : part.claimed && part.claimed[i] ? PS_REWARD_CLAIMED
-                                    : part.swept_at                   ? PS_REWARD_SWEPT
-                                                                      : PS_REWARD_CLAIMABLE;
-        ps_reward *reward = ps_rewards_add(rewards, epoch, part.call.weights[i].game, standing);
+        ps_reward_status state = !settled                          ? PS_REWARD_PLANNED
+                                 : part.claimed && part.claimed[i] ? PS_REWARD_CLAIMED
+                                 : part.swept_at                   ? PS_REWARD_SWEPT
+                                                                   : PS_REWARD_CLAIMABLE;
+        ps_reward *reward = ps_rewards_add(rewards, epoch, part.call.weights[i].game, state);
         reward->sweepable_at = synced ? part.settled_at + PS_SWEEP_SECONDS : 0;
         ps_share(reward->share_wei, part.call.amount_wei, part.call.weights[i].weight, part.total_weight);
     }
@@ -57,10 +57,10 @@ static ps_status add_epoch(ps_store *store, const ps_vault *vault, uint32_t epoc
     return status;
 }
 
-ps_status ps_rewards_from_books(ps_store *store, const ps_vault *vault, const ps_owner *owner,
+ps_status ps_rewards_from_store(ps_store *store, const ps_vault *vault, const ps_owner *owner,
                                 ps_rewards *rewards, ps_error *error) {
     size_t epoch_count, game_count = 0;
-    uint32_t *epochs = ps_books_epochs(store, vault, &epoch_count), *games = NULL;
+    uint32_t *epochs = ps_store_known_epochs(store, vault, &epoch_count), *games = NULL;
     for (size_t i = 0; i < vault->game_count; i++)
         if (ps_owner_has(owner, vault, vault->games[i].id))
             *PS_APPEND(games, game_count) = vault->games[i].id;

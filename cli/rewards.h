@@ -3,7 +3,7 @@
 #define PS_CLI_REWARDS_H
 
 #include "cli/owner.h"
-#include "store/records/books.h"
+#include "store/records/chain_state.h"
 
 typedef enum { PS_REWARD_PLANNED, PS_REWARD_CLAIMABLE, PS_REWARD_CLAIMED, PS_REWARD_SWEPT } ps_reward_status;
 
@@ -28,7 +28,7 @@ ps_reward *ps_rewards_add(ps_rewards *rewards, uint32_t epoch, uint32_t game, ps
 void ps_rewards_free(ps_rewards *rewards);
 
 /* From the chain's figures where they are known, and else from frozen plans. */
-ps_status ps_rewards_from_books(ps_store *store, const ps_vault *vault, const ps_owner *owner,
+ps_status ps_rewards_from_store(ps_store *store, const ps_vault *vault, const ps_owner *owner,
                                 ps_rewards *rewards, ps_error *error);
 /* Only what is claimable, straight from gamesOf() and pending(), which need no ABI file. Sets the vault's
  * block. */

@@ -9,7 +9,7 @@
 #include "base/clock.h"
 #include "base/files.h"
 #include "base/memory.h"
-#include "engine/vault/standing.h"
+#include "engine/vault/epoch_record.h"
 #include "store/records/journal.h"
 
 const char *ps_option_or(const ps_run_state *run, ps_option option, const char *fallback) {
@@ -48,12 +48,13 @@ ps_phrase ps_epoch_name(const ps_run_state *run, uint32_t epoch) {
     return ps_epoch_text(run->genesis, epoch);
 }
 
-ps_status ps_with_view(ps_run_state *run, ps_status (*work)(ps_run_state *, ps_view *, ps_error *),
-                       ps_error *error) {
-    ps_view view;
-    ps_view_init(&view);
-    ps_status status = work(run, &view, error);
-    ps_view_free(&view);
+ps_status ps_with_chain_state(ps_run_state *run,
+                              ps_status (*work)(ps_run_state *, ps_chain_state *, ps_error *),
+                              ps_error *error) {
+    ps_chain_state chain;
+    ps_chain_state_init(&chain);
+    ps_status status = work(run, &chain, error);
+    ps_chain_state_free(&chain);
     return status;
 }
 

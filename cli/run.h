@@ -6,7 +6,7 @@
 #include "chain/node.h"
 #include "cli/options.h"
 #include "cli/settings/settings.h"
-#include "engine/vault/view.h"
+#include "engine/vault/chain_state.h"
 #include "store/store.h"
 
 typedef struct {
@@ -33,9 +33,10 @@ const char *ps_store_option(const ps_run_state *run);
 ps_status ps_open_store(ps_run_state *run, bool writable, ps_error *error);
 ps_phrase ps_epoch_name(const ps_run_state *run, uint32_t epoch);
 
-/* Calls `work` with an empty view, and frees that afterwards. */
-ps_status ps_with_view(ps_run_state *run, ps_status (*work)(ps_run_state *, ps_view *, ps_error *),
-                       ps_error *error);
+/* Calls `work` with an empty chain state, and frees that afterwards. */
+ps_status ps_with_chain_state(ps_run_state *run,
+                              ps_status (*work)(ps_run_state *, ps_chain_state *, ps_error *),
+                              ps_error *error);
 
 /* Adds a decision to the store's journal. Needs the lock. */
 ps_status ps_journal(ps_run_state *run, uint32_t epoch, const char *event, ps_error *error,

@@ -29,13 +29,13 @@ static ps_status recount(ps_store *store, const ps_plan *plan, uint64_t pinned_b
     return status;
 }
 
-static ps_status check_plan(ps_store *store, const ps_book *book, ps_plan *plan, ps_checked *checked,
-                            ps_error *error) {
+static ps_status check_plan(ps_store *store, const ps_epoch_status *epoch_status, ps_plan *plan,
+                            ps_checked *checked, ps_error *error) {
     PS_TRY(ps_store_lists(store, &plan->rule, error));
     ps_call call;
     ps_call_init(&call);
     ps_plan_call(plan, &call);
-    bool same = ps_call_equal(&call, &book->planned);
+    bool same = ps_call_equal(&call, &epoch_status->planned);
     ps_call_free(&call);
     if (!same)
         return ps_store_damaged(store, "differs from its plan", (ps_key){PS_RECORD_CALL, plan->epoch, 0},
@@ -44,50 +44,50 @@ static ps_status check_plan(ps_store *store, const ps_book *book, ps_plan *plan,
     if (plan->own_scores || ps_store_is_pruned(store, plan->epoch))
         return PS_OK;
     checked->recounted_plans++;
-    return recount(store, plan, book->standing.pinned_below, error);
+    return recount(store, plan, epoch_status->epoch_record.pinned_below, error);
 }
 
-static ps_status check_epoch(ps_store *store, const ps_view *view, uint32_t epoch, ps_checked *checked,
-                             ps_error *error) {
+static ps_status check_epoch(ps_store *store, const ps_chain_state *chain, uint32_t epoch,
+                             ps_checked *checked, ps_error *error) {
     PS_TRY(check_blocks(store, epoch, checked, error));
-    ps_book book;
+    ps_epoch_status epoch_status;
     ps_plan plan;
-    ps_book_init(&book);
+    ps_epoch_status_init(&epoch_status);
     ps_plan_init(&plan);
-    ps_status status = ps_store_book(store, view, epoch, &book, error);
-    if (status == PS_OK && book.has_plan)
+    ps_status status = ps_store_epoch_status(store, chain, epoch, &epoch_status, error);
+    if (status == PS_OK && epoch_status.has_plan)
         status = ps_store_plan(store, epoch, &plan, error);
-    if (status == PS_OK && book.has_plan)
-        status = check_plan(store, &book, &plan, checked, error);
+    if (status == PS_OK && epoch_status.has_plan)
+        status = check_plan(store, &epoch_status, &plan, checked, error);
     ps_plan_free(&plan);
-    ps_book_free(&book);
+    ps_epoch_status_free(&epoch_status);
     return status;
 }
 
 ps_status ps_store_check(ps_store *store, ps_checked *checked, ps_error *error) {
     *checked = (ps_checked){0};
     PS_TRY(ps_store_check_records(store, &checked->records, error));
-    ps_view view;
-    ps_view_init(&view);
+    ps_chain_state chain;
+    ps_chain_state_init(&chain);
     size_t count;
     uint32_t *epochs = ps_store_epochs(store, &count);
-    ps_status status = ps_store_view(store, &view, error);
+    ps_status status = ps_store_chain_state(store, &chain, error);
     for (size_t i = 0; i < count && status == PS_OK; i++)
-        status = check_epoch(store, &view, epochs[i], checked, error);
+        status = check_epoch(store, &chain, epochs[i], checked, error);
     free(epochs);
-    ps_view_free(&view);
+    ps_chain_state_free(&chain);
     return status;
 }
 
-ps_status ps_store_check_ledger(ps_store *store, const ps_view *view, ps_error *error) {
-    if (mpz_cmp(view->point.owed_wei, view->point.reserved_wei) != 0)
+ps_status ps_store_check_ledger(ps_store *store, const ps_chain_state *chain, ps_error *error) {
+    if (mpz_cmp(chain->point.owed_wei, chain->point.reserved_wei) != 0)
         return ps_fail(error, PS_FAILED,
                        "the ledger does not add up: the vault reserved %s ETH at the last sync, and the "
                        "known settlements account for %s ETH. Run sync --full",
-                       ps_eth_text(view->point.reserved_wei).text, ps_eth_text(view->point.owed_wei).text);
+                       ps_eth_text(chain->point.reserved_wei).text, ps_eth_text(chain->point.owed_wei).text);
     ps_ledger ledger;
     ps_ledger_init(&ledger);
-    ps_status status = ps_store_ledger(store, &view->vault, &ledger, error);
+    ps_status status = ps_store_ledger(store, &chain->vault, &ledger, error);
     if (status == PS_OK && mpz_sgn(ledger.free_wei) < 0)
         status = ps_fail(error, PS_FAILED,
                          "the ledger does not add up: frozen plans promise %s ETH, and only %s ETH are "

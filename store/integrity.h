@@ -2,7 +2,7 @@
 #ifndef PS_STORE_INTEGRITY_H
 #define PS_STORE_INTEGRITY_H
 
-#include "store/records/books.h"
+#include "store/records/chain_state.h"
 
 typedef struct {
     size_t records;
@@ -16,6 +16,6 @@ typedef struct {
 ps_status ps_store_check(ps_store *store, ps_checked *checked, ps_error *error);
 /* Fails if the plans promise more than the vault has, or if the last sync could not account for `reserved`.
  */
-ps_status ps_store_check_ledger(ps_store *store, const ps_view *view, ps_error *error);
+ps_status ps_store_check_ledger(ps_store *store, const ps_chain_state *chain, ps_error *error);
 
 #endif

@@ -80,9 +80,9 @@ PS_HOT size_t absorb_at_width(ps_cache *cache, const char *records, size_t count
 
 static size_t absorb_records(ps_cache *cache, const char *records, size_t count, char *evicted,
                              ps_lookahead *ahead) {
-    if (cache->width == ps_lane_bytes(0))
-        return absorb_at_width(cache, records, count, evicted, ahead, ps_lane_bytes(0));
-    if (cache->width == ps_lane_bytes(1))
-        return absorb_at_width(cache, records, count, evicted, ahead, ps_lane_bytes(1));
+    if (cache->width == ps_class_bytes(0))
+        return absorb_at_width(cache, records, count, evicted, ahead, ps_class_bytes(0));
+    if (cache->width == ps_class_bytes(1))
+        return absorb_at_width(cache, records, count, evicted, ahead, ps_class_bytes(1));
     return absorb_at_width(cache, records, count, evicted, ahead, cache->width);
 }

@@ -1,6 +1,6 @@
 #include "aggregate/marks/cache.h"
 
-#include "aggregate/marks/lane.h"
+#include "aggregate/marks/width_class.h"
 #include "base/memory.h"
 #include "base/pages.h"
 
@@ -21,7 +21,7 @@ PS_HOT uint64_t record_hash(const char *record, size_t width, uint64_t factor) {
     uint64_t hash = 0;
 #pragma GCC unroll 7
     for (size_t i = 1; i < width / 8; i++)
-        hash = (hash + ps_lane_word(record, i)) * factor;
+        hash = (hash + ps_word_at(record, i)) * factor;
     return hash >> 32;
 }
 
@@ -32,7 +32,8 @@ PS_HOT void copy_record(char *to, const char *from, size_t width) {
 PS_HOT uint64_t record_misses(char *pair, const char *record, size_t width) {
     ps_mark *first = (void *)pair, *second = (void *)(pair + width);
     const uint32_t minutes = ((const ps_mark *)(const void *)record)->minutes;
-    const bool in_first = ps_lane_same(first, record, width), in_second = ps_lane_same(second, record, width);
+    const bool in_first = ps_same_identity(first, record, width),
+               in_second = ps_same_identity(second, record, width);
     first->minutes |= minutes & -(uint32_t)in_first;
     second->minutes |= minutes & -(uint32_t)in_second;
     return (uint64_t)(in_first | in_second) - 1;

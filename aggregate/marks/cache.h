@@ -1,4 +1,5 @@
-/* One thread's recent marks of one lane. The heartbeats of a session meet here, and go on as one mark. */
+/* One thread's recent marks of one width class. The heartbeats of a session meet here, and go on as one mark.
+ */
 #ifndef PS_AGGREGATE_MARKS_CACHE_H
 #define PS_AGGREGATE_MARKS_CACHE_H
 

@@ -1,4 +1,4 @@
-/* Pages of one size, cut from slabs. With one size, what one pile gives back serves any other. */
+/* Pages of one size, cut from slabs. With one size, what one buffer gives back serves any other. */
 #ifndef PS_AGGREGATE_MARKS_POOL_H
 #define PS_AGGREGATE_MARKS_POOL_H
 

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "aggregate/marks/lane.h"
+#include "aggregate/marks/width_class.h"
 #include "base/memory.h"
 #include "engine/minutes/block_writer.h"
 
@@ -23,19 +23,21 @@ typedef struct {
     uint32_t highest;
 } window_range;
 
-PS_HOT entry *list_pile(entry *next, const ps_pile *pile, size_t width, uint64_t seed, window_range *range) {
+PS_HOT entry *list_buffer(entry *next, const ps_mark_buffer *buffer, size_t width, uint64_t seed,
+                          window_range *range) {
     window_range own = *range;
-    for (size_t first = 0; first < pile->count; first += PS_PAGE_BYTES / width) {
-        const size_t count = PS_MIN(pile->count - first, PS_PAGE_BYTES / width);
-        const char *page = (const char *)ps_pile_at(pile, first, width);
-        const char *next_page =
-            first + count < pile->count ? (const char *)ps_pile_at(pile, first + count, width) : page;
+    for (size_t first = 0; first < buffer->count; first += PS_PAGE_BYTES / width) {
+        const size_t count = PS_MIN(buffer->count - first, PS_PAGE_BYTES / width);
+        const char *page = (const char *)ps_mark_buffer_at(buffer, first, width);
+        const char *next_page = first + count < buffer->count
+                                    ? (const char *)ps_mark_buffer_at(buffer, first + count, width)
+                                    : page;
         for (size_t at = 0; at < count * width; at += width) {
             const ps_mark *record = (const void *)(page + at);
             const uint32_t window = ps_mark_window(record);
             __builtin_prefetch(next_page + at, 0, 2);
             own = (window_range){PS_MIN(own.lowest, window), PS_MAX(own.highest, window)};
-            *next++ = (entry){ps_lane_player_hash(record, width, seed),
+            *next++ = (entry){ps_buffered_player_hash(record, width, seed),
                               (uint64_t)(window / PS_EPOCH_WINDOWS) << EPOCH_SHIFT |
                                   (uint64_t)record->game << WINDOW_BITS | window % PS_EPOCH_WINDOWS,
                               record};
@@ -45,12 +47,12 @@ PS_HOT entry *list_pile(entry *next, const ps_pile *pile, size_t width, uint64_t
     return next;
 }
 
-static entry *list_entries(const ps_pile *piles, size_t total, uint64_t seed, window_range *range) {
+static entry *list_entries(const ps_mark_buffer *buffers, size_t total, uint64_t seed, window_range *range) {
     entry *entries = ps_resize(NULL, total, sizeof *entries);
     *range = (window_range){UINT32_MAX, 0};
-    entry *next = list_pile(entries, &piles[0], PS_NARROW_BYTES, seed, range);
-    for (size_t lane = 1; lane < PS_LANES; lane++)
-        next = list_pile(next, &piles[lane], ps_lane_bytes(lane), seed, range);
+    entry *next = list_buffer(entries, &buffers[0], PS_NARROW_BYTES, seed, range);
+    for (size_t width_class = 1; width_class < PS_WIDTH_CLASSES; width_class++)
+        next = list_buffer(next, &buffers[width_class], ps_class_bytes(width_class), seed, range);
     return entries;
 }
 
@@ -63,7 +65,7 @@ static int by_hash_key_and_order(const void *left, const void *right) {
     const entry *a = left, *b = right;
     if (a->hash != b->hash)
         return PS_ORDER(a->hash, b->hash);
-    int order = ps_player_compare(ps_lane_player(a->record), ps_lane_player(b->record));
+    int order = ps_player_compare(ps_buffered_player(a->record), ps_buffered_player(b->record));
     return order ? order : PS_ORDER(a->order, b->order);
 }
 
@@ -99,9 +101,9 @@ static entry *sorted_entries(const entry *entries, size_t total) {
 static inline bool same_key(const ps_mark *a, const ps_mark *b) {
     if (ps_mark_is_wide(a))
         return ps_mark_tag(a) == ps_mark_tag(b) &&
-               memcmp(ps_lane_player(a).bytes, ps_lane_player(b).bytes, ps_mark_tag(a) - 1) == 0;
-    return !((ps_mark_tag(a) ^ ps_mark_tag(b)) | (ps_lane_word(a->key, 0) ^ ps_lane_word(b->key, 0)) |
-             (ps_lane_word(a, 2) ^ ps_lane_word(b, 2)) | (ps_lane_word(a, 3) ^ ps_lane_word(b, 3)));
+               memcmp(ps_buffered_player(a).bytes, ps_buffered_player(b).bytes, ps_mark_tag(a) - 1) == 0;
+    return !((ps_mark_tag(a) ^ ps_mark_tag(b)) | (ps_word_at(a->key, 0) ^ ps_word_at(b->key, 0)) |
+             (ps_word_at(a, 2) ^ ps_word_at(b, 2)) | (ps_word_at(a, 3) ^ ps_word_at(b, 3)));
 }
 
 /* Notes which entries have the player of the one before. False if two players share a hash. */
@@ -121,7 +123,7 @@ static void write_window(ps_block_writer *writer, const entry *item, uint32_t mi
         uint64_t carried = bits + (bits & -bits);
         ps_run run = {item->record->game, (uint16_t)(base + (uint32_t)__builtin_ctzll(bits)),
                       (uint16_t)(base + (uint32_t)__builtin_ctzll(carried) - 1)};
-        ps_block_write_run(writer, ps_lane_player(item->record), same_player, run);
+        ps_block_write_run(writer, ps_buffered_player(item->record), same_player, run);
         bits &= carried;
     }
 }
@@ -143,15 +145,15 @@ static void write_entries(const entry *entries, size_t total, const bool *same_p
     }
 }
 
-void ps_seal(const ps_pile *piles, uint32_t partition, uint64_t seed, ps_block_sink *sink,
+void ps_seal(const ps_mark_buffer *buffers, uint32_t partition, uint64_t seed, ps_block_sink *sink,
              void *sink_context) {
     size_t total = 0;
-    for (size_t lane = 0; lane < PS_LANES; lane++)
-        total += piles[lane].count;
+    for (size_t width_class = 0; width_class < PS_WIDTH_CLASSES; width_class++)
+        total += buffers[width_class].count;
     if (total == 0)
         return;
     window_range windows;
-    entry *listed = list_entries(piles, total, seed, &windows);
+    entry *listed = list_entries(buffers, total, seed, &windows);
     entry *entries = sorted_entries(listed, total);
     free(listed);
     bool *same_player = ps_alloc(total, sizeof *same_player);

@@ -9,7 +9,7 @@ enum { RECENT_EPOCHS = 128, GAMES_AT_ONCE = 500, GAMES_AT_ONCE_DIRECTLY = 50 };
 
 typedef struct {
     ps_node *node;
-    ps_view *view;
+    ps_chain_state *chain;
     const ps_hints *hints;
     uint64_t block;
     uint32_t current_epoch;
@@ -26,29 +26,29 @@ typedef struct {
 } epoch_header;
 
 static ps_settlement *known(const search *job, uint32_t epoch) {
-    return ps_search(&epoch, job->view->settlements, job->view->settlement_count, sizeof(ps_settlement),
+    return ps_search(&epoch, job->chain->settlements, job->chain->settlement_count, sizeof(ps_settlement),
                      ps_compare_u32);
 }
 
 /* Every game once: those of our own plan, then those that the latest known settlement paid, then the rest. */
 static uint32_t *likely_games(const search *job, uint32_t epoch, size_t *likely) {
-    const ps_view *view = job->view;
+    const ps_chain_state *chain = job->chain;
     const ps_call *guess =
         ps_search(&epoch, job->hints->plans, job->hints->plan_count, sizeof(ps_call), ps_compare_u32);
-    for (size_t i = 0; !guess && i < view->settlement_count; i++)
-        if (view->settlements[i].call.epoch > epoch || i + 1 == view->settlement_count)
-            guess = &view->settlements[i].call;
-    uint32_t *ids = ps_alloc(view->vault.game_count, sizeof *ids);
-    size_t rest = view->vault.game_count;
+    for (size_t i = 0; !guess && i < chain->settlement_count; i++)
+        if (chain->settlements[i].call.epoch > epoch || i + 1 == chain->settlement_count)
+            guess = &chain->settlements[i].call;
+    uint32_t *ids = ps_alloc(chain->vault.game_count, sizeof *ids);
+    size_t rest = chain->vault.game_count;
     *likely = 0;
-    for (size_t i = 0; i < view->vault.game_count; i++)
-        ids[guess && ps_call_find(guess, view->vault.games[i].id) ? (*likely)++ : --rest] =
-            view->vault.games[i].id;
+    for (size_t i = 0; i < chain->vault.game_count; i++)
+        ids[guess && ps_call_find(guess, chain->vault.games[i].id) ? (*likely)++ : --rest] =
+            chain->vault.games[i].id;
     return ids;
 }
 
 static ps_status read_weights(search *job, const mpz_t total_weight, ps_call *call, ps_error *error) {
-    size_t likely, count = job->view->vault.game_count;
+    size_t likely, count = job->chain->vault.game_count;
     uint32_t *ids = likely_games(job, call->epoch, &likely);
     ps_reads reads = {0};
     ps_status status = PS_OK;
@@ -87,7 +87,7 @@ static ps_status add_settlement(search *job, uint32_t epoch, const epoch_header 
     mpz_set(call.amount_wei, header->amount_wei);
     ps_status status = read_weights(job, header->total_weight, &call, error);
     if (status == PS_OK) {
-        ps_settlement *added = ps_view_add(job->view, epoch);
+        ps_settlement *added = ps_chain_state_add_settlement(job->chain, epoch);
         ps_call empty = added->call;
         *added = (ps_settlement){call,
                                  ps_alloc(call.count, sizeof(bool)),
@@ -97,7 +97,7 @@ static ps_status add_settlement(search *job, uint32_t epoch, const epoch_header 
                                  job->block,
                                  false};
         call = empty;
-        ps_view_sort(job->view);
+        ps_chain_state_sort(job->chain);
         job->found++;
     }
     ps_call_free(&call);
@@ -137,8 +137,8 @@ static ps_status take_header(search *job, uint32_t epoch, ps_slice data, int64_t
                  ps_abi_number(abi, PS_ABI_TOTAL_WEIGHT, data, header.total_weight) &&
                  ps_abi_number(abi, PS_ABI_SETTLED_AT, data, header.settled_at) &&
                  ps_abi_number(abi, PS_ABI_SWEPT_AT, data, header.swept_at) &&
-                 mpz_cmp_si(header.settled_at, job->view->vault.timestamp) <= 0 &&
-                 mpz_cmp_si(header.swept_at, job->view->vault.timestamp) <= 0;
+                 mpz_cmp_si(header.settled_at, job->chain->vault.timestamp) <= 0 &&
+                 mpz_cmp_si(header.swept_at, job->chain->vault.timestamp) <= 0;
     ps_status status =
         valid ? PS_OK
               : ps_fail(error, PS_LATER,
@@ -149,7 +149,7 @@ static ps_status take_header(search *job, uint32_t epoch, ps_slice data, int64_t
     if (valid && old &&
         (mpz_cmp_si(header.settled_at, old->settled_at) != 0 ||
          mpz_cmp(header.amount_wei, old->call.amount_wei) != 0))
-        ps_view_remove(job->view, old);
+        ps_chain_state_remove_settlement(job->chain, old);
     if (valid && mpz_sgn(header.settled_at) > 0 && !known(job, epoch))
         status = add_settlement(job, epoch, &header, error);
     *swept_at = mpz_get_si(header.swept_at);
@@ -201,40 +201,41 @@ static ps_status read_below(search *job, uint32_t *top, uint32_t count, ps_error
 }
 
 /* Whether `reserved` holds more than the known settlements explain, beyond what it did at the last sync. */
-static bool has_unexplained_money(const ps_view *view) {
+static bool has_unexplained_money(const ps_chain_state *chain) {
     mpz_t gap;
     mpz_init(gap);
-    ps_view_owed(view, gap);
-    mpz_sub(gap, view->vault.reserved_wei, gap);
+    ps_chain_state_owed(chain, gap);
+    mpz_sub(gap, chain->vault.reserved_wei, gap);
     bool any = mpz_sgn(gap) > 0;
-    mpz_add(gap, gap, view->point.owed_wei);
-    any = any && mpz_cmp(gap, view->point.reserved_wei) != 0;
+    mpz_add(gap, gap, chain->point.owed_wei);
+    any = any && mpz_cmp(gap, chain->point.reserved_wei) != 0;
     mpz_clear(gap);
     return any;
 }
 
 static ps_status read_all(search *job, ps_error *error) {
-    const ps_view *view = job->view;
+    const ps_chain_state *chain = job->chain;
     uint32_t *epochs = NULL, top = job->current_epoch;
     size_t count = 0;
-    for (size_t i = 0; i < view->settlement_count; i++)
-        *PS_APPEND(epochs, count) = view->settlements[i].call.epoch;
+    for (size_t i = 0; i < chain->settlement_count; i++)
+        *PS_APPEND(epochs, count) = chain->settlements[i].call.epoch;
     for (size_t i = 0; i < job->hints->epoch_count; i++)
         *PS_APPEND(epochs, count) = job->hints->epochs[i];
     ps_status status = read_epochs(job, epochs, count, error);
     free(epochs);
     PS_TRY(status);
-    bool first = view->point.block == 0, everything = job->hints->full || (first && job->node->has_multicall);
+    bool first = chain->point.block == 0,
+         everything = job->hints->full || (first && job->node->has_multicall);
     PS_TRY(read_below(job, &top, RECENT_EPOCHS, error));
-    while (top > 0 && (everything || job->found > 0 || has_unexplained_money(view)))
+    while (top > 0 && (everything || job->found > 0 || has_unexplained_money(chain)))
         PS_TRY(read_below(job, &top, job->node->has_multicall ? 2 * GAMES_AT_ONCE : RECENT_EPOCHS, error));
     return PS_OK;
 }
 
-ps_status ps_history_read(ps_node *node, ps_view *view, uint32_t current_epoch, const ps_hints *hints,
+ps_status ps_history_read(ps_node *node, ps_chain_state *chain, uint32_t current_epoch, const ps_hints *hints,
                           ps_error *error) {
-    search job = {node, view, hints, view->vault.block, current_epoch, ps_alloc(current_epoch, sizeof(bool)),
-                  0,    {0}};
+    search job = {
+        node, chain, hints, chain->vault.block, current_epoch, ps_alloc(current_epoch, sizeof(bool)), 0, {0}};
     ps_status status = read_all(&job, error);
     free(job.asked);
     return status;

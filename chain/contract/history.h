@@ -4,7 +4,7 @@
 #define PS_CHAIN_CONTRACT_HISTORY_H
 
 #include "chain/contract/reads.h"
-#include "engine/vault/view.h"
+#include "engine/vault/chain_state.h"
 
 /* What the store has of its own, which tells where to look. */
 typedef struct {
@@ -15,9 +15,9 @@ typedef struct {
     bool full; /* Ask for every epoch since the genesis. */
 } ps_hints;
 
-/* Brings the view's settlements up to its vault's block. What they hold must be true of an earlier block of
- * the same chain; after a failure it still is, so that another try can go on from there. */
-ps_status ps_history_read(ps_node *node, ps_view *view, uint32_t current_epoch, const ps_hints *hints,
+/* Brings the chain state's settlements up to its vault's block. What they hold must be true of an earlier
+ * block of the same chain; after a failure it still is, so that another try can go on from there. */
+ps_status ps_history_read(ps_node *node, ps_chain_state *chain, uint32_t current_epoch, const ps_hints *hints,
                           ps_error *error);
 
 #endif

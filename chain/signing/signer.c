@@ -61,7 +61,7 @@ static const char *fault_of(const ps_signer *signer, const ps_transaction *asked
     if (!ps_hex_parse(hex, raw))
         return "it is not 0x and hex digits";
     const char *fault = ps_transaction_decode(ps_buffer_slice(raw), &got);
-    fault = fault ? fault : ps_transaction_departure(asked, &got);
+    fault = fault ? fault : ps_transaction_mismatch(asked, &got);
     return fault || got.max_fee_wei <= ps_signer_fee_ceiling(signer, got.gas)
                ? fault
                : "its fee is above signer.max_fee or signer.max_cost";

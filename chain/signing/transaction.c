@@ -130,7 +130,7 @@ const char *ps_transaction_decode(ps_slice raw, ps_transaction *transaction) {
     return fee[3].content.size ? "it carries a value" : recover(fields, count, typed, transaction);
 }
 
-const char *ps_transaction_departure(const ps_transaction *asked, const ps_transaction *got) {
+const char *ps_transaction_mismatch(const ps_transaction *asked, const ps_transaction *got) {
     if (got->chain_id != asked->chain_id)
         return "it is for another chain";
     if (!ps_address_equal(got->sender, asked->sender))

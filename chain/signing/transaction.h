@@ -25,6 +25,6 @@ json_t *ps_transaction_json(const ps_transaction *transaction);
 const char *ps_transaction_decode(ps_slice raw, ps_transaction *transaction);
 /* NULL, or the field in which a signer departed from what was asked. It may choose the fees, and give more
  * gas. */
-const char *ps_transaction_departure(const ps_transaction *asked, const ps_transaction *got);
+const char *ps_transaction_mismatch(const ps_transaction *asked, const ps_transaction *got);
 
 #endif

@@ -10,11 +10,11 @@
 
 enum { SHOWN_GAMES = 20 };
 
-static ps_status read_terms(const ps_run_state *run, const ps_view *view, ps_approval *approval,
+static ps_status read_terms(const ps_run_state *run, const ps_chain_state *chain, ps_approval *approval,
                             ps_error *error) {
     ps_slice signature = ps_slice_of(ps_option_or(run, PS_OPT_SIGNATURE, ""));
     uint64_t deadline =
-        (uint64_t)view->vault.timestamp + ps_setting_number(&run->settings, PS_APPROVAL_VALID_SECONDS);
+        (uint64_t)chain->vault.timestamp + ps_setting_number(&run->settings, PS_APPROVAL_VALID_SECONDS);
     if (ps_given(run, PS_OPT_DEADLINE) &&
         (!ps_parse_u64(ps_slice_of(ps_option_or(run, PS_OPT_DEADLINE, "")), &deadline) ||
          deadline > UINT64_C(1) << 40))
@@ -28,16 +28,16 @@ static ps_status read_terms(const ps_run_state *run, const ps_view *view, ps_app
         !(ps_given(run, PS_OPT_DEADLINE) && ps_setting_given(&run->settings, PS_APPROVAL_APPROVERS)))
         return ps_fail(error, PS_USAGE,
                        "--signature needs the --deadline that was signed, and approval.approvers");
-    if (approval->deadline < view->vault.timestamp)
+    if (approval->deadline < chain->vault.timestamp)
         return ps_fail(error, PS_REFUSED, "the approval expired at %s. Get a new one",
                        ps_time_text(approval->deadline).text);
     return PS_OK;
 }
 
-static ps_status show(ps_run_state *run, const ps_view *view, const ps_plan *plan, const ps_rule *rule,
-                      ps_approval *approval, ps_error *error) {
+static ps_status show(ps_run_state *run, const ps_chain_state *chain, const ps_plan *plan,
+                      const ps_rule *rule, ps_approval *approval, ps_error *error) {
     ps_verdict verdict = {0};
-    ps_status status = ps_judge(run, view, plan, rule, &verdict, error);
+    ps_status status = ps_judge(run, chain, plan, rule, &verdict, error);
     const char *reasons = verdict.reasons.size ? verdict.reasons.data + 2 : "";
     approval->calldata_hash = ps_plan_hash(plan);
     approval->rule_digest = verdict.rule_digest;
@@ -77,7 +77,7 @@ static ps_status record(ps_run_state *run, const ps_plan *plan, const ps_approva
                         const char *approver, ps_error *error) {
     PS_TRY(ps_store_lock(run->store, NULL, error));
     ps_plan now;
-    ps_standing standing = {0};
+    ps_epoch_record epoch_record = {0};
     ps_plan_init(&now);
     ps_status status = ps_store_has_plan(run->store, plan->epoch)
                            ? ps_store_plan(run->store, plan->epoch, &now, error)
@@ -85,30 +85,30 @@ static ps_status record(ps_run_state *run, const ps_plan *plan, const ps_approva
     if (status == PS_OK && !ps_hash_equal(ps_plan_hash(&now), approval->calldata_hash))
         status = ps_fail(error, PS_REFUSED, "the plan has changed in the meantime. Look at it again");
     if (status == PS_OK)
-        status = ps_store_standing(run->store, plan->epoch, &standing, error);
-    standing.approval = *approval;
-    ps_store_set_standing(run->store, plan->epoch, &standing);
+        status = ps_store_epoch_record(run->store, plan->epoch, &epoch_record, error);
+    epoch_record.approval = *approval;
+    ps_store_set_epoch_record(run->store, plan->epoch, &epoch_record);
     if (status == PS_OK)
         status = ps_journal(run, plan->epoch, "approved", error, "%s by %s, until %s",
                             ps_hash_text(approval->calldata_hash).text, approver,
                             ps_time_text(approval->deadline).text);
-    ps_standing_free(&standing);
+    ps_epoch_record_free(&epoch_record);
     ps_plan_free(&now);
     return status;
 }
 
-static ps_status approve(ps_run_state *run, ps_view *view, ps_plan *plan, const ps_rule *rule,
+static ps_status approve(ps_run_state *run, ps_chain_state *chain, ps_plan *plan, const ps_rule *rule,
                          ps_error *error) {
     ps_approval approval = {0};
     ps_address signer;
     bool signed_only = ps_setting_given(&run->settings, PS_APPROVAL_APPROVERS);
     PS_TRY(ps_open_store(run, !ps_given(run, PS_OPT_DRY_RUN), error));
-    PS_TRY(ps_view_latest(run, view, error));
-    PS_TRY(ps_choose_frozen(run, view, plan, error));
-    if (ps_vault_is_settled(&view->vault, plan->epoch))
+    PS_TRY(ps_chain_state_latest(run, chain, error));
+    PS_TRY(ps_choose_frozen(run, chain, plan, error));
+    if (ps_vault_is_settled(&chain->vault, plan->epoch))
         return ps_fail(error, PS_REFUSED, "%s is already settled", ps_epoch_name(run, plan->epoch).text);
-    PS_TRY(read_terms(run, view, &approval, error));
-    PS_TRY(show(run, view, plan, rule, &approval, error));
+    PS_TRY(read_terms(run, chain, &approval, error));
+    PS_TRY(show(run, chain, plan, rule, &approval, error));
     ps_approval_terms terms = ps_terms_of(plan, approval.deadline);
     if ((signed_only || ps_given(run, PS_OPT_TYPED_DATA)) && !ps_given(run, PS_OPT_SIGNATURE))
         return ask_for_signature(run, &terms, error);

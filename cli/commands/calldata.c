@@ -27,38 +27,39 @@ ps_status ps_command_harvest(ps_run_state *run, ps_error *error) {
 }
 
 /* The settlements that --epoch leaves. */
-static ps_status choose(ps_run_state *run, ps_view *view, size_t *first, size_t *end, ps_error *error) {
+static ps_status choose(ps_run_state *run, ps_chain_state *chain, size_t *first, size_t *end,
+                        ps_error *error) {
     uint32_t epoch;
     PS_TRY(ps_open_store(run, false, error));
-    PS_TRY(ps_view_latest(run, view, error));
-    PS_TRY(ps_view_require(view, error));
+    PS_TRY(ps_chain_state_latest(run, chain, error));
+    PS_TRY(ps_chain_state_require(chain, error));
     *first = 0;
-    *end = view->settlement_count;
+    *end = chain->settlement_count;
     if (!ps_given(run, PS_OPT_EPOCH))
         return PS_OK;
     PS_TRY(ps_epoch_option(run, &epoch, error));
-    const ps_settlement *settlement = ps_view_settlement(view, epoch);
+    const ps_settlement *settlement = ps_chain_state_settlement(chain, epoch);
     if (!settlement || settlement->swept_at)
         return ps_fail(error, PS_REFUSED, "%s is %s", ps_epoch_name(run, epoch).text,
                        settlement ? "swept already" : "not settled, as far as the last sync knows");
-    *first = (size_t)(settlement - view->settlements);
+    *first = (size_t)(settlement - chain->settlements);
     *end = *first + 1;
     return PS_OK;
 }
 
-static ps_status print_claims(ps_run_state *run, ps_view *view, ps_error *error) {
+static ps_status print_claims(ps_run_state *run, ps_chain_state *chain, ps_error *error) {
     size_t first, end;
     ps_owner owner;
     PS_TRY(ps_owner_option(run, &owner, error));
-    PS_TRY(choose(run, view, &first, &end, error));
-    if (view->vault.paused)
+    PS_TRY(choose(run, chain, &first, &end, error));
+    if (chain->vault.paused)
         ps_advise(run, "the vault is paused, so claims revert until it is unpaused");
-    for (const ps_settlement *settlement = view->settlements + first; first < end; first++, settlement++) {
+    for (const ps_settlement *settlement = chain->settlements + first; first < end; first++, settlement++) {
         uint32_t *games = NULL;
         size_t count = 0;
         for (size_t i = 0; !settlement->swept_at && i < settlement->call.count; i++)
             if (!settlement->claimed[i] &&
-                ps_owner_has(&owner, &view->vault, settlement->call.weights[i].game))
+                ps_owner_has(&owner, &chain->vault, settlement->call.weights[i].game))
                 *PS_APPEND(games, count) = settlement->call.weights[i].game;
         ps_buffer calldata = {0};
         if (count > 0) {
@@ -70,15 +71,15 @@ static ps_status print_claims(ps_run_state *run, ps_view *view, ps_error *error)
     return run->text.size ? PS_OK : ps_fail(error, PS_NOTHING, "there is nothing to claim");
 }
 
-static ps_status print_sweeps(ps_run_state *run, ps_view *view, ps_error *error) {
+static ps_status print_sweeps(ps_run_state *run, ps_chain_state *chain, ps_error *error) {
     size_t first, end;
-    PS_TRY(choose(run, view, &first, &end, error));
-    for (const ps_settlement *settlement = view->settlements + first; first < end; first++, settlement++) {
+    PS_TRY(choose(run, chain, &first, &end, error));
+    for (const ps_settlement *settlement = chain->settlements + first; first < end; first++, settlement++) {
         int64_t from = settlement->settled_at + PS_SWEEP_SECONDS;
-        if (from > view->vault.timestamp && ps_given(run, PS_OPT_EPOCH))
+        if (from > chain->vault.timestamp && ps_given(run, PS_OPT_EPOCH))
             return ps_fail(error, PS_REFUSED, "%s can be swept from %s, 90 days after its settlement",
                            ps_epoch_name(run, settlement->call.epoch).text, ps_time_text(from).text);
-        if (from > view->vault.timestamp || settlement->swept_at)
+        if (from > chain->vault.timestamp || settlement->swept_at)
             continue;
         ps_buffer calldata = {0};
         ps_add_selector(&calldata, "sweepUnclaimed(uint256)");
@@ -89,9 +90,9 @@ static ps_status print_sweeps(ps_run_state *run, ps_view *view, ps_error *error)
 }
 
 ps_status ps_command_claim(ps_run_state *run, ps_error *error) {
-    return ps_with_view(run, print_claims, error);
+    return ps_with_chain_state(run, print_claims, error);
 }
 
 ps_status ps_command_sweep(ps_run_state *run, ps_error *error) {
-    return ps_with_view(run, print_sweeps, error);
+    return ps_with_chain_state(run, print_sweeps, error);
 }

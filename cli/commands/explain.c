@@ -65,38 +65,38 @@ static json_t *explain_game(ps_run_state *run, const ps_plan *plan, uint32_t id)
     return account;
 }
 
-static ps_status explain_plan(ps_run_state *run, const ps_view *view, uint32_t epoch, const ps_owner *owner,
-                              ps_error *error) {
+static ps_status explain_plan(ps_run_state *run, const ps_chain_state *chain, uint32_t epoch,
+                              const ps_owner *owner, ps_error *error) {
     if (!ps_store_has_plan(run->store, epoch))
         return ps_fail(error, PS_REFUSED,
                        "the store has no plan for %s to explain. Only the store that made it has; the "
                        "operator's site shows the same steps",
                        ps_epoch_name(run, epoch).text);
     ps_plan plan;
-    ps_book book;
+    ps_epoch_status epoch_status;
     ps_plan_init(&plan);
-    ps_book_init(&book);
+    ps_epoch_status_init(&epoch_status);
     ps_status status = ps_store_plan(run->store, epoch, &plan, error);
-    status = status == PS_OK ? ps_store_book(run->store, view, epoch, &book, error) : status;
-    if (status == PS_OK && book.differs)
-        ps_alarm_other_figures(run, &book);
+    status = status == PS_OK ? ps_store_epoch_status(run->store, chain, epoch, &epoch_status, error) : status;
+    if (status == PS_OK && epoch_status.differs)
+        ps_alarm_other_figures(run, &epoch_status);
     if (status == PS_OK && owner->by_game)
         json_object_update_new(run->json, explain_game(run, &plan, owner->game));
     json_t *games = json_array();
-    for (size_t i = 0; status == PS_OK && owner->by_creator && i < view->vault.game_count; i++)
-        if (ps_owner_has(owner, &view->vault, view->vault.games[i].id))
-            ps_json_push(games, explain_game(run, &plan, view->vault.games[i].id));
+    for (size_t i = 0; status == PS_OK && owner->by_creator && i < chain->vault.game_count; i++)
+        if (ps_owner_has(owner, &chain->vault, chain->vault.games[i].id))
+            ps_json_push(games, explain_game(run, &plan, chain->vault.games[i].id));
     if (status == PS_OK && run->text.size == 0)
         ps_say(run, "That address has no game.\n");
     if (owner->by_creator)
         ps_json_set(run->json, "games", json_incref(games));
     json_decref(games);
-    ps_book_free(&book);
+    ps_epoch_status_free(&epoch_status);
     ps_plan_free(&plan);
     return status;
 }
 
-static ps_status explain(ps_run_state *run, ps_view *view, ps_error *error) {
+static ps_status explain(ps_run_state *run, ps_chain_state *chain, ps_error *error) {
     ps_owner owner;
     uint32_t epoch = PS_NO_EPOCH;
     bool signals = ps_given(run, PS_OPT_SIGNALS);
@@ -111,11 +111,11 @@ static ps_status explain(ps_run_state *run, ps_view *view, ps_error *error) {
         PS_TRY(ps_epoch_option(run, &epoch, error));
     if (signals)
         return ps_report_signals(run, epoch, &owner, error);
-    PS_TRY(ps_view_offline(run, view, error));
-    return explain_plan(run, view, epoch, &owner, error);
+    PS_TRY(ps_chain_state_offline(run, chain, error));
+    return explain_plan(run, chain, epoch, &owner, error);
 }
 
 ps_status ps_command_explain(ps_run_state *run, ps_error *error) {
     run->is_answer = true;
-    return ps_with_view(run, explain, error);
+    return ps_with_chain_state(run, explain, error);
 }

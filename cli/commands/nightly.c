@@ -8,16 +8,16 @@
 static ps_status deliver(ps_night *night, uint32_t epoch, ps_error *error) {
     ps_run_state *run = night->run;
     if (epoch == PS_NO_EPOCH)
-        return ps_send_harvest(run, &night->view, epoch, error);
-    if (night->book.stage < PS_STAGE_SETTLED)
+        return ps_send_harvest(run, &night->chain, epoch, error);
+    if (night->epoch_status.stage < PS_STAGE_SETTLED)
         PS_TRY(ps_night_restore_bundle(night, epoch, error));
     if (!ps_has_signer(run)) {
-        PS_TRY(ps_check_not_held(run, &night->view, epoch, &night->rule, error));
+        PS_TRY(ps_check_not_held(run, &night->chain, epoch, &night->rule, error));
         ps_say(run, "%s: no signer is set, so its calldata waits to be sent.\n",
                ps_epoch_name(run, epoch).text);
         return PS_OK;
     }
-    PS_TRY(ps_send_plan(run, &night->view, epoch, &night->rule, error));
+    PS_TRY(ps_send_plan(run, &night->chain, epoch, &night->rule, error));
     ps_night_tell(night, epoch, "settled", "");
     return PS_OK;
 }
@@ -26,20 +26,22 @@ static ps_status deliver(ps_night *night, uint32_t epoch, ps_error *error) {
 static ps_status follow_up(ps_night *night, ps_string_set *followed, ps_error *error) {
     for (;;) {
         uint64_t lowest = UINT64_MAX, next = 0;
-        for (ps_key key = {.kind = PS_RECORD_STANDING}; ps_store_seek(night->run->store, &key); key.major++) {
-            const ps_standing *standing = &night->book.standing;
-            PS_TRY(ps_store_book(night->run->store, &night->view, (uint32_t)key.major, &night->book, error));
-            if (ps_standing_is_under_way(standing, night->book.stage >= PS_STAGE_SETTLED) &&
-                standing->nonce < lowest &&
+        for (ps_key key = {.kind = PS_RECORD_EPOCH}; ps_store_seek(night->run->store, &key); key.major++) {
+            const ps_epoch_record *epoch_record = &night->epoch_status.epoch_record;
+            PS_TRY(ps_store_epoch_status(night->run->store, &night->chain, (uint32_t)key.major,
+                                         &night->epoch_status, error));
+            if (ps_epoch_record_is_under_way(epoch_record, night->epoch_status.stage >= PS_STAGE_SETTLED) &&
+                epoch_record->nonce < lowest &&
                 !ps_string_set_find(followed, (ps_slice){(const char *)&key.major, sizeof key.major}, NULL)) {
-                lowest = standing->nonce;
+                lowest = epoch_record->nonce;
                 next = key.major;
             }
         }
         if (lowest == UINT64_MAX)
             return PS_OK;
         ps_string_set_add(followed, (ps_slice){(const char *)&next, sizeof next});
-        PS_TRY(ps_store_book(night->run->store, &night->view, (uint32_t)next, &night->book, error));
+        PS_TRY(ps_store_epoch_status(night->run->store, &night->chain, (uint32_t)next, &night->epoch_status,
+                                     error));
         PS_TRY(ps_night_absorb(night, (uint32_t)next, deliver(night, (uint32_t)next, error), error));
     }
 }
@@ -52,10 +54,10 @@ static ps_status settle_due(ps_night *night, ps_string_set *followed, ps_error *
     for (uint64_t epoch = night->first_epoch; epoch < night->end_epoch; epoch++) {
         bool due;
         PS_TRY(ps_night_is_due(night, (uint32_t)epoch, &due, error));
-        if (due && night->book.has_plan &&
+        if (due && night->epoch_status.has_plan &&
             !ps_string_set_find(followed, (ps_slice){(const char *)&epoch, sizeof epoch}, NULL))
             PS_TRY(ps_night_absorb(night, (uint32_t)epoch, deliver(night, (uint32_t)epoch, error), error));
-        behind += due && !ps_vault_is_settled(&night->view.vault, (uint32_t)epoch);
+        behind += due && !ps_vault_is_settled(&night->chain.vault, (uint32_t)epoch);
     }
     ps_json_set(night->run->json, "epochs_due", ps_json_count(behind));
     ps_say(night->run, "%s still due.\n", ps_counted(behind, "epoch").text);
@@ -88,8 +90,8 @@ static ps_status work(ps_night *night, ps_error *error) {
     PS_TRY(ps_configure_rule(&run->settings, &night->rule, error));
     PS_TRY(ps_open_store(run, true, error));
     PS_TRY(ps_intake_prepare(run, &night->intake, error));
-    PS_TRY(ps_view_latest(run, &night->view, error));
-    PS_TRY(ps_commit_view(run, &night->view, error));
+    PS_TRY(ps_chain_state_latest(run, &night->chain, error));
+    PS_TRY(ps_commit_chain_state(run, &night->chain, error));
     PS_TRY(ps_night_schedule(night, error));
     PS_TRY(ps_night_check_inputs(night, error));
     PS_TRY(ps_night_ingest(night, error));
@@ -99,7 +101,7 @@ static ps_status work(ps_night *night, ps_error *error) {
     ps_json_set(run->json, "events", json_array());
     /* The node keeps state for minutes only, and ingest may have taken longer. */
     if (night->files_read > 0 && ps_has_node(run))
-        PS_TRY(ps_sync_store(run, &night->view, error));
+        PS_TRY(ps_sync_store(run, &night->chain, error));
     ps_string_set followed = {0};
     ps_status status = settle_due(night, &followed, error);
     ps_string_set_free(&followed);
@@ -110,17 +112,17 @@ ps_status ps_command_nightly(ps_run_state *run, ps_error *error) {
     PS_TRY(check_settings(run, error));
     PS_TRY(ps_lock_run(run, error));
     ps_night night = {.run = run};
-    ps_view_init(&night.view);
+    ps_chain_state_init(&night.chain);
     ps_payout_init(&night.payout);
-    ps_book_init(&night.book);
+    ps_epoch_status_init(&night.epoch_status);
     ps_status status = work(&night, error);
     ps_error writing;
     if (ps_night_write_metrics(&night, status, &writing) != PS_OK)
         ps_alarm(run, "metrics.file: %s", writing.message);
-    ps_book_free(&night.book);
+    ps_epoch_status_free(&night.epoch_status);
     ps_intake_free(&night.intake);
     ps_payout_free(&night.payout);
     ps_rule_free(&night.rule);
-    ps_view_free(&night.view);
+    ps_chain_state_free(&night.chain);
     return status;
 }

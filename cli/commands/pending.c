@@ -90,7 +90,7 @@ static void show(ps_run_state *run, const ps_vault *vault, const ps_rewards *rew
 }
 
 /* Plans the running epoch as if it had just ended, and keeps nothing. */
-static ps_status estimate(ps_run_state *run, const ps_view *view, const ps_owner *owner,
+static ps_status estimate(ps_run_state *run, const ps_chain_state *chain, const ps_owner *owner,
                           ps_rewards *estimates, ps_error *error) {
     ps_rule rule = {0};
     ps_tally tally = {0};
@@ -101,7 +101,7 @@ static ps_status estimate(ps_run_state *run, const ps_view *view, const ps_owner
     ps_plan_init(&plan);
     mpz_init(promised_wei);
     ps_configure_payout(&run->settings, &payout);
-    ps_vault ended = view->vault;
+    ps_vault ended = chain->vault;
     ps_request request = {(uint32_t)PS_MAX(ps_epoch_at(run->genesis, ended.timestamp), 0),
                           run->genesis,
                           &rule,
@@ -135,36 +135,36 @@ static ps_status estimate(ps_run_state *run, const ps_view *view, const ps_owner
     return status == PS_NOTHING ? PS_OK : status;
 }
 
-static ps_status gather(ps_run_state *run, ps_view *view, ps_rewards *rewards, ps_rewards *estimates,
+static ps_status gather(ps_run_state *run, ps_chain_state *chain, ps_rewards *rewards, ps_rewards *estimates,
                         ps_error *error) {
     ps_owner owner;
     PS_TRY(ps_owner_option(run, &owner, error));
     if (!owner.by_creator && !owner.by_game)
         return ps_fail(error, PS_USAGE, "say whose rewards: --creator ADDRESS or --game ID");
     PS_TRY(ps_open_store(run, false, error));
-    PS_TRY(ps_view_vault_only(run, view, error));
-    if (view->origin == PS_FROM_NOWHERE && ps_has_node(run))
-        return ps_rewards_from_node(run, &owner, &view->vault, rewards, error);
-    if (view->origin == PS_FROM_NOWHERE)
+    PS_TRY(ps_chain_state_vault_only(run, chain, error));
+    if (chain->origin == PS_FROM_NOWHERE && ps_has_node(run))
+        return ps_rewards_from_node(run, &owner, &chain->vault, rewards, error);
+    if (chain->origin == PS_FROM_NOWHERE)
         return ps_fail(
             error, PS_USAGE,
             "no store here knows the vault. Give --store DIR, or ask a node with --set chain.rpc=URL "
             "--set chain.contract=ADDRESS");
-    if (owner.by_game && !ps_vault_game(&view->vault, owner.game))
+    if (owner.by_game && !ps_vault_game(&chain->vault, owner.game))
         ps_advise(run, "game %" PRIu32 " is not in the registry, as far as the store knows", owner.game);
-    PS_TRY(ps_rewards_from_books(run->store, &view->vault, &owner, rewards, error));
+    PS_TRY(ps_rewards_from_store(run->store, &chain->vault, &owner, rewards, error));
     if (rewards->unsynced_epochs)
         ps_advise(run, "the claims of %s are not known, since no node was asked. Run sync",
                   ps_counted(rewards->unsynced_epochs, "settled epoch").text);
-    return ps_given(run, PS_OPT_ESTIMATE) ? estimate(run, view, &owner, estimates, error) : PS_OK;
+    return ps_given(run, PS_OPT_ESTIMATE) ? estimate(run, chain, &owner, estimates, error) : PS_OK;
 }
 
-static ps_status answer(ps_run_state *run, ps_view *view, ps_error *error) {
+static ps_status answer(ps_run_state *run, ps_chain_state *chain, ps_error *error) {
     ps_rewards rewards = {0}, estimates = {0};
-    ps_status status = gather(run, view, &rewards, &estimates, error);
+    ps_status status = gather(run, chain, &rewards, &estimates, error);
     if (status == PS_OK)
-        show(run, &view->vault, &rewards, &estimates);
-    if (status == PS_OK && view->origin == PS_FROM_STORE && ps_has_node(run))
+        show(run, &chain->vault, &rewards, &estimates);
+    if (status == PS_OK && chain->origin == PS_FROM_STORE && ps_has_node(run))
         ps_say(run, "That is the store's view. playshare sync brings it up to date.\n");
     ps_rewards_free(&rewards);
     ps_rewards_free(&estimates);
@@ -173,5 +173,5 @@ static ps_status answer(ps_run_state *run, ps_view *view, ps_error *error) {
 
 ps_status ps_command_pending(ps_run_state *run, ps_error *error) {
     run->is_answer = true;
-    return ps_with_view(run, answer, error);
+    return ps_with_chain_state(run, answer, error);
 }

@@ -15,7 +15,7 @@ typedef struct {
     ps_payout payout;
     mpz_t amount_wei;
     ps_ranking scores;
-    ps_view view;
+    ps_chain_state chain;
     ps_intake intake;
     ps_planning planning;
 } settlement;
@@ -34,8 +34,8 @@ static ps_status choose_epoch(const ps_run_state *run, const ps_vault *vault, ui
 }
 
 static ps_status discard_locked(ps_run_state *run, settlement *work, uint32_t epoch, ps_error *error) {
-    PS_TRY(ps_store_align_view(run->store, &work->view, error));
-    PS_TRY(ps_check_changeable(run, &work->view, epoch, error));
+    PS_TRY(ps_store_align_chain_state(run->store, &work->chain, error));
+    PS_TRY(ps_check_changeable(run, &work->chain, epoch, error));
     ps_plan *plan = &work->planning.plan;
     if (ps_store_has_plan(run->store, epoch))
         PS_TRY(ps_store_plan(run->store, epoch, plan, error));
@@ -45,7 +45,7 @@ static ps_status discard_locked(ps_run_state *run, settlement *work, uint32_t ep
      */
     if (ps_store_has_plan(run->store, epoch))
         PS_TRY(ps_bundle_remove(ps_option_or(run, PS_OPT_OUT, "out"), epoch, error));
-    PS_TRY(ps_record_view(run, &work->view, error));
+    PS_TRY(ps_record_chain_state(run, &work->chain, error));
     ps_store_discard(run->store, epoch);
     PS_TRY(ps_journal(run, epoch, "discarded", error, "%s ETH freed", ps_eth_text(plan->amount_wei).text));
     return ps_store_commit(run->store, error);
@@ -57,10 +57,10 @@ static ps_status discard(ps_run_state *run, settlement *work, ps_error *error) {
         ps_given(run, PS_OPT_WEIGHTS))
         return ps_fail(error, PS_USAGE, "--discard goes with none of PATH, --replan, --amount and --weights");
     uint32_t epoch;
-    PS_TRY(ps_view_latest(run, &work->view, error));
+    PS_TRY(ps_chain_state_latest(run, &work->chain, error));
     if (!ps_given(run, PS_OPT_EPOCH))
-        PS_TRY(ps_view_require(&work->view, error));
-    PS_TRY(choose_epoch(run, &work->view.vault, &epoch, error));
+        PS_TRY(ps_chain_state_require(&work->chain, error));
+    PS_TRY(choose_epoch(run, &work->chain.vault, &epoch, error));
     if (!dry_run)
         PS_TRY(ps_store_lock(run->store, NULL, error));
     PS_TRY(discard_locked(run, work, epoch, error));
@@ -96,13 +96,13 @@ static ps_status read_request(ps_run_state *run, settlement *work, ps_error *err
     PS_TRY(ps_intake_prepare(run, &work->intake, error));
     if (weights)
         PS_TRY(ps_read_weights(weights, ps_configure_decimal(&run->settings), &work->scores, error));
-    PS_TRY(ps_view_latest(run, &work->view, error));
-    PS_TRY(ps_view_require(&work->view, error));
-    PS_TRY(choose_epoch(run, &work->view.vault, &request->epoch, error));
+    PS_TRY(ps_chain_state_latest(run, &work->chain, error));
+    PS_TRY(ps_chain_state_require(&work->chain, error));
+    PS_TRY(choose_epoch(run, &work->chain.vault, &request->epoch, error));
     /* Before the telemetry is read, which may take a while. */
     return ps_store_has_plan(run->store, request->epoch)
                ? PS_OK
-               : ps_plan_check_epoch(&work->view.vault, run->genesis, request->epoch, error);
+               : ps_plan_check_epoch(&work->chain.vault, run->genesis, request->epoch, error);
 }
 
 static void report(ps_run_state *run, const settlement *work) {
@@ -138,7 +138,7 @@ static ps_status settle(ps_run_state *run, settlement *work, ps_error *error) {
     ps_planning *planning = &work->planning;
     PS_TRY(read_request(run, work, error));
     PS_TRY(ps_intake_read(run, &work->intake, 0, work->intake.files.count, error));
-    planning->view = &work->view;
+    planning->chain = &work->chain;
     planning->staged = &work->intake.ingest.staged;
     planning->out = ps_option_or(run, PS_OPT_OUT, "out");
     planning->replan = ps_given(run, PS_OPT_REPLAN);
@@ -153,12 +153,12 @@ ps_status ps_command_settle(ps_run_state *run, ps_error *error) {
     settlement work = {0};
     ps_payout_init(&work.payout);
     mpz_init(work.amount_wei);
-    ps_view_init(&work.view);
+    ps_chain_state_init(&work.chain);
     ps_planning_init(&work.planning);
     ps_status status = (ps_given(run, PS_OPT_DISCARD) ? discard : settle)(run, &work, error);
     ps_planning_free(&work.planning);
     ps_intake_free(&work.intake);
-    ps_view_free(&work.view);
+    ps_chain_state_free(&work.chain);
     ps_ranking_free(&work.scores);
     mpz_clear(work.amount_wei);
     ps_payout_free(&work.payout);

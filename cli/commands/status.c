@@ -7,7 +7,7 @@
 #include "cli/render/epoch_detail.h"
 #include "cli/render/summary.h"
 #include "engine/plan/amount.h"
-#include "store/records/books.h"
+#include "store/records/chain_state.h"
 #include "store/records/generations.h"
 #include "store/records/journal.h"
 
@@ -39,55 +39,55 @@ static ps_status describe_sources(ps_run_state *run, uint32_t epoch, json_t *ent
     return status;
 }
 
-static void describe_settlement(const ps_book *book, json_t *entry, ps_buffer *notes) {
-    const ps_settlement *settled = book->settled;
+static void describe_settlement(const ps_epoch_status *epoch_status, json_t *entry, ps_buffer *notes) {
+    const ps_settlement *settled = epoch_status->settled;
     mpz_t unclaimed_wei, dust_wei;
     mpz_inits(unclaimed_wei, dust_wei, NULL);
     ps_settlement_remainder(settled, unclaimed_wei, dust_wei);
     int64_t sweepable_at = settled->settled_at + PS_SWEEP_SECONDS;
-    if (book->differs)
+    if (epoch_status->differs)
         ps_buffer_add_text(notes, "; NOT AS PLANNED");
     if (!settled->swept_at)
         ps_buffer_printf(notes, "; %s ETH unclaimed, can be swept from %s", ps_eth_text(unclaimed_wei).text,
                          ps_date_text(sweepable_at).text);
-    json_object_update_new(entry, json_pack("{so so sI sI sb}", "unclaimed", ps_json_big(unclaimed_wei),
-                                            "dust", ps_json_big(dust_wei), "settled_at",
-                                            (json_int_t)settled->settled_at, "sweepable_at",
-                                            (json_int_t)sweepable_at, "differs_from_plan", book->differs));
+    json_object_update_new(
+        entry, json_pack("{so so sI sI sb}", "unclaimed", ps_json_big(unclaimed_wei), "dust",
+                         ps_json_big(dust_wei), "settled_at", (json_int_t)settled->settled_at, "sweepable_at",
+                         (json_int_t)sweepable_at, "differs_from_plan", epoch_status->differs));
     mpz_clears(unclaimed_wei, dust_wei, NULL);
 }
 
-static ps_status show_epoch(ps_run_state *run, const ps_view *view, uint32_t epoch, json_t *entry,
+static ps_status show_epoch(ps_run_state *run, const ps_chain_state *chain, uint32_t epoch, json_t *entry,
                             ps_error *error) {
-    ps_book book;
-    ps_book_init(&book);
+    ps_epoch_status epoch_status;
+    ps_epoch_status_init(&epoch_status);
     ps_buffer notes = {0};
-    ps_status status = ps_store_book(run->store, view, epoch, &book, error);
+    ps_status status = ps_store_epoch_status(run->store, chain, epoch, &epoch_status, error);
     ps_phrase date = ps_date_text(ps_epoch_start(run->genesis, epoch));
-    const ps_call *call = ps_book_call(&book);
-    ps_say(run, "  %6" PRIu32 "  %s  %-8s", epoch, date.text, ps_stage_name(book.stage));
+    const ps_call *call = ps_epoch_status_call(&epoch_status);
+    ps_say(run, "  %6" PRIu32 "  %s  %-8s", epoch, date.text, ps_stage_name(epoch_status.stage));
     json_object_update_new(entry, json_pack("{sI ss ss so}", "epoch", (json_int_t)epoch, "date", date.text,
-                                            "status", ps_stage_name(book.stage), "amount",
+                                            "status", ps_stage_name(epoch_status.stage), "amount",
                                             call ? ps_json_big(call->amount_wei) : json_null()));
     if (call)
         ps_buffer_printf(&notes, "; %s ETH to %s", ps_eth_text(call->amount_wei).text,
                          ps_counted(call->count, "game").text);
-    if (book.settled)
-        describe_settlement(&book, entry, &notes);
-    if (book.differs)
-        ps_alarm_other_figures(run, &book);
-    if (book.stage == PS_STAGE_SENT)
-        ps_buffer_printf(&notes, "; nonce %" PRIu64, book.standing.nonce);
+    if (epoch_status.settled)
+        describe_settlement(&epoch_status, entry, &notes);
+    if (epoch_status.differs)
+        ps_alarm_other_figures(run, &epoch_status);
+    if (epoch_status.stage == PS_STAGE_SENT)
+        ps_buffer_printf(&notes, "; nonce %" PRIu64, epoch_status.epoch_record.nonce);
     if (status == PS_OK)
         status = describe_sources(run, epoch, entry, &notes, error);
     ps_say(run, " %s\n", notes.size ? notes.data + 1 : "");
     ps_buffer_free(&notes);
-    ps_book_free(&book);
+    ps_epoch_status_free(&epoch_status);
     return status;
 }
 
-static ps_status show_epochs(ps_run_state *run, const ps_view *view, const uint32_t *epochs, size_t count,
-                             ps_error *error) {
+static ps_status show_epochs(ps_run_state *run, const ps_chain_state *chain, const uint32_t *epochs,
+                             size_t count, ps_error *error) {
     json_t *list = json_array();
     ps_json_set(run->json, "epochs", list);
     ps_say(run, count ? "\n   epoch  date        status          rows  hours with rows\n"
@@ -95,7 +95,7 @@ static ps_status show_epochs(ps_run_state *run, const ps_view *view, const uint3
     for (size_t i = 0; i < count; i++) {
         json_t *entry = json_object();
         ps_json_push(list, entry);
-        PS_TRY(show_epoch(run, view, epochs[i], entry, error));
+        PS_TRY(show_epoch(run, chain, epochs[i], entry, error));
         if (ps_given(run, PS_OPT_EPOCH))
             PS_TRY(ps_describe_play(run, epochs[i], entry, error));
     }
@@ -128,7 +128,7 @@ static void show_entry(void *context, const ps_journal_entry *entry) {
     free(detail);
 }
 
-static ps_status show(ps_run_state *run, ps_view *view, ps_error *error) {
+static ps_status show(ps_run_state *run, ps_chain_state *chain, ps_error *error) {
     uint32_t epoch = PS_NO_EPOCH;
     if (ps_given(run, PS_OPT_EPOCH))
         PS_TRY(ps_epoch_option(run, &epoch, error));
@@ -137,19 +137,19 @@ static ps_status show(ps_run_state *run, ps_view *view, ps_error *error) {
         ps_json_set(run->json, "audit", listing.list);
         return ps_journal_visit(run->store, show_entry, &listing, error);
     }
-    PS_TRY(ps_view_offline(run, view, error));
-    ps_check_reconciled(run, view);
-    if (view->origin != PS_FROM_NOWHERE) {
-        PS_TRY(ps_summarise_vault(run, view, error));
+    PS_TRY(ps_chain_state_offline(run, chain, error));
+    ps_check_reconciled(run, chain);
+    if (chain->origin != PS_FROM_NOWHERE) {
+        PS_TRY(ps_summarise_vault(run, chain, error));
     } else {
         ps_say(run, "The store %s has no vault state yet.\n", ps_store_option(run));
         ps_json_set(run->json, "vault", json_null());
     }
     if (ps_given(run, PS_OPT_EPOCH))
-        return show_epochs(run, view, &epoch, 1, error);
+        return show_epochs(run, chain, &epoch, 1, error);
     size_t count;
-    uint32_t *epochs = ps_books_epochs(run->store, &view->vault, &count);
-    ps_status status = show_epochs(run, view, epochs, count, error);
+    uint32_t *epochs = ps_store_known_epochs(run->store, &chain->vault, &count);
+    ps_status status = show_epochs(run, chain, epochs, count, error);
     free(epochs);
     return status;
 }
@@ -157,5 +157,5 @@ static ps_status show(ps_run_state *run, ps_view *view, ps_error *error) {
 ps_status ps_command_status(ps_run_state *run, ps_error *error) {
     run->is_answer = true;
     PS_TRY(ps_open_store(run, false, error));
-    return ps_with_view(run, show, error);
+    return ps_with_chain_state(run, show, error);
 }

@@ -13,22 +13,22 @@ static ps_status export_state(ps_run_state *run, const ps_vault *vault, ps_error
     return status;
 }
 
-static ps_status sync_and_tell(ps_run_state *run, ps_view *view, ps_error *error) {
+static ps_status sync_and_tell(ps_run_state *run, ps_chain_state *chain, ps_error *error) {
     PS_TRY(ps_open_store(run, true, error));
-    PS_TRY(ps_view_online(run, view, error));
+    PS_TRY(ps_chain_state_online(run, chain, error));
     if (ps_given(run, PS_OPT_EXPORT))
-        PS_TRY(export_state(run, &view->vault, error));
-    PS_TRY(ps_commit_view(run, view, error));
-    PS_TRY(ps_summarise_vault(run, view, error));
+        PS_TRY(export_state(run, &chain->vault, error));
+    PS_TRY(ps_commit_chain_state(run, chain, error));
+    PS_TRY(ps_summarise_vault(run, chain, error));
     uint64_t requests = ps_rpc_request_count(run->node.rpc);
     ps_say(run, "\nSynced %s in %s, %s Multicall3.\n",
-           ps_counted(view->settlement_count, "settled epoch").text, ps_counted(requests, "request").text,
+           ps_counted(chain->settlement_count, "settled epoch").text, ps_counted(requests, "request").text,
            run->node.has_multicall ? "with" : "without");
     ps_json_set(run->json, "requests", ps_json_count(requests));
-    ps_json_set(run->json, "settled_epochs", ps_json_count(view->settlement_count));
+    ps_json_set(run->json, "settled_epochs", ps_json_count(chain->settlement_count));
     return PS_OK;
 }
 
 ps_status ps_command_sync(ps_run_state *run, ps_error *error) {
-    return ps_with_view(run, sync_and_tell, error);
+    return ps_with_chain_state(run, sync_and_tell, error);
 }

@@ -81,9 +81,9 @@ ps_status ps_night_ingest(ps_night *night, ps_error *error) {
 }
 
 static ps_status check_epoch_inputs(ps_night *night, uint32_t epoch, uint64_t digest, ps_error *error) {
-    PS_TRY(ps_store_book(night->run->store, &night->view, epoch, &night->book, error));
+    PS_TRY(ps_store_epoch_status(night->run->store, &night->chain, epoch, &night->epoch_status, error));
     ps_sources sources = {0};
-    ps_status status = night->book.stage == PS_STAGE_OPEN
+    ps_status status = night->epoch_status.stage == PS_STAGE_OPEN
                            ? ps_store_sources(night->run->store, epoch, &sources, error)
                            : PS_OK;
     for (size_t i = 0; status == PS_OK && i < sources.count; i++)

@@ -31,7 +31,7 @@ static uint64_t earlier_success(const char *path) {
     return seconds;
 }
 
-static ps_status add_books(ps_night *night, ps_buffer *out, ps_error *error) {
+static ps_status add_ledger(ps_night *night, ps_buffer *out, ps_error *error) {
     uint64_t due_count = 0;
     for (uint32_t epoch = night->first_epoch; epoch < night->end_epoch; epoch++) {
         bool due;
@@ -41,14 +41,14 @@ static ps_status add_books(ps_night *night, ps_buffer *out, ps_error *error) {
     add_count(out, "epochs_due", "Epochs that are due, and neither settled nor skipped.", due_count);
     ps_ledger ledger;
     ps_ledger_init(&ledger);
-    ps_status status = ps_store_ledger(night->run->store, &night->view.vault, &ledger, error);
+    ps_status status = ps_store_ledger(night->run->store, &night->chain.vault, &ledger, error);
     add_gauge(out, "balance_wei", "The vault's balance.", ps_big_text(ledger.balance_wei).text);
     add_gauge(out, "reserved_wei", "Reserved for settled epochs.", ps_big_text(ledger.reserved_wei).text);
     add_gauge(out, "promised_wei", "Promised by frozen plans that are not settled.",
               ps_big_text(ledger.promised_wei).text);
     add_gauge(out, "free_wei", "Neither reserved nor promised.", ps_big_text(ledger.free_wei).text);
     add_count(out, "reconciled", "1 if reserved equals the unclaimed shares and dust.",
-              mpz_cmp(night->view.point.owed_wei, night->view.point.reserved_wei) == 0);
+              mpz_cmp(night->chain.point.owed_wei, night->chain.point.reserved_wei) == 0);
     ps_ledger_free(&ledger);
     return status;
 }
@@ -66,7 +66,7 @@ ps_status ps_night_write_metrics(ps_night *night, ps_status outcome, ps_error *e
     add_count(&text, "rows", "Rows that the last run read.", night->counts.rows);
     add_count(&text, "rejected_rows", "Rows that it rejected.", night->counts.rejected);
     add_count(&text, "failed_files", "Telemetry files that failed in it.", night->files_failed);
-    ps_status status = night->end_epoch ? add_books(night, &text, error) : PS_OK;
+    ps_status status = night->end_epoch ? add_ledger(night, &text, error) : PS_OK;
     if (status == PS_OK)
         status = ps_file_replace(path, ps_buffer_slice(&text), error);
     ps_buffer_free(&text);

@@ -4,11 +4,11 @@
 
 #include "cli/intake.h"
 #include "engine/plan/ledger.h"
-#include "store/records/books.h"
+#include "store/records/chain_state.h"
 
 typedef struct {
     ps_run_state *run;
-    ps_view view;
+    ps_chain_state chain;
     ps_rule rule;
     ps_payout payout;
     ps_intake intake;
@@ -16,9 +16,9 @@ typedef struct {
     size_t files_read;
     size_t files_failed;
     uint32_t first_epoch;
-    uint32_t end_epoch; /* Those before it are due, unless settled or skipped. */
-    ps_error worst;     /* The most serious thing that befell an epoch. */
-    ps_book book;       /* For whichever epoch is being looked at. */
+    uint32_t end_epoch;           /* Those before it are due, unless settled or skipped. */
+    ps_error worst;               /* The most serious thing that befell an epoch. */
+    ps_epoch_status epoch_status; /* For whichever epoch is being looked at. */
 } ps_night;
 
 /* Refuses changed input settings while an epoch that was read under the old ones is still to be frozen. */
@@ -27,9 +27,9 @@ ps_status ps_night_check_inputs(ps_night *night, ps_error *error);
  * fatal. */
 ps_status ps_night_ingest(ps_night *night, ps_error *error);
 
-/* Sets the first and the end epoch, from the view and the store. */
+/* Sets the first and the end epoch, from the chain state and the store. */
 ps_status ps_night_schedule(ps_night *night, ps_error *error);
-/* Loads the epoch's book, and says whether it is due. */
+/* Loads the epoch's status, and says whether it is due. */
 ps_status ps_night_is_due(ps_night *night, uint32_t epoch, bool *due, ps_error *error);
 /* PS_LATER, with the reason, while the epoch's telemetry is awaited; PS_NOTHING where no row starts in it. */
 ps_status ps_night_check_ready(ps_night *night, uint32_t epoch, ps_error *error);

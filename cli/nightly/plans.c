@@ -30,7 +30,7 @@ static ps_status wait_or_skip(ps_night *night, uint32_t epoch, ps_error *error) 
         return ps_fail(error, PS_LATER,
                        "it is not skipped while a telemetry file fails, which may be its own: %s",
                        cause.message);
-    if (night->view.vault.timestamp < skip_time(night, epoch))
+    if (night->chain.vault.timestamp < skip_time(night, epoch))
         return ps_fail(error, PS_LATER, "it waits until %s, and is then skipped: %s",
                        ps_time_text(skip_time(night, epoch)).text, cause.message);
     PS_TRY(ps_store_finish(night->run->store, record_skip(night, epoch, cause.message, error), error));
@@ -51,7 +51,7 @@ static ps_status plan_epoch(ps_night *night, uint32_t epoch, uint32_t sharing, c
                               : (ps_request){epoch,          run->genesis, &night->rule,
                                              &night->payout, NULL,         *weights ? &scores : NULL,
                                              sharing};
-    planning.view = &night->view;
+    planning.chain = &night->chain;
     planning.staged = &(ps_staged){0};
     planning.out = ps_option_or(run, PS_OPT_OUT, "out");
     planning.file_failed = night->files_failed > 0;
@@ -61,7 +61,7 @@ static ps_status plan_epoch(ps_night *night, uint32_t epoch, uint32_t sharing, c
                            ? ps_read_weights(weights, ps_configure_decimal(&run->settings), &scores, error)
                            : PS_OK;
     if (status == PS_OK)
-        status = ps_allow_for_daily_limit(&night->view, ps_planning_run(run, &planning, error), error);
+        status = ps_allow_for_daily_limit(&night->chain, ps_planning_run(run, &planning, error), error);
     if (status == PS_OK && !frozen) {
         ps_night_tell(night, epoch, "planned",
                       ps_phrase_of("%s ETH to %s, in %s", ps_eth_text(planning.plan.amount_wei).text,
@@ -82,11 +82,11 @@ static ps_status survey_epochs(ps_night *night, uint32_t *unfrozen, uint32_t *re
     for (uint32_t epoch = night->first_epoch; epoch < night->end_epoch; epoch++) {
         bool due;
         PS_TRY(ps_night_is_due(night, epoch, &due, error));
-        if (!due || night->book.has_plan)
+        if (!due || night->epoch_status.has_plan)
             continue;
         ps_status status = ps_night_check_ready(night, epoch, error);
         if (status == PS_NOTHING && !night->files_failed &&
-            night->view.vault.timestamp >= skip_time(night, epoch)) {
+            night->chain.vault.timestamp >= skip_time(night, epoch)) {
             PS_TRY(ps_night_absorb(night, epoch, wait_or_skip(night, epoch, error), error));
             continue;
         }
@@ -100,7 +100,7 @@ ps_status ps_night_plan_due(ps_night *night, ps_error *error) {
     uint32_t unfrozen = 0, ready = 0;
     PS_TRY(survey_epochs(night, &unfrozen, &ready, error));
     if (ready > 0 && ps_setting_flag(&night->run->settings, PS_NIGHTLY_HARVEST)) {
-        ps_status status = ps_send_harvest(night->run, &night->view, PS_NO_EPOCH, error);
+        ps_status status = ps_send_harvest(night->run, &night->chain, PS_NO_EPOCH, error);
         PS_TRY(ps_night_absorb(night, PS_NO_EPOCH, status, error));
         if (status == PS_LATER)
             return PS_OK;
@@ -108,7 +108,7 @@ ps_status ps_night_plan_due(ps_night *night, ps_error *error) {
     for (uint32_t epoch = night->first_epoch; epoch < night->end_epoch && unfrozen > 0; epoch++) {
         bool due;
         PS_TRY(ps_night_is_due(night, epoch, &due, error));
-        if (!due || night->book.has_plan)
+        if (!due || night->epoch_status.has_plan)
             continue;
         ps_status status = ps_night_check_ready(night, epoch, error);
         status = status == PS_OK ? plan_epoch(night, epoch, unfrozen, NULL, error) : status;

@@ -16,7 +16,7 @@ static ps_status store_schedule(ps_night *night, const ps_schedule *schedule, ps
 
 ps_status ps_night_schedule(ps_night *night, ps_error *error) {
     ps_run_state *run = night->run;
-    const ps_vault *vault = &night->view.vault;
+    const ps_vault *vault = &night->chain.vault;
     int64_t current = ps_epoch_at(run->genesis, vault->timestamp);
     int64_t end =
         ps_epoch_at(run->genesis,
@@ -40,9 +40,9 @@ ps_status ps_night_schedule(ps_night *night, ps_error *error) {
 }
 
 ps_status ps_night_is_due(ps_night *night, uint32_t epoch, bool *due, ps_error *error) {
-    PS_TRY(ps_store_book(night->run->store, &night->view, epoch, &night->book, error));
-    *due = epoch >= night->first_epoch && epoch < night->end_epoch && night->book.stage < PS_STAGE_SETTLED &&
-           night->book.stage != PS_STAGE_SKIPPED;
+    PS_TRY(ps_store_epoch_status(night->run->store, &night->chain, epoch, &night->epoch_status, error));
+    *due = epoch >= night->first_epoch && epoch < night->end_epoch &&
+           night->epoch_status.stage < PS_STAGE_SETTLED && night->epoch_status.stage != PS_STAGE_SKIPPED;
     return PS_OK;
 }
 

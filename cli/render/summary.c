@@ -8,7 +8,7 @@
 #include "engine/plan/amount.h"
 #include "output/bundle/manifest.h"
 #include "output/bundle/tables.h"
-#include "store/records/books.h"
+#include "store/records/chain_state.h"
 
 typedef struct {
     ps_game_tally pairs;
@@ -171,8 +171,8 @@ void ps_summarise_plan(ps_run_state *run, const ps_plan *plan, size_t most_games
     free(order);
 }
 
-ps_status ps_summarise_vault(ps_run_state *run, const ps_view *view, ps_error *error) {
-    const ps_vault *vault = &view->vault;
+ps_status ps_summarise_vault(ps_run_state *run, const ps_chain_state *chain, ps_error *error) {
+    const ps_vault *vault = &chain->vault;
     ps_ledger ledger;
     ps_ledger_init(&ledger);
     ps_status status = ps_store_ledger(run->store, vault, &ledger, error);
@@ -186,12 +186,12 @@ ps_status ps_summarise_vault(ps_run_state *run, const ps_view *view, ps_error *e
                               ps_address_text(vault->contract).text, "block", ps_json_count(vault->block),
                               "timestamp", (json_int_t)vault->timestamp, "paused", vault->paused);
     json_object_update_new(entry, ps_ledger_json(&ledger));
-    bool reconciled = mpz_cmp(view->point.owed_wei, view->point.reserved_wei) == 0;
-    if (view->point.block == vault->block && vault->block > 0) {
+    bool reconciled = mpz_cmp(chain->point.owed_wei, chain->point.reserved_wei) == 0;
+    if (chain->point.block == vault->block && vault->block > 0) {
         ps_say(run, "  Unclaimed shares and dust %s reserved.\n",
                reconciled ? "add up to" : "DO NOT ADD UP TO");
-        json_object_update_new(
-            entry, json_pack("{so sb}", "owed", ps_json_big(view->point.owed_wei), "reconciled", reconciled));
+        json_object_update_new(entry, json_pack("{so sb}", "owed", ps_json_big(chain->point.owed_wei),
+                                                "reconciled", reconciled));
     }
     ps_json_set(run->json, "vault", entry);
     ps_ledger_free(&ledger);

@@ -7,8 +7,8 @@
 
 /* Shows the `most_games` largest shares. */
 void ps_summarise_plan(ps_run_state *run, const ps_plan *plan, size_t most_games);
-/* The vault, how old this view of it is, and its ledger. */
-ps_status ps_summarise_vault(ps_run_state *run, const ps_view *view, ps_error *error);
+/* The vault, how old this chain state of it is, and its ledger. */
+ps_status ps_summarise_vault(ps_run_state *run, const ps_chain_state *chain, ps_error *error);
 /* One column for each ledger. `after` may be NULL. */
 void ps_say_ledger(ps_run_state *run, const ps_ledger *before, const ps_ledger *after);
 /* A game's title, safe for a terminal. */

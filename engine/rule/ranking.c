@@ -109,8 +109,8 @@ static void cut_and_cap(ps_ranking *ranking, const ps_rule *rule) {
 }
 
 static ps_outcome outcome_before_cut(const ps_ranked_game *game, const ps_rule *rule, const ps_vault *vault) {
-    ps_outcome standing = ps_game_standing(rule, vault, game->id);
-    return standing == PS_COUNTED && mpz_sgn(game->score) == 0 ? PS_NO_SCORE : standing;
+    ps_outcome before_minutes = ps_game_outcome(rule, vault, game->id);
+    return before_minutes == PS_COUNTED && mpz_sgn(game->score) == 0 ? PS_NO_SCORE : before_minutes;
 }
 
 void ps_rank_tally(ps_ranking *ranking, const ps_tally *tally, const ps_rule *rule, const ps_vault *vault) {

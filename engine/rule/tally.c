@@ -8,7 +8,7 @@
 
 typedef struct {
     ps_tallied_game game;
-    ps_outcome standing;
+    ps_outcome before_minutes;
     ps_address creator;
 } entry;
 
@@ -68,7 +68,7 @@ void ps_tally_add(ps_game_tally *sum, const ps_game_tally *part) {
     PS_ASSERT(!overflowed);
 }
 
-ps_outcome ps_game_standing(const ps_rule *rule, const ps_vault *vault, uint32_t id) {
+ps_outcome ps_game_outcome(const ps_rule *rule, const ps_vault *vault, uint32_t id) {
     const ps_game *game = ps_vault_game(vault, id);
     if (!game)
         return PS_UNREGISTERED;
@@ -89,8 +89,8 @@ static inline slot *slot_of(const ps_counter *counter, uint32_t id) {
 static void add_entry(ps_counter *counter, uint32_t id) {
     entry *fresh = PS_APPEND(counter->entries, counter->entry_count);
     fresh->game.id = id;
-    fresh->standing = ps_game_standing(counter->rule, counter->vault, id);
-    if (fresh->standing != PS_UNREGISTERED)
+    fresh->before_minutes = ps_game_outcome(counter->rule, counter->vault, id);
+    if (fresh->before_minutes != PS_UNREGISTERED)
         fresh->creator = ps_vault_game(counter->vault, id)->creator;
     size_t first = counter->entry_count - 1;
     if (4 * counter->entry_count > (size_t)1 << counter->slot_bits) {
@@ -168,7 +168,7 @@ void ps_counter_finish(ps_counter *counter, ps_tally *tally) {
     free_counter(counter);
 }
 
-static ps_outcome player_standing(const ps_rule *rule, ps_player player) {
+static ps_outcome player_outcome(const ps_rule *rule, ps_player player) {
     if (ps_player_list_has(&rule->excluded_players, player))
         return PS_EXCLUDED_PLAYER;
     if (rule->needs_eligibility && !ps_player_list_has(&rule->eligible_players, player))
@@ -176,12 +176,12 @@ static ps_outcome player_standing(const ps_rule *rule, ps_player player) {
     return PS_COUNTED;
 }
 
-static ps_outcome pair_outcome(const ps_rule *rule, const entry *game, ps_player player, ps_outcome standing,
-                               uint32_t minutes) {
-    if (game->standing != PS_COUNTED)
-        return game->standing;
-    if (standing != PS_COUNTED)
-        return standing;
+static ps_outcome pair_outcome(const ps_rule *rule, const entry *game, ps_player player,
+                               ps_outcome before_minutes, uint32_t minutes) {
+    if (game->before_minutes != PS_COUNTED)
+        return game->before_minutes;
+    if (before_minutes != PS_COUNTED)
+        return before_minutes;
     if (!rule->count_self_play && player.tag == PS_TAG_WALLET &&
         memcmp(player.bytes, game->creator.bytes, PS_WALLET_BYTES) == 0)
         return PS_SELF_PLAY;
@@ -200,12 +200,12 @@ static void count_play(void *context, const ps_play *play) {
         counter->pair_capacity = 2 * play->run_count;
         counter->pairs = ps_resize(counter->pairs, counter->pair_capacity, sizeof(ps_pair));
     }
-    ps_outcome standing = player_standing(counter->rule, play->player);
+    ps_outcome before_minutes = player_outcome(counter->rule, play->player);
     size_t count = 0;
     for (size_t at = 0; at < play->run_count;) {
         uint32_t game = play->runs[at].game, minutes = ps_play_next_game(play, &at);
         ps_outcome outcome =
-            pair_outcome(counter->rule, entry_of(counter, game), play->player, standing, minutes);
+            pair_outcome(counter->rule, entry_of(counter, game), play->player, before_minutes, minutes);
         counter->pairs[count++] = (ps_pair){game, (uint16_t)minutes, (uint16_t)outcome};
     }
     for (size_t i = 0; i < play->run_count; i++) {

@@ -67,7 +67,7 @@ typedef struct {
 } ps_pair_observer;
 
 /* PS_COUNTED, or why none of the game's play counts. */
-ps_outcome ps_game_standing(const ps_rule *rule, const ps_vault *vault, uint32_t id);
+ps_outcome ps_game_outcome(const ps_rule *rule, const ps_vault *vault, uint32_t id);
 
 /* Tallies one epoch's blocks. `observer` may be NULL. Free `tally->games`. */
 void ps_tally_epoch(ps_blocks *blocks, uint64_t seed, const ps_rule *rule, const ps_vault *vault,

@@ -53,25 +53,25 @@ PS_HOT void write_places(uint32_t *edges, uint32_t base, uint64_t bits) {
         bits = write_some(edges, base, bits, 4);
 }
 
-PS_HOT __m256i stencil_faults(const char *row, const ps_stencil *stencil, size_t at) {
-    return _mm256_subs_epu8(_mm256_sub_epi8(load_32(row + at), load_32(stencil->lowest + at)),
-                            load_32(stencil->spread + at));
+PS_HOT __m256i template_faults(const char *row, const ps_row_template *row_template, size_t at) {
+    return _mm256_subs_epu8(_mm256_sub_epi8(load_32(row + at), load_32(row_template->lowest + at)),
+                            load_32(row_template->spread + at));
 }
 
-PS_HOT bool fits_stencil(const char *row, const ps_stencil *stencil, size_t reach) {
-    __m256i faults =
-        _mm256_or_si256(_mm256_or_si256(stencil_faults(row, stencil, 0), stencil_faults(row, stencil, 32)),
-                        stencil_faults(row, stencil, 64));
+PS_HOT bool fits_template(const char *row, const ps_row_template *row_template, size_t reach) {
+    __m256i faults = _mm256_or_si256(
+        _mm256_or_si256(template_faults(row, row_template, 0), template_faults(row, row_template, 32)),
+        template_faults(row, row_template, 64));
     for (size_t at = 96; at < reach; at += 32)
-        faults = _mm256_or_si256(faults, stencil_faults(row, stencil, at));
+        faults = _mm256_or_si256(faults, template_faults(row, row_template, at));
     return _mm256_testz_si256(faults, faults);
 }
 
-PS_HOT sightings note_leap_faults(sightings seen, const char *row, const ps_stencil *stencil, size_t at,
-                                  uint64_t free_bytes) {
+PS_HOT sightings note_leap_faults(sightings seen, const char *row, const ps_row_template *row_template,
+                                  size_t at, uint64_t free_bytes) {
     const uint64_t backslashes = block_equals(load_block(row + at), '\\') & free_bytes;
     const __m256i faults =
-        _mm256_or_si256(stencil_faults(row, stencil, at), stencil_faults(row, stencil, at + 32));
+        _mm256_or_si256(template_faults(row, row_template, at), template_faults(row, row_template, at + 32));
     return _mm256_or_si256(_mm256_or_si256(seen, faults), _mm256_set1_epi64x((long long)backslashes));
 }
 
@@ -90,26 +90,28 @@ PS_HOT __m256i spread_word(const char *at) {
     return _mm256_set1_epi64x((long long)load_word(at));
 }
 
-PS_HOT __m256i weigh_digits(const row_reader *reader, const ps_stencil *stencil, __m256i values, size_t at) {
-    return _mm256_madd_epi16(_mm256_maddubs_epi16(values, load_32(stencil->weights + at)),
+PS_HOT __m256i weigh_digits(const row_reader *reader, const ps_row_template *row_template, __m256i values,
+                            size_t at) {
+    return _mm256_madd_epi16(_mm256_maddubs_epi16(values, load_32(row_template->weights + at)),
                              load_32(reader->by_pair + at / 8));
 }
 
 PS_HOT hex_faults read_row(const row_reader *reader, hex_faults faults, const char *row,
-                           const ps_stencil *stencil, size_t reach, bool is_text, ps_mark *mark,
+                           const ps_row_template *row_template, size_t reach, bool is_text, ps_mark *mark,
                            ps_row_time *time) {
     (void)reach;
-    const char *player = row + stencil->player_at;
+    const char *player = row + row_template->player_at;
     const bool is_wallet = !is_text && !reader->is_uuid;
     const __m256i words = _mm256_blend_epi32(
-        _mm256_blend_epi32(spread_word(row + stencil->words_at[PS_TIME_DIGITS]),
-                           spread_word(row + stencil->words_at[PS_DURATION_DIGITS]), 0x0C),
-        _mm256_blend_epi32(spread_word(row + stencil->words_at[PS_GAME_DIGITS]), spread_word(player), 0xC0),
+        _mm256_blend_epi32(spread_word(row + row_template->words_at[PS_TIME_DIGITS]),
+                           spread_word(row + row_template->words_at[PS_DURATION_DIGITS]), 0x0C),
+        _mm256_blend_epi32(spread_word(row + row_template->words_at[PS_GAME_DIGITS]), spread_word(player),
+                           0xC0),
         0xF0);
     const __m256i low = is_text ? _mm256_and_si256(words, splat(15)) : hex_values(words);
     const __m256i high = is_wallet ? hex_values(load_32(player + 8)) : _mm256_setzero_si256();
-    const __m256i halves =
-        _mm256_packus_epi32(weigh_digits(reader, stencil, low, 0), weigh_digits(reader, stencil, high, 32));
+    const __m256i halves = _mm256_packus_epi32(weigh_digits(reader, row_template, low, 0),
+                                               weigh_digits(reader, row_template, high, 32));
     store_row(reader, _mm256_permute4x64_epi64(halves, 0xD8), mark, time);
     if (is_wallet)
         return (block){_mm256_or_si256(faults.low, low), _mm256_or_si256(faults.high, high)};

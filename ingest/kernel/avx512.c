@@ -62,22 +62,22 @@ PS_HOT void write_places(uint32_t *edges, uint32_t base, uint64_t bits) {
     }
 }
 
-PS_HOT __mmask64 block_faults(const char *row, const ps_stencil *stencil, size_t at) {
+PS_HOT __mmask64 block_faults(const char *row, const ps_row_template *row_template, size_t at) {
     return _mm512_cmpgt_epu8_mask(
-        _mm512_sub_epi8(load_block(row + at), _mm512_loadu_si512(stencil->lowest + at)),
-        _mm512_loadu_si512(stencil->spread + at));
+        _mm512_sub_epi8(load_block(row + at), _mm512_loadu_si512(row_template->lowest + at)),
+        _mm512_loadu_si512(row_template->spread + at));
 }
 
-PS_HOT bool fits_stencil(const char *row, const ps_stencil *stencil, size_t reach) {
-    return _kortestz_mask64_u8(block_faults(row, stencil, 0), block_faults(row, stencil, 64)) &&
+PS_HOT bool fits_template(const char *row, const ps_row_template *row_template, size_t reach) {
+    return _kortestz_mask64_u8(block_faults(row, row_template, 0), block_faults(row, row_template, 64)) &&
            (reach <= 128 ||
-            _kortestz_mask64_u8(block_faults(row, stencil, 128), block_faults(row, stencil, 192)));
+            _kortestz_mask64_u8(block_faults(row, row_template, 128), block_faults(row, row_template, 192)));
 }
 
-PS_HOT sightings note_leap_faults(sightings seen, const char *row, const ps_stencil *stencil, size_t at,
-                                  uint64_t free_bytes) {
+PS_HOT sightings note_leap_faults(sightings seen, const char *row, const ps_row_template *row_template,
+                                  size_t at, uint64_t free_bytes) {
     const sightings faults =
-        _kor_mask64(block_faults(row, stencil, at),
+        _kor_mask64(block_faults(row, row_template, at),
                     _mm512_mask_cmpeq_epi8_mask(free_bytes, load_block(row + at), _mm512_set1_epi8('\\')));
     return at == 0 ? faults : _kor_mask64(seen, faults);
 }
@@ -104,16 +104,16 @@ PS_HOT block look_up_hex(block text) {
 }
 
 PS_HOT hex_faults read_row(const row_reader *reader, hex_faults faults, const char *row,
-                           const ps_stencil *stencil, size_t reach, bool is_text, ps_mark *mark,
+                           const ps_row_template *row_template, size_t reach, bool is_text, ps_mark *mark,
                            ps_row_time *time) {
-    const block places = _mm512_loadu_si512(stencil->places);
+    const block places = _mm512_loadu_si512(row_template->places);
     block digits = _mm512_permutex2var_epi8(load_block(row), places, load_block(row + 64));
     if (reach > 128)
         digits = _mm512_mask_blend_epi8(
             _mm512_movepi8_mask(places), digits,
             _mm512_permutex2var_epi8(load_block(row + 128), places, load_block(row + 192)));
     const block values = look_up_hex(digits),
-                pairs = _mm512_maddubs_epi16(values, _mm512_loadu_si512(stencil->weights));
+                pairs = _mm512_maddubs_epi16(values, _mm512_loadu_si512(row_template->weights));
     const block fours = _mm512_madd_epi16(pairs, _mm512_loadu_si512(reader->by_pair));
     const block low_halves = _mm512_set_epi64(0, 0, 0, 0, 0x3D3C393835343130, 0x2D2C292825242120,
                                               0x1D1C191815141110, 0x0D0C090805040100);

@@ -1,9 +1,9 @@
-/* Narrows a stencil to the usual forms of its row's cells, and notes where their digits lie. */
+/* Narrows a template to the usual forms of its row's cells, and notes where their digits lie. */
 
 typedef struct {
     const ps_parser *parser;
     const char *row;
-    ps_stencil *stencil;
+    ps_row_template *row_template;
 } cutter;
 
 static plain_cell first_cell(const ps_parser *parser, size_t field) {
@@ -12,7 +12,7 @@ static plain_cell first_cell(const ps_parser *parser, size_t field) {
 }
 
 static void narrow(cutter cut, const char *at, uint8_t lowest, uint8_t highest) {
-    ps_stencil_narrow(cut.stencil, cut.row, (size_t)(at - cut.row), lowest, highest);
+    ps_template_narrow(cut.row_template, cut.row, (size_t)(at - cut.row), lowest, highest);
 }
 
 static void fix(cutter cut, const char *at, size_t size) {
@@ -21,8 +21,8 @@ static void fix(cutter cut, const char *at, size_t size) {
 }
 
 static void place_digit(cutter cut, size_t digit, const char *at, uint8_t weight) {
-    cut.stencil->places[digit] = (uint8_t)(at - cut.row);
-    cut.stencil->weights[digit] = weight;
+    cut.row_template->places[digit] = (uint8_t)(at - cut.row);
+    cut.row_template->weights[digit] = weight;
 }
 
 static bool cut_time(cutter cut, ps_row_form *form) {
@@ -34,11 +34,11 @@ static bool cut_time(cutter cut, ps_row_form *form) {
     for (size_t i = 0; i < raw.size; i++)
         narrow(cut, raw.data + i, (uint8_t)pattern.text[i], (uint8_t)(pattern.text[i] + pattern.limits[i]));
     const char *digits = raw.data + pattern.digits_at;
-    memset(cut.stencil->places, (int)(digits - cut.row), sizeof cut.stencil->places);
+    memset(cut.row_template->places, (int)(digits - cut.row), sizeof cut.row_template->places);
     for (size_t i = 0; i < 8; i++)
         if (!pattern.is_clock || clock_weights[i])
             place_digit(cut, i, digits + i, pattern.is_clock ? clock_weights[i] : i % 2 ? 1 : 10);
-    cut.stencil->words_at[PS_TIME_DIGITS] = (int16_t)(digits - cut.row);
+    cut.row_template->words_at[PS_TIME_DIGITS] = (int16_t)(digits - cut.row);
     form->time_base = pattern.base;
     form->is_clock = pattern.is_clock;
     return true;
@@ -51,7 +51,7 @@ static bool cut_number(cutter cut, plain_cell cell, size_t number) {
         narrow(cut, cell.at + i, '0', '9');
         place_digit(cut, digit, cell.at + i, digit % 2 ? 1 : 10);
     }
-    cut.stencil->words_at[number] = (int16_t)(cell.at + cell.size - 8 - cut.row);
+    cut.row_template->words_at[number] = (int16_t)(cell.at + cell.size - 8 - cut.row);
     return true;
 }
 
@@ -94,13 +94,14 @@ static bool cut_player(cutter cut, ps_row_form *form) {
     } else {
         return false;
     }
-    cut.stencil->player_at = (uint8_t)(cell.at - cut.row);
-    cut.stencil->player_size = (uint8_t)cell.size;
+    cut.row_template->player_at = (uint8_t)(cell.at - cut.row);
+    cut.row_template->player_size = (uint8_t)cell.size;
     return true;
 }
 
-static bool cut_stencil(const ps_parser *parser, ps_slice row, ps_stencil *stencil, ps_row_form *form) {
-    const cutter cut = {parser, row.data, stencil};
+static bool cut_template(const ps_parser *parser, ps_slice row, ps_row_template *row_template,
+                         ps_row_form *form) {
+    const cutter cut = {parser, row.data, row_template};
     const plain_cell event = first_cell(parser, PS_EVENT), duration = first_cell(parser, PS_DURATION);
     fix(cut, event.at, event.size);
     form->has_duration = duration.size > 0;

@@ -3,28 +3,29 @@
 
 /* The loops that take shortcuts stop at the first row that needs cell.c, and return it. With no call inside
  * them, the compiler keeps their constants in registers. */
-PS_HOT size_t usual_times(ps_parser *parser, size_t row, bool dressed) {
+PS_HOT size_t usual_times(ps_parser *parser, size_t row, bool may_be_quoted) {
     const char *text = parser->text;
     const ps_column column = parser->columns[PS_TIME];
     const size_t count = parser->count;
-    while (row < count && iso_time(parser->days, cell_at(text, column, row, dressed), &parser->times[row]))
+    while (row < count &&
+           iso_time(parser->days, cell_at(text, column, row, may_be_quoted), &parser->times[row]))
         row++;
-    while (row < count && unix_time(cell_at(text, column, row, dressed), &parser->times[row]))
+    while (row < count && unix_time(cell_at(text, column, row, may_be_quoted), &parser->times[row]))
         row++;
     return row;
 }
 
-PS_HOT size_t usual_players(ps_parser *parser, size_t row, bool dressed) {
+PS_HOT size_t usual_players(ps_parser *parser, size_t row, bool may_be_quoted) {
     const char *text = parser->text;
     const ps_column column = parser->columns[PS_PLAYER];
     const size_t count = parser->count;
-    while (row < count && wallet_player(cell_at(text, column, row, dressed), &parser->marks[row]))
+    while (row < count && wallet_player(cell_at(text, column, row, may_be_quoted), &parser->marks[row]))
         row++;
-    while (row < count && uuid_player(cell_at(text, column, row, dressed), &parser->marks[row]))
+    while (row < count && uuid_player(cell_at(text, column, row, may_be_quoted), &parser->marks[row]))
         row++;
     size_t longest = 0;
     for (; row < count; row++) {
-        plain_cell cell = cell_at(text, column, row, dressed);
+        plain_cell cell = cell_at(text, column, row, may_be_quoted);
         ps_mark *mark = &parser->marks[row];
         if (cell.size >= 36 && (wallet_player(cell, mark) || uuid_player(cell, mark)))
             continue;
@@ -39,7 +40,7 @@ PS_HOT size_t usual_players(ps_parser *parser, size_t row, bool dressed) {
 
 /* Each loop is compiled twice, so that bare cells pay nothing for quoted ones. */
 #define FOR_COLUMN(function, field, row) \
-    (parser->columns[field].dressed ? function(parser, row, true) : function(parser, row, false))
+    (parser->columns[field].may_be_quoted ? function(parser, row, true) : function(parser, row, false))
 
 APART size_t next_unusual_time(ps_parser *parser, size_t row) {
     return FOR_COLUMN(usual_times, PS_TIME, row);
@@ -51,11 +52,11 @@ APART size_t next_unusual_player(ps_parser *parser, size_t row) {
 
 /* Returns the bits of all the numbers, ORed. */
 PS_HOT uint32_t convert_column(const char *text, ps_column column, size_t count, uint32_t *numbers,
-                               bool dressed) {
+                               bool may_be_quoted) {
     uint64_t words[PS_BATCH_ROWS + 4], sizes[PS_BATCH_ROWS + 4];
 #pragma GCC unroll 8
     for (size_t row = 0; row < count; row++, column.edges += column.stride) {
-        plain_cell cell = cell_at(text, column, 0, dressed);
+        plain_cell cell = cell_at(text, column, 0, may_be_quoted);
         words[row] = load_word(cell.at + cell.size - 8);
         sizes[row] = cell.size;
     }
@@ -75,9 +76,9 @@ PS_HOT uint32_t convert_column(const char *text, ps_column column, size_t count,
  * NOT_A_NUMBER. Numbers are mostly bare, even where other cells are quoted. */
 APART bool read_numbers(const ps_parser *parser, size_t field, uint32_t *numbers) {
     const ps_column column = parser->columns[field];
-    if (!column.dressed || ps_is_digit(parser->text[ps_span_at(&column, 0).after - 1])) {
+    if (!column.may_be_quoted || ps_is_digit(parser->text[ps_span_at(&column, 0).after - 1])) {
         bool all_read = convert_column(parser->text, column, parser->count, numbers, false) != NOT_A_NUMBER;
-        if (all_read || !column.dressed)
+        if (all_read || !column.may_be_quoted)
             return all_read;
     }
     return convert_column(parser->text, column, parser->count, numbers, true) != NOT_A_NUMBER;

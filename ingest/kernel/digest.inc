@@ -59,8 +59,7 @@ PS_HOT void scramble(stripe_sums *sums, const char *secret) {
 
 static uint64_t merge_sums(const uint64_t sums[8], const char *secret, uint64_t hash) {
     for (size_t i = 0; i < 8; i += 2)
-        hash +=
-            ps_fold_multiply(sums[i] ^ ps_lane_word(secret, i), sums[i + 1] ^ ps_lane_word(secret, i + 1));
+        hash += ps_fold_multiply(sums[i] ^ ps_word_at(secret, i), sums[i + 1] ^ ps_word_at(secret, i + 1));
     hash = (hash ^ hash >> 37) * 0x165667919E3779F9U;
     return hash ^ hash >> 32;
 }

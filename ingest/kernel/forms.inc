@@ -6,10 +6,10 @@ typedef struct {
     bool quoted;
 } plain_cell;
 
-PS_HOT plain_cell cell_at(const char *text, ps_column column, size_t row, bool dressed) {
+PS_HOT plain_cell cell_at(const char *text, ps_column column, size_t row, bool may_be_quoted) {
     ps_span span = ps_span_at(&column, row);
     plain_cell cell = {text + span.before + 1, span.after - span.before - 1, false};
-    if (dressed && cell.size >= 2) {
+    if (may_be_quoted && cell.size >= 2) {
         if (cell.at[cell.size - 1] == '\r')
             cell.size--;
         if (cell.at[0] == '"' && cell.at[cell.size - 1] == '"' && cell.size >= 2)
@@ -52,7 +52,7 @@ typedef struct {
 
 PS_HOT bool learn_time(const ps_parser *parser, ps_slice raw, time_pattern *pattern) {
     const ps_column column = parser->columns[PS_TIME];
-    const plain_cell cell = cell_at(parser->text, column, 0, column.dressed);
+    const plain_cell cell = cell_at(parser->text, column, 0, column.may_be_quoted);
     const size_t lead = (size_t)(cell.at - raw.data);
     int64_t time;
     pattern->is_clock = iso_time(parser->days, cell, &time);

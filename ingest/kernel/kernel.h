@@ -5,11 +5,11 @@
 #define PS_INGEST_KERNEL_KERNEL_H
 
 #include "aggregate/marks/cache.h"
-#include "ingest/text/stencil/stencil.h"
+#include "ingest/text/template/row_template.h"
 
 struct ps_parser;
 
-enum { PS_SHAPE_ROWS = 64 };
+enum { PS_MATCH_ROWS = 64 };
 
 /* Set in the edge that ends a cell with text after its closing quote. */
 #define PS_MALFORMED_CELL 0x80000000U
@@ -57,18 +57,19 @@ typedef struct ps_kernel {
     /* The quote that closes a JSON string, from just inside it; NULL if the string is not valid. */
     const char *(*string_end)(const char *at);
     /* Finds the fields of some JSON rows of the batch, one for each bit, counted from `first`. Returns those
-     * that matched a shape. */
-    uint64_t (*match_shapes)(struct ps_parser *parser, size_t first, uint64_t rows);
+     * that the automaton accepts. */
+    uint64_t (*match_automaton)(struct ps_parser *parser, size_t first, uint64_t rows);
     /* Fills the times, durations, and the marks' players and games, of a batch that is not empty. */
     void (*decode)(struct ps_parser *parser);
-    /* Completes the stencil of the row that was the whole of the last batch. False if a cell's form is
+    /* Completes the template of the row that was the whole of the last batch. False if a cell's form is
      * unusual. */
-    bool (*cut_stencil)(const struct ps_parser *parser, ps_slice row, ps_stencil *stencil, ps_row_form *form);
-    size_t (*stencil_key)(const ps_stencils *stencils, ps_slice row);
+    bool (*cut_template)(const struct ps_parser *parser, ps_slice row, ps_row_template *row_template,
+                         ps_row_form *form);
+    size_t (*template_key)(const ps_row_templates *templates, ps_slice row);
     /* Fills the marks and row times from those of the piece's lines `first` to `last`, at most a batch, that
-     * fit a stencil. Lists the others, and returns their count; SIZE_MAX if a player was not in hex after
+     * fit a template. Lists the others, and returns their count; SIZE_MAX if a player was not in hex after
      * all. */
-    size_t (*read_stenciled)(struct ps_parser *parser, uint32_t first, uint32_t last, uint32_t *misfits);
+    size_t (*read_templated)(struct ps_parser *parser, uint32_t first, uint32_t last, uint32_t *misfits);
     /* From the row times. */
     void (*find_minutes)(const struct ps_parser *parser, size_t count, ps_batch_minutes *minutes);
     ps_absorber *absorb;

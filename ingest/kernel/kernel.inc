@@ -15,7 +15,7 @@
 #include "ingest/kernel/match.inc"
 #include "ingest/kernel/minutes.inc"
 #include "ingest/kernel/scan.inc"
-#include "ingest/kernel/stenciled.inc"
+#include "ingest/kernel/templated.inc"
 
 const ps_kernel KERNEL = {
     .name = KERNEL_NAME,
@@ -23,11 +23,11 @@ const ps_kernel KERNEL = {
     .scan_unquoted_lines = scan_unquoted_lines,
     .count = count_byte,
     .string_end = string_end,
-    .match_shapes = match_shapes,
+    .match_automaton = match_automaton,
     .decode = decode,
-    .cut_stencil = cut_stencil,
-    .stencil_key = stencil_key,
-    .read_stenciled = read_stenciled,
+    .cut_template = cut_template,
+    .template_key = template_key,
+    .read_templated = read_templated,
     .find_minutes = find_minutes,
     .absorb = absorb_records,
     .digest = digest_bytes,

@@ -1,5 +1,5 @@
-/* Matches JSON rows against the shapes of earlier ones. Up to 64 rows go through each step together, so that
- * none waits for the end of its last value, and no branch depends on which keys a row has.
+/* Matches JSON rows against the automaton of earlier ones. Up to 64 rows go through each step together, so
+ * that none waits for the end of its last value, and no branch depends on which keys a row has.
  *
  * A row ends in a control byte, which is in no valid value, and in no literal but as its last byte. So
  * nothing here can run past it. */
@@ -54,7 +54,7 @@ typedef struct {
 #define CALL_FOR_ROWS(rows, function, ...)                                           \
     do {                                                                             \
         if ((rows) == UINT64_MAX) {                                                  \
-            _Pragma("GCC unroll 4") for (size_t row = 0; row < PS_SHAPE_ROWS; row++) \
+            _Pragma("GCC unroll 4") for (size_t row = 0; row < PS_MATCH_ROWS; row++) \
                 function(__VA_ARGS__, row);                                          \
         } else {                                                                     \
             FOR_EACH_ROW (row, rows)                                                 \
@@ -127,7 +127,7 @@ PS_HOT uint64_t take_values(row_group group, const ps_step *step, uint64_t rows,
 APART uint64_t take_usual_values(const row_group *shared, const ps_step *step, uint64_t rows,
                                  bool has_literal) {
     const row_group group = *shared;
-    if (step->kind == PS_SHAPE_STRING)
+    if (step->kind == PS_VALUE_STRING)
         return has_literal ? take_values(group, step, rows, true, true)
                            : take_values(group, step, rows, false, true);
     return has_literal ? take_values(group, step, rows, true, false)
@@ -135,7 +135,7 @@ APART uint64_t take_usual_values(const row_group *shared, const ps_step *step, u
 }
 
 static bool take_unusual(row_group group, const ps_step *step, size_t row) {
-    const uint32_t quote = step->kind == PS_SHAPE_STRING, start = group.places[row] + step->size;
+    const uint32_t quote = step->kind == PS_VALUE_STRING, start = group.places[row] + step->size;
     if (differences(group.text + group.places[row], step->head) & step->head_mask)
         return false;
     const char *end = quote ? find_string_end(group.text + start) : ps_json_bare_end(group.text + start);
@@ -150,7 +150,7 @@ static bool take_unusual(row_group group, const ps_step *step, size_t row) {
 /* One leap for many rows. */
 typedef struct {
     const ps_leap *leap;
-    uint64_t free_bytes[PS_STENCIL_BYTES / 64];
+    uint64_t free_bytes[PS_TEMPLATE_BYTES / 64];
     size_t blocks;
     uint32_t size;
     bool has_fields;
@@ -198,7 +198,7 @@ APART uint64_t take_leap(const row_group *shared, const ps_leap *leap, uint64_t 
 
 /* The states at which rows wait. */
 typedef struct {
-    ps_state *states[PS_SHAPE_ROWS];
+    ps_state *states[PS_MATCH_ROWS];
     size_t count;
     uint64_t ended;
 } agenda;
@@ -233,10 +233,10 @@ static uint64_t take_step(const row_group *group, agenda *open, const ps_step *s
     if (leapt)
         send_rows(open, step->leap->to, leapt);
     rows &= ~leapt;
-    const bool has_literal = sorted || step->size > PS_STEP_HEAD_BYTES || step->kind == PS_SHAPE_END;
+    const bool has_literal = sorted || step->size > PS_STEP_HEAD_BYTES || step->kind == PS_VALUE_END;
     if (has_literal && !sorted)
         rows = rows_with_literal(group, step, rows);
-    if (rows && step->kind != PS_SHAPE_END) {
+    if (rows && step->kind != PS_VALUE_END) {
         FOR_EACH_ROW (row, take_usual_values(group, step, rows, has_literal))
             rows ^= (uint64_t)!take_unusual(*group, step, row) << row;
     }
@@ -244,15 +244,15 @@ static uint64_t take_step(const row_group *group, agenda *open, const ps_step *s
     return leapt | rows;
 }
 
-static uint64_t match_shapes(ps_parser *parser, size_t first, uint64_t rows) {
-    uint32_t places[PS_SHAPE_ROWS];
+static uint64_t match_automaton(ps_parser *parser, size_t first, uint64_t rows) {
+    uint32_t places[PS_MATCH_ROWS];
     const row_group group = {parser->text, parser->ahead, parser->spans + first, places};
     agenda open;
     open.count = open.ended = 0;
     FOR_EACH_ROW (row, rows)
         places[row] = group.spans[row][PS_WHOLE_ROW].before + 1;
-    if (parser->shapes.step_count > 0)
-        send_rows(&open, parser->shapes.states, rows);
+    if (parser->automaton.step_count > 0)
+        send_rows(&open, parser->automaton.states, rows);
     while (open.count > 0) {
         ps_state *state = next_state(&open);
         uint64_t left = state->waiting;

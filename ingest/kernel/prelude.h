@@ -12,12 +12,12 @@
  * - plain_string_bytes: how many of 64 bytes come before the first such stop.
  * - literal_head, load_head, has_head: the first so many of 32 bytes, as a mask gives them, and whether a
  * text starts so.
- * - note_leap_faults: sights any of 64 bytes that is outside a stencil's ranges, or is free and a backslash.
+ * - note_leap_faults: sights any of 64 bytes that is outside a template's ranges, or is free and a backslash.
  * - clock_seconds: the second of the day, for a time that matches a memo; else 86,400 or more.
  * - convert_numbers: four words that each end in 1 to 8 digits; NOT_A_NUMBER for any other.
  * - decode_wallet, decode_uuid: 40 hex digits, or the 36 bytes of a UUID, to a key's bytes.
  * - hex_faults, no_faults, were_hex: what was wrong with the digits of many players, gathered.
- * - fits_stencil: whether a row's first `reach` bytes, or more, are within a stencil's ranges.
+ * - fits_template: whether a row's first `reach` bytes, or more, are within a template's ranges.
  * - row_reader, start_rows, read_row: a row that fits, to its time, and its mark's game and key. A text
  * player is left out.
  *
@@ -32,7 +32,7 @@
 #ifndef PS_INGEST_KERNEL_PRELUDE_H
 #define PS_INGEST_KERNEL_PRELUDE_H
 
-#include "aggregate/marks/lane.h"
+#include "aggregate/marks/width_class.h"
 #include "base/memory.h"
 #include "ingest/rows/cell.h"
 #include "ingest/text/json/syntax.h"
@@ -49,7 +49,7 @@
 enum { BEFORE_WALLET = 2 * offsetof(ps_mark, key) };
 
 PS_HOT uint64_t load_word(const char *at) {
-    return ps_lane_word(at, 0);
+    return ps_word_at(at, 0);
 }
 
 PS_HOT uint64_t repeated(char byte) {

@@ -9,7 +9,7 @@ PS_HOT uint64_t record_hash(const char *record, size_t width, uint64_t factor) {
     uint64_t hash = factor;
 #pragma GCC unroll 7
     for (size_t i = 1; i < width / 8; i++)
-        hash = _mm_crc32_u64(hash, ps_lane_word(record, i));
+        hash = _mm_crc32_u64(hash, ps_word_at(record, i));
     return hash;
 }
 

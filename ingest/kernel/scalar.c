@@ -115,22 +115,23 @@ PS_HOT size_t plain_string_bytes(const char *at) {
     return 64;
 }
 
-PS_HOT sightings note_outside(sightings seen, const char *row, const ps_stencil *stencil, size_t from,
-                              size_t to) {
+PS_HOT sightings note_outside(sightings seen, const char *row, const ps_row_template *row_template,
+                              size_t from, size_t to) {
     for (size_t at = from; at < to; at += 16)
-        seen |= (words_2)(load_16(row + at) - load_16(stencil->lowest + at) > load_16(stencil->spread + at));
+        seen |= (words_2)(load_16(row + at) - load_16(row_template->lowest + at) >
+                          load_16(row_template->spread + at));
     return seen;
 }
 
-PS_HOT sightings note_leap_faults(sightings seen, const char *row, const ps_stencil *stencil, size_t at,
-                                  uint64_t free_bytes) {
+PS_HOT sightings note_leap_faults(sightings seen, const char *row, const ps_row_template *row_template,
+                                  size_t at, uint64_t free_bytes) {
     if (any_sighted(note_byte((sightings){0}, row + at, '\\')))
         seen[0] |= block_equals(row + at, '\\') & free_bytes;
-    return note_outside(seen, row, stencil, at, at + 64);
+    return note_outside(seen, row, row_template, at, at + 64);
 }
 
-PS_HOT bool fits_stencil(const char *row, const ps_stencil *stencil, size_t reach) {
-    return !any_sighted(note_outside((sightings){0}, row, stencil, 0, reach));
+PS_HOT bool fits_template(const char *row, const ps_row_template *row_template, size_t reach) {
+    return !any_sighted(note_outside((sightings){0}, row, row_template, 0, reach));
 }
 
 PS_HOT uint32_t clock_seconds(const char *time, const ps_day_memo *memo) {
@@ -174,24 +175,24 @@ PS_HOT row_reader start_rows(ps_row_form form) {
     return form;
 }
 
-PS_HOT uint32_t stenciled_number(const char *row, const ps_stencil *stencil, size_t number) {
+PS_HOT uint32_t templated_number(const char *row, const ps_row_template *row_template, size_t number) {
     /* Each weight is 0, 1 or 10. */
-    const uint64_t weights = ps_lane_word(stencil->weights, number);
-    return number_of(load_word(row + stencil->words_at[number]) &
+    const uint64_t weights = ps_word_at(row_template->weights, number);
+    return number_of(load_word(row + row_template->words_at[number]) &
                      ((weights | weights >> 1) & repeated(1)) * 15);
 }
 
 PS_HOT hex_faults read_row(const row_reader *form, hex_faults faults, const char *row,
-                           const ps_stencil *stencil, size_t reach, bool is_text, ps_mark *mark,
+                           const ps_row_template *row_template, size_t reach, bool is_text, ps_mark *mark,
                            ps_row_time *time) {
     (void)reach;
-    const char *player = row + stencil->player_at;
-    const uint32_t digits = stenciled_number(row, stencil, PS_TIME_DIGITS);
+    const char *player = row + row_template->player_at;
+    const uint32_t digits = templated_number(row, row_template, PS_TIME_DIGITS);
     /* A clock's colons were read as zeros. */
     time->seconds =
         form->is_clock ? digits / 1000000 * 3600 + digits / 1000 % 100 * 60 + digits % 100 : digits;
-    time->duration = stenciled_number(row, stencil, PS_DURATION_DIGITS);
-    *mark = (ps_mark){.game = stenciled_number(row, stencil, PS_GAME_DIGITS)};
+    time->duration = templated_number(row, row_template, PS_DURATION_DIGITS);
+    *mark = (ps_mark){.game = templated_number(row, row_template, PS_GAME_DIGITS)};
     if (is_text)
         return faults;
     return !(form->player_tag == PS_TAG_UUID ? decode_uuid(player, mark->key)

@@ -76,7 +76,7 @@ PS_HOT bool gather_wallets(ps_parser *parser, ps_slice first, size_t lead, size_
 APART bool uniform_wallets(ps_parser *parser) {
     const ps_column column = parser->columns[PS_PLAYER];
     const ps_slice raw = ps_span_text(parser, ps_span_at(&column, 0));
-    const plain_cell cell = cell_at(parser->text, column, 0, column.dressed);
+    const plain_cell cell = cell_at(parser->text, column, 0, column.may_be_quoted);
     if (!wallet_player(cell, parser->marks))
         return false;
     return raw.size == cell.size

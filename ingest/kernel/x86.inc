@@ -160,7 +160,7 @@ PS_HOT bool decode_uuid(const char *text, uint8_t key[PS_MARK_KEY_BYTES]) {
     return all_nibbles(values) && (bits_of(_mm256_cmpeq_epi8(load_32(text), splat('-'))) & dashes) == dashes;
 }
 
-/* A row's digits are weighed and added in pairs, by its stencil; then the pairs; then a number's two halves.
+/* A row's digits are weighed and added in pairs, by its template; then the pairs; then a number's two halves.
  */
 typedef struct {
     __m256i by_half;

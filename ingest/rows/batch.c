@@ -228,9 +228,9 @@ void ps_batch_finish(ps_parser *parser) {
     parser->extracts_end = PS_EXTRACTS_AT;
 }
 
-bool ps_batch_finish_stenciled(ps_parser *parser, size_t count) {
+bool ps_batch_finish_templated(ps_parser *parser, size_t count) {
     const ps_input *input = &parser->job->input;
-    const ps_row_form form = parser->stencils.form;
+    const ps_row_form form = parser->templates.form;
     overflow extra;
     start_placing(parser, &extra);
     if (count == 0)

@@ -6,8 +6,8 @@
 
 /* Leaves the batch empty. */
 void ps_batch_finish(ps_parser *parser);
-/* The same for marks and row times that stencils gave, while the batch is empty. False, with nothing counted,
- * if a time or a duration needs a closer look. */
-bool ps_batch_finish_stenciled(ps_parser *parser, size_t count);
+/* The same for marks and row times that templates gave, while the batch is empty. False, with nothing
+ * counted, if a time or a duration needs a closer look. */
+bool ps_batch_finish_templated(ps_parser *parser, size_t count);
 
 #endif

@@ -83,10 +83,10 @@ void ps_cell_event(ps_parser *parser, size_t row) {
     }
 }
 
-static bool has_shape(ps_slice text, const char *shape) {
-    for (size_t i = 0; shape[i]; i++)
-        if (i >= text.size ||
-            (shape[i] == '0' ? !ps_is_digit(text.data[i]) : shape[i] != '?' && shape[i] != text.data[i]))
+static bool fits_pattern(ps_slice text, const char *pattern) {
+    for (size_t i = 0; pattern[i]; i++)
+        if (i >= text.size || (pattern[i] == '0' ? !ps_is_digit(text.data[i])
+                                                 : pattern[i] != '?' && pattern[i] != text.data[i]))
             return false;
     return true;
 }
@@ -97,7 +97,7 @@ static int two_digits(const char *text) {
 
 /* Teaches the kernels this day, so that its other ISO times need only their time of day read. */
 static void learn_day(ps_parser *parser, ps_slice text, const ps_timestamp *time) {
-    if (!has_shape(text, "0000-00-00?00:00:00") || (text.data[10] != 'T' && text.data[10] != ' ') ||
+    if (!fits_pattern(text, "0000-00-00?00:00:00") || (text.data[10] != 'T' && text.data[10] != ' ') ||
         ps_time_format_is_pattern(parser->job->input.time_format) || two_digits(text.data + 11) > 23 ||
         two_digits(text.data + 17) > 59 ||
         (time->zone_assumed && !ps_zone_steady_around(&parser->job->zone, time->unix_seconds)))
@@ -194,7 +194,7 @@ static bool parse_clock_duration(ps_slice text, int64_t *seconds) {
     if (hour_digits > 4 || !ps_parse_u64((ps_slice){text.data, hour_digits}, &hours))
         return false;
     ps_slice rest = ps_slice_from(text, hour_digits);
-    if (!has_shape(rest, ":00:00") || rest.data[1] > '5' || rest.data[4] > '5' ||
+    if (!fits_pattern(rest, ":00:00") || rest.data[1] > '5' || rest.data[4] > '5' ||
         (rest.size > 6 && (rest.data[6] != '.' || ps_count_digits(rest, 7) != rest.size - 7)))
         return false;
     *seconds = ((int64_t)hours * 60 + two_digits(rest.data + 1)) * 60 + two_digits(rest.data + 4);

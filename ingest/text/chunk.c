@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "ingest/read/foreign.h"
 #include "ingest/text/boundary.h"
-#include "ingest/text/stencil/lines.h"
+#include "ingest/text/template/lines.h"
 
 enum { SPINS_BEFORE_SLEEP = 1 << 16, CACHE_LINE_BYTES = 64 };
 
@@ -73,7 +73,7 @@ ps_reading_file *ps_chunks_open(int fd, const char *name, uint32_t source, const
                                 const ps_names *names, atomic_uint_fast64_t *progress_bytes) {
     ps_reading_file *file = ps_alloc(1, sizeof *file);
     ps_parts_init(&file->parts);
-    ps_relay_init(&file->relay, job->chunk_bytes);
+    ps_chunk_queue_init(&file->queue, job->chunk_bytes);
     pthread_mutex_init(&file->turn_lock, NULL);
     pthread_cond_init(&file->turn_changed, NULL);
     file->report.source = source;
@@ -107,7 +107,7 @@ void ps_chunks_close(ps_reading_file *file) {
     ps_mapping_close(&file->mapping);
     ps_report_free(&file->report);
     ps_parts_free(&file->parts);
-    ps_relay_free(&file->relay);
+    ps_chunk_queue_free(&file->queue);
     pthread_mutex_destroy(&file->turn_lock);
     pthread_cond_destroy(&file->turn_changed);
     free(file);
@@ -164,8 +164,8 @@ static bool fetch(reader *own, chunk *taken) {
     ps_fetched fetched;
     taken->text = own->parser->own_text;
     if (file->in_parallel ? !claim(own, &fetched.number)
-                          : !ps_relay_take(&file->relay, fetch_in_order, own,
-                                           own->parser->own_text + PS_CHUNK_AT, &fetched))
+                          : !ps_chunk_queue_take(&file->queue, fetch_in_order, own,
+                                                 own->parser->own_text + PS_CHUNK_AT, &fetched))
         return false;
     taken->number = fetched.number;
     if (file->in_parallel)
@@ -229,7 +229,7 @@ static bool find_rows(reader *own, chunk *taken) {
     parser->own_text[end] = '\0';
     const ps_piece blank = {.text = text,
                             .unterminated_at = taken->last ? (uint32_t)end - 1 : 0,
-                            .for_stencils = ps_lines_wanted(parser)};
+                            .for_templates = ps_lines_wanted(parser)};
     const char *first_break = memchr(text + PS_CHUNK_AT, terminator, end - PS_CHUNK_AT);
     size_t guess = first_break ? (size_t)(first_break - text) + 1 : end;
     taken->rest = ps_parser_scan(parser, blank, guess, end, own->edges);

@@ -7,8 +7,8 @@
 #ifndef PS_INGEST_TEXT_CHUNK_H
 #define PS_INGEST_TEXT_CHUNK_H
 
+#include "ingest/read/chunk_queue.h"
 #include "ingest/read/parts.h"
-#include "ingest/read/relay.h"
 #include "ingest/read/stream.h"
 #include "ingest/text/json/frame.h"
 #include "ingest/text/parser.h"
@@ -22,8 +22,8 @@ typedef struct {
     atomic_uint_fast64_t kept_rejects;
 
     ps_parts parts;
-    ps_relay relay; /* Unless it is read in parallel. */
-    ps_frame frame; /* For the thread that fills the relay. */
+    ps_chunk_queue queue; /* Unless it is read in parallel. */
+    ps_frame frame;       /* For the thread that fills the queue. */
 
     /* Of several faults the earliest is kept, so that threads do not change the message. */
     pthread_mutex_t turn_lock;

@@ -8,7 +8,7 @@
 #include "base/memory.h"
 #include "ingest/text/csv/rows.h"
 #include "ingest/text/json/rows.h"
-#include "ingest/text/stencil/lines.h"
+#include "ingest/text/template/lines.h"
 
 enum { REJECTS_FLUSH_BYTES = 256 << 10 };
 
@@ -31,9 +31,9 @@ ps_parser *ps_parser_create(const ps_job *job, const ps_names *names, const ps_k
 
 void ps_parser_free(ps_parser *parser) {
     ps_collector_finish(parser->collector);
-    ps_shapes_free(&parser->shapes);
+    ps_json_automaton_free(&parser->automaton);
     ps_leaps_free(&parser->leaps);
-    ps_stencils_free(&parser->stencils);
+    ps_templates_free(&parser->templates);
     for (size_t i = 0; i < PS_BATCH_ROWS; i++)
         ps_buffer_free(&parser->rebuilt_players[i]);
     for (size_t i = 0; i < PS_COUNT(parser->scratch); i++)
@@ -55,7 +55,7 @@ void ps_parser_enter(ps_parser *parser, const ps_layout *layout, uint32_t source
     /* What was learnt stands for a first row that also left its traces in the file's report. */
     for (size_t i = 0; i < PS_DAY_MEMOS; i++)
         parser->days[i] = (ps_day_memo){.size = SIZE_MAX};
-    ps_shapes_clear(&parser->shapes);
+    ps_json_automaton_clear(&parser->automaton);
     ps_leaps_reset(&parser->leaps);
     ps_lines_reset(parser);
 }
@@ -77,12 +77,12 @@ ps_piece ps_parser_scan(const ps_parser *parser, ps_piece piece, size_t from, si
     const ps_dialect dialect = parser->layout->dialect;
     piece.edges = edges;
     edges[0] = (uint32_t)from - 1;
-    if (piece.for_stencils && parser->layout->syntax == PS_CSV) {
+    if (piece.for_templates && parser->layout->syntax == PS_CSV) {
         piece.scan = parser->kernel->scan_unquoted_lines(dialect.terminator, piece.text, from, to, edges + 1,
                                                          parser->ahead);
         if (!piece.scan.quoted)
             return piece;
-        piece.for_stencils = false;
+        piece.for_templates = false;
     }
     piece.scan = parser->kernel->scan(dialect, piece.text, from, to, edges + 1, parser->ahead);
     return piece;
@@ -95,7 +95,7 @@ void ps_parser_read(ps_parser *parser, ps_piece piece) {
     parser->counted_line = piece.line;
     parser->count = 0;
     parser->extracts_end = PS_EXTRACTS_AT;
-    if (piece.for_stencils)
+    if (piece.for_templates)
         ps_lines_read(parser);
     else if (parser->layout->syntax == PS_CSV)
         ps_csv_read_rows(parser);
@@ -118,8 +118,9 @@ void ps_parser_use_spans(ps_parser *parser, size_t field, bool json) {
 ps_span ps_parser_row(const ps_parser *parser, size_t row) {
     const ps_column *rows = &parser->columns[PS_WHOLE_ROW];
     /* In the scanner's own edges, a row ends where the next begins. */
-    return rows->dressed ? ps_span_at(rows, row)
-                         : (ps_span){rows->edges[row * rows->stride], rows->edges[(row + 1) * rows->stride]};
+    return rows->may_be_quoted
+               ? ps_span_at(rows, row)
+               : (ps_span){rows->edges[row * rows->stride], rows->edges[(row + 1) * rows->stride]};
 }
 
 uint64_t ps_parser_line(ps_parser *parser, ps_span row) {

@@ -1,6 +1,6 @@
 /* One thread's state while it turns rows into marks. A front end (CSV or JSON) finds the cells of a batch of
  * rows. The kernel then decodes the batch a column at a time, and calls cell.c for any cell in an unusual
- * form. Rows that fit a stencil skip both. */
+ * form. Rows that fit a template skip both. */
 #ifndef PS_INGEST_TEXT_PARSER_H
 #define PS_INGEST_TEXT_PARSER_H
 
@@ -38,8 +38,8 @@ typedef struct ps_span {
 typedef struct {
     const uint32_t *edges; /* NULL if the field is absent. */
     size_t stride;
-    bool json;    /* The cells are JSON values. */
-    bool dressed; /* They may have quotes around them, or a '\r' behind. */
+    bool json;          /* The cells are JSON values. */
+    bool may_be_quoted; /* They may have quotes around them, or a '\r' behind. */
 } ps_column;
 
 /* Whole rows, as the scanner found them. edges[0] is the place before the first. */
@@ -49,7 +49,7 @@ typedef struct {
     ps_scan scan;
     uint64_t line;
     uint32_t unterminated_at; /* Where a terminator was added at the end of the file, or 0. */
-    bool for_stencils;        /* The edges are those of lines, not of cells. */
+    bool for_templates;       /* The edges are those of lines, not of cells. */
 } ps_piece;
 
 typedef struct {
@@ -57,13 +57,13 @@ typedef struct {
     uint32_t duration;
 } ps_row_time;
 
-/* How much effort goes into stencils, by how well they have served. */
+/* How much effort goes into templates, by how well they have served. */
 typedef struct {
     uint32_t batch_rows;
     size_t batches_to_wait; /* Until the next one is cut. */
     size_t chunks_to_rest;
     size_t next_rest;
-} ps_stencil_pace;
+} ps_template_pace;
 
 /* What the ISO times of one day, zone and length share, learnt from the first of them. A time matches if each
  * of its bytes, XORed with `text`, is at most `limits`. That leaves the values of the clock's digits. */
@@ -101,17 +101,17 @@ typedef struct ps_parser {
     uint64_t fatal_line;
     bool sampling;
     ps_day_memo days[PS_DAY_MEMOS];
-    ps_shapes shapes;
+    ps_json_automaton automaton;
     ps_leaps leaps;
-    ps_stencils stencils;
-    ps_stencil_pace pace;
+    ps_row_templates templates;
+    ps_template_pace pace;
 
     /* The piece at hand, and the last place in it whose line was counted. */
     ps_piece piece;
     const char *text;
     uint32_t counted_to;
     uint64_t counted_line;
-    uint32_t *misfits;    /* Its lines that no stencil took. */
+    uint32_t *misfits;    /* Its lines that no template took. */
     uint32_t *cell_edges; /* Of some of those. */
 
     /* The batch at hand. */

@@ -22,7 +22,7 @@ EMBED(ps_site_pages, "pages.js");
 
 struct ps_site {
     const char *folder;
-    const ps_view *view;
+    const ps_chain_state *chain;
     int64_t genesis;
     json_t *epochs;
     ps_buffer *histories; /* For each game of the registry, its days as JSON text, which takes far less room
@@ -62,33 +62,36 @@ static ps_status write_value(const ps_site *site, const char *name, json_t *valu
     return write_data(site, name, &json, error);
 }
 
-ps_status ps_site_begin(const char *folder, const ps_view *view, int64_t genesis, ps_site **site,
+ps_status ps_site_begin(const char *folder, const ps_chain_state *chain, int64_t genesis, ps_site **site,
                         ps_error *error) {
-    *site = ps_duplicate(
-        &(ps_site){folder, view, genesis, json_array(), ps_alloc(view->vault.game_count, sizeof(ps_buffer))},
-        1, sizeof **site);
+    *site = ps_duplicate(&(ps_site){folder, chain, genesis, json_array(),
+                                    ps_alloc(chain->vault.game_count, sizeof(ps_buffer))},
+                         1, sizeof **site);
     char *data = ps_format("%s/data", folder);
     ps_status status = ps_folder_create(data, error);
     free(data);
     return status;
 }
 
-static const char *status_of(const ps_book *book, size_t weight) {
-    if (!book->settled)
-        return book->stage < PS_STAGE_SETTLED ? "planned" : "claimable";
-    return book->settled->claimed[weight] ? "claimed" : book->settled->swept_at ? "swept" : "claimable";
+static const char *status_of(const ps_epoch_status *epoch_status, size_t weight) {
+    if (!epoch_status->settled)
+        return epoch_status->stage < PS_STAGE_SETTLED ? "planned" : "claimable";
+    return epoch_status->settled->claimed[weight] ? "claimed"
+           : epoch_status->settled->swept_at      ? "swept"
+                                                  : "claimable";
 }
 
 /* Adds the epoch to each game's history, and returns its table of claims. A plan that the chain overruled
  * explains nothing. */
-static json_t *add_games(ps_site *site, const ps_book *book, const ps_plan *plan, const mpz_t total) {
-    const ps_call *call = ps_book_call(book);
+static json_t *add_games(ps_site *site, const ps_epoch_status *epoch_status, const ps_plan *plan,
+                         const mpz_t total) {
+    const ps_call *call = ps_epoch_status_call(epoch_status);
     const ps_ranked_game *last_paid = plan ? ps_last_at_cut(plan) : NULL;
     json_t *claims = json_array();
     mpz_t share_wei;
     mpz_init(share_wei);
-    for (size_t i = 0; i < site->view->vault.game_count; i++) {
-        uint32_t id = site->view->vault.games[i].id;
+    for (size_t i = 0; i < site->chain->vault.game_count; i++) {
+        uint32_t id = site->chain->vault.games[i].id;
         const ps_ranked_game *line = plan ? ps_ranking_find(&plan->ranking, id) : NULL;
         const ps_weight *paid = ps_call_find(call, id);
         if (!line && !paid)
@@ -99,7 +102,7 @@ static json_t *add_games(ps_site *site, const ps_book *book, const ps_plan *plan
             ps_share(share_wei, call->amount_wei, paid->weight, total);
             json_t *claim =
                 json_pack("{so so ss}", "weight", ps_json_big(paid->weight), "share", ps_json_big(share_wei),
-                          "status", status_of(book, (size_t)(paid - call->weights)));
+                          "status", status_of(epoch_status, (size_t)(paid - call->weights)));
             json_object_update(day, claim);
             ps_json_set(claim, "game_id", ps_json_count(id));
             ps_json_push(claims, claim);
@@ -111,25 +114,26 @@ static json_t *add_games(ps_site *site, const ps_book *book, const ps_plan *plan
     return claims;
 }
 
-ps_status ps_site_add_epoch(ps_site *site, const ps_book *book, const ps_plan *plan, ps_error *error) {
-    const ps_call *call = ps_book_call(book);
-    plan = book->differs ? NULL : plan;
+ps_status ps_site_add_epoch(ps_site *site, const ps_epoch_status *epoch_status, const ps_plan *plan,
+                            ps_error *error) {
+    const ps_call *call = ps_epoch_status_call(epoch_status);
+    plan = epoch_status->differs ? NULL : plan;
     mpz_t total;
     mpz_init(total);
     ps_call_total_weight(call, total);
     json_t *summary = json_pack("{sI ss ss so so so sb}", "epoch", (json_int_t)call->epoch, "date",
                                 ps_date_text(ps_epoch_start(site->genesis, call->epoch)).text, "status",
-                                ps_stage_name(book->stage), "amount", ps_json_big(call->amount_wei),
+                                ps_stage_name(epoch_status->stage), "amount", ps_json_big(call->amount_wei),
                                 "total_weight", ps_json_big(total), "games", ps_json_count(call->count),
-                                "differs_from_plan", book->differs);
-    if (book->settled)
+                                "differs_from_plan", epoch_status->differs);
+    if (epoch_status->settled)
         ps_json_set(summary, "sweep_date",
-                    json_string(ps_date_text(book->settled->settled_at + PS_SWEEP_SECONDS).text));
+                    json_string(ps_date_text(epoch_status->settled->settled_at + PS_SWEEP_SECONDS).text));
     if (plan && !plan->own_scores)
         ps_json_set(summary, "players", ps_json_count(plan->players));
     json_t *detail = json_copy(summary);
     ps_json_push(site->epochs, summary);
-    ps_json_set(detail, "claims", add_games(site, book, plan, total));
+    ps_json_set(detail, "claims", add_games(site, epoch_status, plan, total));
     mpz_clear(total);
     if (plan)
         json_object_update_new(detail,
@@ -140,7 +144,7 @@ ps_status ps_site_add_epoch(ps_site *site, const ps_book *book, const ps_plan *p
 }
 
 ps_status ps_site_finish(ps_site *site, const ps_ledger *ledger, ps_error *error) {
-    const ps_vault *vault = &site->view->vault;
+    const ps_vault *vault = &site->chain->vault;
     for (size_t i = 0; i < vault->game_count; i++) {
         ps_buffer_add_text(&site->histories[i], site->histories[i].size ? "]" : "[]");
         PS_TRY(write_data(site, ps_phrase_of("game-%" PRIu32, vault->games[i].id).text, &site->histories[i],
@@ -150,7 +154,7 @@ ps_status ps_site_finish(ps_site *site, const ps_ledger *ledger, ps_error *error
                        json_pack("{so so sO so sI sb}", "vault", ps_vault_to_json(vault), "ledger",
                                  ps_ledger_json(ledger), "epochs", site->epochs, "labels",
                                  ps_explain_labels(), "genesis", (json_int_t)site->genesis, "claims_known",
-                                 site->view->point.block == vault->block),
+                                 site->chain->point.block == vault->block),
                        error));
     PS_TRY(write_file(site, "style.css", ps_slice_of(ps_site_style), error));
     PS_TRY(write_file(site, "parts.js", ps_slice_of(ps_site_parts), error));
@@ -159,7 +163,7 @@ ps_status ps_site_finish(ps_site *site, const ps_ledger *ledger, ps_error *error
 }
 
 void ps_site_free(ps_site *site) {
-    for (size_t i = 0; i < site->view->vault.game_count; i++)
+    for (size_t i = 0; i < site->chain->vault.game_count; i++)
         ps_buffer_free(&site->histories[i]);
     free(site->histories);
     json_decref(site->epochs);

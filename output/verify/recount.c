@@ -14,7 +14,7 @@ typedef struct {
     ps_pair_observer observer;
     ps_pair *pairs; /* Of the player at hand. */
     size_t count;
-    uint64_t players_by_standing[PS_PAIR_OUTCOMES];
+    uint64_t players_by_outcome[PS_PAIR_OUTCOMES];
     ps_string_set self_players;
 } recount;
 
@@ -24,9 +24,9 @@ static bool take_number(ps_slice *rest, uint64_t highest, uint64_t *number) {
 }
 
 static const char *pair_fault(const recount *all, ps_pair pair) {
-    ps_outcome standing = ps_game_standing(all->rule, all->vault, pair.game);
-    if (standing != PS_COUNTED || (pair.outcome >= PS_UNREGISTERED && pair.outcome <= PS_EXCLUDED_GAME))
-        return pair.outcome == standing ? NULL : "its reason does not agree with the registry";
+    ps_outcome known = ps_game_outcome(all->rule, all->vault, pair.game);
+    if (known != PS_COUNTED || (pair.outcome >= PS_UNREGISTERED && pair.outcome <= PS_EXCLUDED_GAME))
+        return pair.outcome == known ? NULL : "its reason does not agree with the registry";
     if (pair.outcome == PS_SELF_PLAY && all->rule->count_self_play)
         return "self-play is dropped, although the rule counts it";
     if (pair.outcome == PS_NOT_ELIGIBLE && !all->rule->needs_eligibility)
@@ -38,7 +38,7 @@ static const char *pair_fault(const recount *all, ps_pair pair) {
 }
 
 static const char *finish_player(recount *all) {
-    ps_outcome standing = PS_UNREGISTERED;
+    ps_outcome known = PS_UNREGISTERED;
     const ps_address *wallet = NULL;
     for (const ps_pair *pair = all->pairs; pair < all->pairs + all->count; pair++) {
         if (pair->outcome >= PS_UNREGISTERED && pair->outcome <= PS_EXCLUDED_GAME)
@@ -46,9 +46,9 @@ static const char *finish_player(recount *all) {
         ps_outcome own = pair->outcome == PS_EXCLUDED_PLAYER || pair->outcome == PS_NOT_ELIGIBLE
                              ? pair->outcome
                              : PS_COUNTED;
-        if (standing != PS_UNREGISTERED && own != standing)
+        if (known != PS_UNREGISTERED && own != known)
             return "a list drops a player in one game but not in another";
-        standing = own;
+        known = own;
         const ps_address *creator = &ps_vault_game(all->vault, pair->game)->creator;
         if (pair->outcome == PS_SELF_PLAY && wallet && !ps_address_equal(*wallet, *creator))
             return "one player is taken for two creators";
@@ -58,10 +58,10 @@ static const char *finish_player(recount *all) {
     if (wallet &&
         ps_string_set_add(&all->self_players, (ps_slice){(const char *)wallet, sizeof *wallet}) < creators)
         return "two players are taken for one creator";
-    all->players_by_standing[standing]++;
-    if (all->players_by_standing[PS_EXCLUDED_PLAYER] > all->rule->excluded_players.size ||
+    all->players_by_outcome[known]++;
+    if (all->players_by_outcome[PS_EXCLUDED_PLAYER] > all->rule->excluded_players.size ||
         (all->rule->needs_eligibility &&
-         all->players_by_standing[PS_COUNTED] > all->rule->eligible_players.size))
+         all->players_by_outcome[PS_COUNTED] > all->rule->eligible_players.size))
         return "more players are on a list than the manifest says it has";
     ps_counter_add(all->counter, all->pairs, all->count);
     all->observer.visit(all->observer.context, NULL, all->pairs, all->count);

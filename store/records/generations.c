@@ -105,10 +105,10 @@ static ps_status add_sources(ps_store *store, ps_key key, bool late, ps_sources 
 }
 
 static ps_status first_unpinned(ps_store *store, uint32_t epoch, uint64_t *number, ps_error *error) {
-    ps_standing standing = {0};
-    ps_status status = ps_store_standing(store, epoch, &standing, error);
-    *number = standing.pinned_below;
-    ps_standing_free(&standing);
+    ps_epoch_record epoch_record = {0};
+    ps_status status = ps_store_epoch_record(store, epoch, &epoch_record, error);
+    *number = epoch_record.pinned_below;
+    ps_epoch_record_free(&epoch_record);
     return status;
 }
 

@@ -1,5 +1,5 @@
 /* An epoch's minute sets in the store. Each ingest adds a generation: some blocks, and the sources behind
- * them. A frozen plan pins the generations that it saw; later ones are merged as they pile up. */
+ * them. A frozen plan pins the generations that it saw; later ones are merged as they buffer up. */
 #ifndef PS_STORE_RECORDS_GENERATIONS_H
 #define PS_STORE_RECORDS_GENERATIONS_H
 

@@ -7,12 +7,14 @@
 
 static const ps_key vault_key = {.kind = PS_RECORD_VAULT};
 
-ps_status ps_store_standing(ps_store *store, uint32_t epoch, ps_standing *standing, ps_error *error) {
-    return ps_store_read(store, (ps_key){PS_RECORD_STANDING, epoch, 0}, ps_standing_codec, standing, error);
+ps_status ps_store_epoch_record(ps_store *store, uint32_t epoch, ps_epoch_record *epoch_record,
+                                ps_error *error) {
+    return ps_store_read(store, (ps_key){PS_RECORD_EPOCH, epoch, 0}, ps_epoch_record_codec, epoch_record,
+                         error);
 }
 
-void ps_store_set_standing(ps_store *store, uint32_t epoch, const ps_standing *standing) {
-    ps_store_write(store, (ps_key){PS_RECORD_STANDING, epoch, 0}, ps_standing_codec, standing);
+void ps_store_set_epoch_record(ps_store *store, uint32_t epoch, const ps_epoch_record *epoch_record) {
+    ps_store_write(store, (ps_key){PS_RECORD_EPOCH, epoch, 0}, ps_epoch_record_codec, epoch_record);
 }
 
 bool ps_store_has_vault(const ps_store *store) {
@@ -122,13 +124,14 @@ static bool has_other_plan(const ps_store *store, uint32_t epoch) {
 ps_status ps_store_freeze(ps_store *store, const ps_plan *plan, const ps_rule *rule, bool file_failed,
                           ps_error *error) {
     ps_plan_assert(plan);
-    ps_standing old = {0};
-    ps_status status = ps_store_standing(store, plan->epoch, &old, error);
-    ps_store_set_standing(store, plan->epoch,
-                          &(ps_standing){.pinned_below = ps_store_next_generation(store),
-                                         .first_plan = old.first_plan || !has_other_plan(store, plan->epoch),
-                                         .file_failed = file_failed});
-    ps_standing_free(&old);
+    ps_epoch_record old = {0};
+    ps_status status = ps_store_epoch_record(store, plan->epoch, &old, error);
+    ps_store_set_epoch_record(
+        store, plan->epoch,
+        &(ps_epoch_record){.pinned_below = ps_store_next_generation(store),
+                           .first_plan = old.first_plan || !has_other_plan(store, plan->epoch),
+                           .file_failed = file_failed});
+    ps_epoch_record_free(&old);
     ps_call call;
     ps_call_init(&call);
     ps_plan_call(plan, &call);
@@ -143,11 +146,11 @@ ps_status ps_store_freeze(ps_store *store, const ps_plan *plan, const ps_rule *r
 void ps_store_discard(ps_store *store, uint32_t epoch) {
     ps_store_delete(store, (ps_key){PS_RECORD_PLAN, epoch, 0});
     ps_store_delete(store, (ps_key){PS_RECORD_CALL, epoch, 0});
-    ps_store_set_standing(store, epoch, &(ps_standing){.skipped = true});
+    ps_store_set_epoch_record(store, epoch, &(ps_epoch_record){.skipped = true});
 }
 
 uint32_t *ps_store_epochs(const ps_store *store, size_t *count) {
-    static const ps_record_kind kinds[] = {PS_RECORD_SOURCES, PS_RECORD_STANDING};
+    static const ps_record_kind kinds[] = {PS_RECORD_SOURCES, PS_RECORD_EPOCH};
     uint32_t *epochs = NULL;
     *count = 0;
     for (size_t i = 0; i < PS_COUNT(kinds); i++)

@@ -3,11 +3,12 @@
 #define PS_STORE_RECORDS_PLANS_H
 
 #include "engine/plan/plan.h"
-#include "engine/vault/standing.h"
+#include "engine/vault/epoch_record.h"
 #include "store/store.h"
 
-ps_status ps_store_standing(ps_store *store, uint32_t epoch, ps_standing *standing, ps_error *error);
-void ps_store_set_standing(ps_store *store, uint32_t epoch, const ps_standing *standing);
+ps_status ps_store_epoch_record(ps_store *store, uint32_t epoch, ps_epoch_record *epoch_record,
+                                ps_error *error);
+void ps_store_set_epoch_record(ps_store *store, uint32_t epoch, const ps_epoch_record *epoch_record);
 
 bool ps_store_has_vault(const ps_store *store);
 /* Fills an initialised vault with the latest state, if there is one. */

@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* Before the replacements, which are not meant for xxHash. */
-#include "aggregate/marks/lane.h"
+#include "aggregate/marks/width_class.h"
 
 typedef union {
     uint8_t bytes[64];

@@ -45,10 +45,11 @@ static uint64_t match_nothing(ps_parser *parser, size_t first, uint64_t rows) {
     return 0;
 }
 
-static bool cut_nothing(const ps_parser *parser, ps_slice row, ps_stencil *stencil, ps_row_form *form) {
+static bool cut_nothing(const ps_parser *parser, ps_slice row, ps_row_template *row_template,
+                        ps_row_form *form) {
     (void)parser;
     (void)row;
-    (void)stencil;
+    (void)row_template;
     (void)form;
     return false;
 }
@@ -71,9 +72,9 @@ size_t test_kernels(const ps_kernel *kernels[MOST_TEST_KERNELS]) {
     reference.scan = scan;
     reference.count = count;
     reference.string_end = string_end;
-    reference.match_shapes = match_nothing;
+    reference.match_automaton = match_nothing;
     reference.decode = decode;
-    reference.cut_stencil = cut_nothing;
+    reference.cut_template = cut_nothing;
     kernels[0] = &reference;
     size_t total = 1 + ps_kernels_available(kernels + 1);
 #ifdef __x86_64__

@@ -7,7 +7,7 @@
 #include "base/memory.h"
 #include "cli/settings/configure.h"
 #include "ingest/text/chunk.h"
-#include "ingest/text/stencil/lines.h"
+#include "ingest/text/template/lines.h"
 #include "tests/support/reference.h"
 
 /* Kept from file to file, since setting them up takes far longer than reading one. */
@@ -86,17 +86,17 @@ static void set_up(void) {
     edges = ps_chunks_alloc_edges();
 }
 
-static size_t count_stenciled(ps_parser *own, uint32_t first, uint32_t last, uint32_t *misfits) {
-    const size_t count = traced->read_stenciled(own, first, last, misfits);
-    trace_taken.stenciled_rows += count == SIZE_MAX ? 0 : last - first - count;
+static size_t count_templated(ps_parser *own, uint32_t first, uint32_t last, uint32_t *misfits) {
+    const size_t count = traced->read_templated(own, first, last, misfits);
+    trace_taken.templated_rows += count == SIZE_MAX ? 0 : last - first - count;
     return count;
 }
 
 static uint64_t count_matched(ps_parser *own, size_t first, uint64_t wanted) {
-    const uint64_t matched = traced->match_shapes(own, first, wanted);
+    const uint64_t matched = traced->match_automaton(own, first, wanted);
     bool any_leap = false;
-    for (size_t i = 0; i < own->shapes.step_count; i++)
-        any_leap |= own->shapes.steps[i].leap != NULL;
+    for (size_t i = 0; i < own->automaton.step_count; i++)
+        any_leap |= own->automaton.steps[i].leap != NULL;
     *(any_leap ? &trace_taken.rows_matched_with_leaps : &trace_taken.matched_rows) +=
         (uint64_t)__builtin_popcountll(matched);
     return matched;
@@ -113,14 +113,14 @@ static uint64_t sum_of_rejects(void) {
     return sum;
 }
 
-static uint64_t trace(const ps_kernel *kernel, const ps_layout *layout, size_t size, bool for_stencils) {
+static uint64_t trace(const ps_kernel *kernel, const ps_layout *layout, size_t size, bool for_templates) {
     static ps_kernel wrapped;
     atomic_uint_fast64_t kept = 0;
     ps_report report = {0};
     traced = kernel;
     wrapped = *kernel;
-    wrapped.read_stenciled = count_stenciled;
-    wrapped.match_shapes = count_matched;
+    wrapped.read_templated = count_templated;
+    wrapped.match_automaton = count_matched;
     sum_of_marks = 0;
     parser->kernel = &wrapped;
     ps_parser_enter(parser, layout, 0, &kept);
@@ -128,7 +128,7 @@ static uint64_t trace(const ps_kernel *kernel, const ps_layout *layout, size_t s
     ps_piece piece = ps_parser_scan(parser, (ps_piece){parser->own_text, .line = 1}, PS_CHUNK_AT,
                                     PS_CHUNK_AT + size, edges);
     ps_buffer_add(&rows, edges, (piece.scan.cells + 1) * sizeof *edges);
-    piece.for_stencils = for_stencils && ps_lines_wanted(parser);
+    piece.for_templates = for_templates && ps_lines_wanted(parser);
     piece = ps_parser_scan(parser, piece, PS_CHUNK_AT, PS_CHUNK_AT + size, edges);
     ps_parser_read(parser, piece);
     ps_buffer_printf(&rows, "%zu %" PRIu64 " %" PRIu64 " %" PRIu64 " %u", piece.scan.rows, sum_of_marks,
@@ -146,7 +146,7 @@ static const char *compare_kernels(const ps_layout *layout, size_t size, uint64_
     const ps_kernel *kernels[MOST_TEST_KERNELS];
     const char *departing = NULL;
     ps_buffer expected = {0};
-    /* The reference goes once, and each of the others with stencils and without. */
+    /* The reference goes once, and each of the others with templates and without. */
     for (size_t run = 1, count = test_kernels(kernels); run < 2 * count; run++) {
         const size_t i = run / 2;
         ps_buffer_clear(&rows);

@@ -12,7 +12,7 @@ const char *trace_disagreement(ps_slice file, unsigned variant, uint64_t *accept
 
 /* How often the shortcuts were taken, in all calls so far. */
 typedef struct {
-    uint64_t stenciled_rows;
+    uint64_t templated_rows;
     uint64_t matched_rows;
     uint64_t rows_matched_with_leaps;
 } trace_shortcuts;

@@ -10,7 +10,7 @@ enum { PLAYERS = 300, GAMES = 3, EPOCHS = 2, SEED = 77, GAME_STEP = 2000000000 }
 static bool expected[PLAYERS][GAMES][EPOCHS * PS_EPOCH_MINUTES],
     seen[PLAYERS][GAMES][EPOCHS * PS_EPOCH_MINUTES];
 
-/* Ids of every lane's width, which start with the player's number. */
+/* Ids of every width class's width, which start with the player's number. */
 static ps_player player_of(uint32_t number, uint8_t bytes[PS_PLAYER_MAX_BYTES]) {
     static const uint32_t tags[] = {PS_TAG_WALLET, PS_TAG_UUID, 5, 21, 22, 53, 54, 300, PS_TAG_LIMIT - 1};
     memset(bytes, 'x', PS_PLAYER_MAX_BYTES);

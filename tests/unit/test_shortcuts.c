@@ -1,5 +1,5 @@
-/* Stencils, shapes and leaps take a row on trust because it is like earlier ones. Here rows that are nearly
- * like them must come out as the plain definitions have them. */
+/* Templates, the automaton and leaps take a row on trust because it is like earlier ones. Here rows that are
+ * nearly like them must come out as the plain definitions have them. */
 #include "ingest/text/json/leap.h"
 #include "tests/support/reference.h"
 #include "tests/support/trace.h"
@@ -76,7 +76,7 @@ TEST(one_changed_byte_is_noticed) {
             try_changed_row(own, at, 0, bytes[random_below(PS_COUNT(bytes))], random_below(TRACE_VARIANTS));
         }
     }
-    assert_true(for_each_kernel(trace_taken.stenciled_rows - before.stenciled_rows) > 25000);
+    assert_true(for_each_kernel(trace_taken.templated_rows - before.templated_rows) > 25000);
     assert_true(for_each_kernel(trace_taken.rows_matched_with_leaps - before.rows_matched_with_leaps) > 2500);
 }
 
@@ -148,7 +148,7 @@ TEST(rows_made_of_known_steps_are_taken_only_if_valid) {
                                 before.matched_rows - before.rows_matched_with_leaps) > 1250);
 }
 
-TEST(layouts_of_one_size_and_changes_of_day_keep_their_stencils_apart) {
+TEST(layouts_of_one_size_and_changes_of_day_keep_their_templates_apart) {
     static const char *const players[] = {WALLET, UUID, "a-player-whose-name-is-of-some-length"};
     const trace_shortcuts before = trace_taken;
     for (unsigned trial = 0; trial < 24; trial++) {
@@ -167,8 +167,8 @@ TEST(layouts_of_one_size_and_changes_of_day_keep_their_stencils_apart) {
         assert_agreement(&file, trial);
         ps_buffer_free(&file);
     }
-    assert_true(for_each_kernel(trace_taken.stenciled_rows - before.stenciled_rows) > 500);
+    assert_true(for_each_kernel(trace_taken.templated_rows - before.templated_rows) > 500);
 }
 
 RUN_TESTS(CASE(one_changed_byte_is_noticed), CASE(rows_made_of_known_steps_are_taken_only_if_valid),
-          CASE(layouts_of_one_size_and_changes_of_day_keep_their_stencils_apart))
+          CASE(layouts_of_one_size_and_changes_of_day_keep_their_templates_apart))

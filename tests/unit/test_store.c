@@ -3,7 +3,7 @@
 #include "store/store.h"
 #include "tests/support/unit.h"
 
-static const ps_key key = {PS_RECORD_STANDING, 7, 0};
+static const ps_key key = {PS_RECORD_EPOCH, 7, 0};
 static ps_error error;
 
 static void number_codec(ps_codec *codec, void *number) {

@@ -16,13 +16,13 @@ void ps_leaps_free(ps_leaps *leaps) {
     free(leaps->items);
 }
 
-bool ps_leaps_want_sample(ps_leaps *leaps, ps_shapes *shapes, size_t rows) {
+bool ps_leaps_want_sample(ps_leaps *leaps, ps_json_automaton *automaton, size_t rows) {
     leaps->rows += rows;
     if (leaps->rows < leaps->next_sample_row || rows < PS_LEAP_SAMPLE_ROWS)
         return false;
     leaps->next_sample_row = leaps->rows + PS_MIN(8 * leaps->rows, MOST_ROWS_BETWEEN_SAMPLES);
-    for (size_t i = 0; i < shapes->step_count; i++)
-        shapes->steps[i].taken = shapes->steps[i].alike = 0;
+    for (size_t i = 0; i < automaton->step_count; i++)
+        automaton->steps[i].taken = automaton->steps[i].alike = 0;
     return true;
 }
 
@@ -53,12 +53,12 @@ static void find_likely_steps(ps_state *state) {
 }
 
 static void add_step(ps_leap *leap, const ps_step *step) {
-    const bool is_string = step->kind == PS_SHAPE_STRING;
+    const bool is_string = step->kind == PS_VALUE_STRING;
     const size_t start = leap->size + step->size, end = start + step->sample_size;
-    ps_stencil_add_literal(&leap->ranges, leap->size, (ps_slice){step->literal, step->size});
-    ps_stencil_add_value(&leap->ranges, start, (ps_slice){step->sample, step->sample_size}, is_string);
+    ps_template_add_literal(&leap->ranges, leap->size, (ps_slice){step->literal, step->size});
+    ps_template_add_value(&leap->ranges, start, (ps_slice){step->sample, step->sample_size}, is_string);
     if (step->to)
-        ps_stencil_add_literal(&leap->ranges, end, ps_slice_of(is_string ? "\"" : ","));
+        ps_template_add_literal(&leap->ranges, end, ps_slice_of(is_string ? "\"" : ","));
     if (step->field < PS_FIELDS) {
         const size_t before = (size_t)2 * step->field, after = before + 1;
         leap->has_fields = true;
@@ -72,7 +72,7 @@ static void add_step(ps_leap *leap, const ps_step *step) {
 
 static bool can_add(const ps_leap *leap, const ps_step *step) {
     return is_nearly_all(step->alike, step->taken) &&
-           leap->size + step->size + step->sample_size < PS_STENCIL_BYTES;
+           leap->size + step->size + step->sample_size < PS_TEMPLATE_BYTES;
 }
 
 /* False if the first step's values vary. */
@@ -80,25 +80,25 @@ static bool plan_leap(ps_leap *leap, const ps_step *first) {
     *leap = (ps_leap){0};
     if (!can_add(leap, first))
         return false;
-    ps_stencil_start(&leap->ranges);
+    ps_template_start(&leap->ranges);
     add_step(leap, first);
     while (leap->to && leap->to->steps && leap->to->steps->is_likely && can_add(leap, leap->to->steps))
         add_step(leap, leap->to->steps);
     for (size_t at = 0; at < leap->size; at++)
         leap->free_bytes[at / 64] |=
-            (uint64_t)(leap->ranges.spread[at] && ps_stencil_admits(&leap->ranges, at, '\\')) << at % 64;
+            (uint64_t)(leap->ranges.spread[at] && ps_template_admits(&leap->ranges, at, '\\')) << at % 64;
     return true;
 }
 
-void ps_leaps_plan(ps_leaps *leaps, ps_shapes *shapes) {
+void ps_leaps_plan(ps_leaps *leaps, ps_json_automaton *automaton) {
     if (!leaps->items)
         leaps->items = ps_alloc_lines(MOST_LEAPS, sizeof *leaps->items);
-    for (size_t i = 0; i < shapes->state_names.count; i++) {
-        put_likeliest_first(&shapes->states[i]);
-        find_likely_steps(&shapes->states[i]);
+    for (size_t i = 0; i < automaton->state_names.count; i++) {
+        put_likeliest_first(&automaton->states[i]);
+        find_likely_steps(&automaton->states[i]);
     }
-    for (size_t i = 0, used = 0; i < shapes->step_count; i++) {
-        ps_step *step = &shapes->steps[i];
+    for (size_t i = 0, used = 0; i < automaton->step_count; i++) {
+        ps_step *step = &automaton->steps[i];
         const bool planned = step->taken > 0 && used < MOST_LEAPS && plan_leap(&leaps->items[used], step);
         step->leap = planned ? &leaps->items[used++] : NULL;
     }

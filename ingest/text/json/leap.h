@@ -1,16 +1,16 @@
 /* Many values keep their size from row to row: ids, times, versions. A leap takes a run of such steps at
- * once, by the ranges of a stencil. Leaps are planned from a sample of the rows, now and then. */
+ * once, by the ranges of a template. Leaps are planned from a sample of the rows, now and then. */
 #ifndef PS_INGEST_TEXT_JSON_LEAP_H
 #define PS_INGEST_TEXT_JSON_LEAP_H
 
-#include "ingest/text/stencil/stencil.h"
+#include "ingest/text/template/row_template.h"
 
 /* A row of a batch has room for so many spans, which fill a cache line. */
 enum { PS_ROW_SPANS = 8 };
 
 typedef struct ps_leap {
-    ps_stencil ranges;                          /* They reach one byte further, to see the last value end. */
-    uint64_t free_bytes[PS_STENCIL_BYTES / 64]; /* Those whose range has the backslash. */
+    ps_row_template ranges;                      /* They reach one byte further, to see the last value end. */
+    uint64_t free_bytes[PS_TEMPLATE_BYTES / 64]; /* Those whose range has the backslash. */
     size_t size;
     ps_state *to; /* NULL at the end of a row. */
     bool has_fields;
@@ -32,8 +32,8 @@ enum { PS_LEAP_SAMPLE_ROWS = 64 };
 void ps_leaps_reset(ps_leaps *leaps);
 void ps_leaps_free(ps_leaps *leaps);
 /* Counts a batch. If this is true, learn a sample of its rows and then plan. */
-bool ps_leaps_want_sample(ps_leaps *leaps, ps_shapes *shapes, size_t rows);
+bool ps_leaps_want_sample(ps_leaps *leaps, ps_json_automaton *automaton, size_t rows);
 /* Also puts each state's likeliest step first. */
-void ps_leaps_plan(ps_leaps *leaps, ps_shapes *shapes);
+void ps_leaps_plan(ps_leaps *leaps, ps_json_automaton *automaton);
 
 #endif

@@ -26,32 +26,32 @@ static bool walk(ps_parser *parser, size_t row) {
 
 /* Returns one bit for each row from `first` on that is to be left out. */
 static uint64_t find_fields(ps_parser *parser, size_t first, size_t count, bool as_sample) {
-    uint64_t left = UINT64_MAX >> (PS_SHAPE_ROWS - count), left_out = 0;
-    /* One walk may teach the shape of many rows, but matching again after each would be quadratic. */
+    uint64_t left = UINT64_MAX >> (PS_MATCH_ROWS - count), left_out = 0;
+    /* One walk may teach the structure of many rows, but matching again after each would be quadratic. */
     for (unsigned matches = as_sample ? 0 : 4, is_worth = true; left; left &= left - 1) {
         if (matches > 0 && is_worth) {
             matches--;
-            left &= ~parser->kernel->match_shapes(parser, first, left);
+            left &= ~parser->kernel->match_automaton(parser, first, left);
         }
         if (!left)
             break;
-        const size_t known = parser->shapes.step_count;
+        const size_t known = parser->automaton.step_count;
         if (!walk(parser, first + (size_t)__builtin_ctzll(left)))
             left_out |= left & -left;
-        is_worth = parser->shapes.step_count > known;
+        is_worth = parser->automaton.step_count > known;
     }
     return left_out;
 }
 
 void ps_json_finish_lines(ps_parser *parser) {
-    const bool sampled = ps_leaps_want_sample(&parser->leaps, &parser->shapes, parser->count);
+    const bool sampled = ps_leaps_want_sample(&parser->leaps, &parser->automaton, parser->count);
     size_t kept = 0;
     use_spans(parser);
-    for (size_t first = 0; first < parser->count; first += PS_SHAPE_ROWS) {
-        const size_t count = PS_MIN(parser->count - first, PS_SHAPE_ROWS);
+    for (size_t first = 0; first < parser->count; first += PS_MATCH_ROWS) {
+        const size_t count = PS_MIN(parser->count - first, PS_MATCH_ROWS);
         const uint64_t left_out = find_fields(parser, first, count, sampled && first == 0);
         if (sampled && first == 0)
-            ps_leaps_plan(&parser->leaps, &parser->shapes);
+            ps_leaps_plan(&parser->leaps, &parser->automaton);
         if (kept == first && !left_out) {
             kept += count;
             continue;

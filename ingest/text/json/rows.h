@@ -1,4 +1,4 @@
-/* The JSON front end: matches rows against known shapes, and walks the others. */
+/* The JSON front end: matches rows against the automaton of earlier ones, and walks the others. */
 #ifndef PS_INGEST_TEXT_JSON_ROWS_H
 #define PS_INGEST_TEXT_JSON_ROWS_H
 
@@ -9,7 +9,7 @@ void ps_json_read_rows(ps_parser *parser);
 void ps_json_add_lines(ps_parser *parser, const uint32_t *edges, const uint32_t *last);
 /* Finds the fields of the rows that were added, and finishes the batch. */
 void ps_json_finish_lines(ps_parser *parser);
-/* Puts one row, with its fields, into the empty batch, and leaves its values in the shapes. */
+/* Puts one row, with its fields, into the empty batch, and leaves its values in the automaton. */
 void ps_json_walk_line(ps_parser *parser, const uint32_t *edges);
 
 #endif

@@ -18,7 +18,7 @@ typedef struct {
     ps_span *spans;
     const char *end;
     bool inner;     /* The text is a copy, taken out of a string or a cell. */
-    bool learnable; /* So far, the row is one that a shape can stand for. */
+    bool learnable; /* So far, the row is one that the automaton can stand for. */
     const char *fault;
     const char *fault_at;
     hit hits[PS_FIELDS];
@@ -150,13 +150,13 @@ static bool walk_inner(walker *walk, ps_slice json, unsigned depth, ps_path path
 static const char *walk_value(walker *walk, const char *at, unsigned depth, ps_path below, unsigned field) {
     if (*at == '{' || *at == '[')
         return walk_container(walk, at, depth, below);
-    ps_shape_value value = {.start = at, .field = field};
+    ps_json_value value = {.start = at, .field = field};
     if (*at == '"') {
-        value.kind = PS_SHAPE_STRING;
+        value.kind = PS_VALUE_STRING;
         value.end = walk->parser->kernel->string_end(at + 1);
         value.end = value.end ? value.end + 1 : NULL;
     } else {
-        value.kind = PS_SHAPE_BARE;
+        value.kind = PS_VALUE_BARE;
         value.end = ps_json_bare_end(at);
     }
     if (!value.end)
@@ -167,7 +167,7 @@ static const char *walk_value(walker *walk, const char *at, unsigned depth, ps_p
         return walk_inner(walk, json, depth, below) ? value.end : NULL;
     }
     if (walk->learnable)
-        ps_shapes_note(&walk->parser->shapes, value);
+        ps_json_automaton_note(&walk->parser->automaton, value);
     return value.end;
 }
 
@@ -223,7 +223,7 @@ bool ps_json_walk_row(ps_parser *parser, ps_span row, ps_span *spans) {
     ps_slice text = ps_span_text(parser, row);
     walker walk;
     start_walk(&walk, parser, spans, text.data + text.size);
-    walk.learnable = ps_shapes_begin(&parser->shapes);
+    walk.learnable = ps_json_automaton_begin(&parser->automaton);
     const char *at =
         skip_space(&walk, text.data + (ps_slice_starts(text, PS_UTF8_BOM) ? strlen(PS_UTF8_BOM) : 0));
     if (at == walk.end || (*at == '\x1A' && at + 1 == walk.end))
@@ -235,9 +235,9 @@ bool ps_json_walk_row(ps_parser *parser, ps_span row, ps_span *spans) {
     if (!conclude(&walk, row))
         return false;
     if (walk.learnable)
-        ps_shapes_learn(&parser->shapes, text);
+        ps_json_automaton_learn(&parser->automaton, text);
     else
-        parser->shapes.value_count = 0;
+        parser->automaton.value_count = 0;
     return true;
 }
 

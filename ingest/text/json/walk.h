@@ -4,7 +4,7 @@
 
 #include "ingest/text/parser.h"
 
-/* Fills `spans` for the fields that the row has, and teaches the parser its shape. False if the row was
+/* Fills `spans` for the fields that the row has, and teaches it to the automaton. False if the row was
  * empty, or has been rejected. */
 bool ps_json_walk_row(ps_parser *parser, ps_span row, ps_span *spans);
 

@@ -1,17 +1,17 @@
-/* The shapes of the JSON rows seen so far. An exporter writes row after row with the same keys in the same
- * order, so all that lies between two values can be compared as one literal, and only the values need
- * scanning.
+/* An automaton for the structure of the JSON rows seen so far. An exporter writes row after row with the same
+ * keys in the same order, so all that lies between two values can be compared as one literal, and only the
+ * values need scanning.
  *
  * A state stands for all that bears on the rest of a row: the keys and arrays that lead to the last value,
  * and the fields found so far. Each step from it was taken by a valid row, so any walk from the first state
  * to an end is valid JSON. Rows that differ in an optional key, or in an array's length, meet again in one
  * state. */
-#ifndef PS_INGEST_TEXT_JSON_SHAPE_H
-#define PS_INGEST_TEXT_JSON_SHAPE_H
+#ifndef PS_INGEST_TEXT_JSON_AUTOMATON_H
+#define PS_INGEST_TEXT_JSON_AUTOMATON_H
 
 #include "base/string_set.h"
 
-typedef enum { PS_SHAPE_STRING, PS_SHAPE_BARE, PS_SHAPE_END } ps_shape_kind;
+typedef enum { PS_VALUE_STRING, PS_VALUE_BARE, PS_VALUE_END } ps_json_value_kind;
 
 enum { PS_STEP_HEAD_BYTES = 32, PS_STEP_SAMPLE_BYTES = 64 };
 
@@ -46,9 +46,9 @@ typedef struct ps_state {
 typedef struct {
     const char *start; /* With a string's quotes. */
     const char *end;
-    ps_shape_kind kind;
+    ps_json_value_kind kind;
     unsigned field;
-} ps_shape_value;
+} ps_json_value;
 
 /* Starts zeroed. */
 typedef struct {
@@ -58,18 +58,18 @@ typedef struct {
     size_t step_count;
     char *literals;
     size_t literal_bytes;
-    ps_shape_value *values; /* Of the row that was last walked; none if no shape can stand for it. */
+    ps_json_value *values; /* Of the row that was last walked; none if the automaton cannot stand for it. */
     size_t value_count;
     size_t misses_while_full;
     ps_buffer path;
-} ps_shapes;
+} ps_json_automaton;
 
 /* Before a row is walked. False while there is no room to learn it. */
-bool ps_shapes_begin(ps_shapes *shapes);
-void ps_shapes_note(ps_shapes *shapes, ps_shape_value value);
+bool ps_json_automaton_begin(ps_json_automaton *automaton);
+void ps_json_automaton_note(ps_json_automaton *automaton, ps_json_value value);
 /* Once the row has proved valid. Its terminator follows it. */
-void ps_shapes_learn(ps_shapes *shapes, ps_slice row);
-void ps_shapes_clear(ps_shapes *shapes);
-void ps_shapes_free(ps_shapes *shapes);
+void ps_json_automaton_learn(ps_json_automaton *automaton, ps_slice row);
+void ps_json_automaton_clear(ps_json_automaton *automaton);
+void ps_json_automaton_free(ps_json_automaton *automaton);
 
 #endif

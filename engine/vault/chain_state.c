@@ -1,4 +1,4 @@
-#include "engine/vault/view.h"
+#include "engine/vault/chain_state.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -6,41 +6,41 @@
 #include "base/memory.h"
 #include "engine/plan/amount.h"
 
-void ps_view_init(ps_view *view) {
-    *view = (ps_view){0};
-    ps_vault_init(&view->vault);
-    mpz_inits(view->point.owed_wei, view->point.reserved_wei, NULL);
+void ps_chain_state_init(ps_chain_state *chain) {
+    *chain = (ps_chain_state){0};
+    ps_vault_init(&chain->vault);
+    mpz_inits(chain->point.owed_wei, chain->point.reserved_wei, NULL);
 }
 
-void ps_view_remove(ps_view *view, ps_settlement *settlement) {
+void ps_chain_state_remove_settlement(ps_chain_state *chain, ps_settlement *settlement) {
     ps_call_free(&settlement->call);
     free(settlement->claimed);
     memmove(settlement, settlement + 1,
-            (size_t)(view->settlements + --view->settlement_count - settlement) * sizeof *settlement);
+            (size_t)(chain->settlements + --chain->settlement_count - settlement) * sizeof *settlement);
 }
 
-void ps_view_free(ps_view *view) {
-    while (view->settlement_count > 0)
-        ps_view_remove(view, &view->settlements[view->settlement_count - 1]);
-    free(view->settlements);
-    ps_vault_free(&view->vault);
-    mpz_clears(view->point.owed_wei, view->point.reserved_wei, NULL);
+void ps_chain_state_free(ps_chain_state *chain) {
+    while (chain->settlement_count > 0)
+        ps_chain_state_remove_settlement(chain, &chain->settlements[chain->settlement_count - 1]);
+    free(chain->settlements);
+    ps_vault_free(&chain->vault);
+    mpz_clears(chain->point.owed_wei, chain->point.reserved_wei, NULL);
 }
 
-ps_settlement *ps_view_add(ps_view *view, uint32_t epoch) {
-    ps_settlement *settlement = PS_APPEND(view->settlements, view->settlement_count);
+ps_settlement *ps_chain_state_add_settlement(ps_chain_state *chain, uint32_t epoch) {
+    ps_settlement *settlement = PS_APPEND(chain->settlements, chain->settlement_count);
     ps_call_init(&settlement->call);
     settlement->call.epoch = epoch;
     return settlement;
 }
 
-void ps_view_sort(ps_view *view) {
-    ps_sort(view->settlements, view->settlement_count, sizeof(ps_settlement), ps_compare_u32);
+void ps_chain_state_sort(ps_chain_state *chain) {
+    ps_sort(chain->settlements, chain->settlement_count, sizeof(ps_settlement), ps_compare_u32);
 }
 
-const ps_settlement *ps_view_settlement(const ps_view *view, uint32_t epoch) {
-    return ps_vault_is_settled(&view->vault, epoch)
-               ? ps_search(&epoch, view->settlements, view->settlement_count, sizeof(ps_settlement),
+const ps_settlement *ps_chain_state_settlement(const ps_chain_state *chain, uint32_t epoch) {
+    return ps_vault_is_settled(&chain->vault, epoch)
+               ? ps_search(&epoch, chain->settlements, chain->settlement_count, sizeof(ps_settlement),
                            ps_compare_u32)
                : NULL;
 }
@@ -64,12 +64,12 @@ void ps_settlement_remainder(const ps_settlement *settlement, mpz_t unclaimed_we
     mpz_clears(total, share_wei, NULL);
 }
 
-void ps_view_owed(const ps_view *view, mpz_t owed_wei) {
+void ps_chain_state_owed(const ps_chain_state *chain, mpz_t owed_wei) {
     mpz_t unclaimed_wei, dust_wei;
     mpz_inits(unclaimed_wei, dust_wei, NULL);
     mpz_set_ui(owed_wei, 0);
-    for (size_t i = 0; i < view->settlement_count; i++) {
-        ps_settlement_remainder(&view->settlements[i], unclaimed_wei, dust_wei);
+    for (size_t i = 0; i < chain->settlement_count; i++) {
+        ps_settlement_remainder(&chain->settlements[i], unclaimed_wei, dust_wei);
         mpz_add(owed_wei, owed_wei, unclaimed_wei);
         mpz_add(owed_wei, owed_wei, dust_wei);
     }

@@ -1,6 +1,6 @@
 /* What is known of the chain: the vault, and the figures of its settlements where a node has given them. */
-#ifndef PS_ENGINE_VAULT_VIEW_H
-#define PS_ENGINE_VAULT_VIEW_H
+#ifndef PS_ENGINE_VAULT_CHAIN_STATE_H
+#define PS_ENGINE_VAULT_CHAIN_STATE_H
 
 #include "base/keccak.h"
 #include "engine/plan/call.h"
@@ -28,25 +28,25 @@ typedef struct {
     mpz_t reserved_wei;
 } ps_sync_point;
 
-typedef enum { PS_FROM_NOWHERE, PS_FROM_STORE, PS_FROM_FILE, PS_FROM_NODE } ps_view_origin;
+typedef enum { PS_FROM_NOWHERE, PS_FROM_STORE, PS_FROM_FILE, PS_FROM_NODE } ps_state_origin;
 
 typedef struct {
-    ps_view_origin origin;
+    ps_state_origin origin;
     ps_vault vault;
     ps_sync_point point;
     ps_settlement *settlements;
     size_t settlement_count;
-} ps_view;
+} ps_chain_state;
 
-void ps_view_init(ps_view *view);
-void ps_view_free(ps_view *view);
+void ps_chain_state_init(ps_chain_state *chain);
+void ps_chain_state_free(ps_chain_state *chain);
 /* Appends an empty one. Sort afterwards, unless epochs come in order. */
-ps_settlement *ps_view_add(ps_view *view, uint32_t epoch);
-void ps_view_remove(ps_view *view, ps_settlement *settlement);
-void ps_view_sort(ps_view *view);
+ps_settlement *ps_chain_state_add_settlement(ps_chain_state *chain, uint32_t epoch);
+void ps_chain_state_remove_settlement(ps_chain_state *chain, ps_settlement *settlement);
+void ps_chain_state_sort(ps_chain_state *chain);
 /* NULL where no figures are known, or the vault does not show the epoch as settled. */
-const ps_settlement *ps_view_settlement(const ps_view *view, uint32_t epoch);
-void ps_view_owed(const ps_view *view, mpz_t owed_wei);
+const ps_settlement *ps_chain_state_settlement(const ps_chain_state *chain, uint32_t epoch);
+void ps_chain_state_owed(const ps_chain_state *chain, mpz_t owed_wei);
 
 void ps_settlement_codec(ps_codec *codec, void *settlement);
 void ps_sync_point_codec(ps_codec *codec, void *point);

@@ -1,4 +1,4 @@
-#include "engine/plan/departure.h"
+#include "engine/plan/anomaly.h"
 #include "tests/support/unit.h"
 
 enum { PLAYERS = 20, GAMES = 5, NIGHTS = 300 };
@@ -24,8 +24,7 @@ TEST(a_healthy_platform_of_twenty_players_is_seldom_held) {
         play_a_small_day(&days[i]);
     for (size_t i = 0; i < NIGHTS; i++) {
         ps_buffer reasons = {0};
-        ps_find_departures(&days[i + PS_RECENT_EPOCHS], &days[i], (ps_departure_limits){300, 3, 3000},
-                           &reasons);
+        ps_find_anomalies(&days[i + PS_RECENT_EPOCHS], &days[i], (ps_anomaly_limits){300, 3, 3000}, &reasons);
         held += reasons.size > 0;
         ps_buffer_free(&reasons);
     }

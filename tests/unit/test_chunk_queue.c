@@ -2,7 +2,7 @@
 #include <sched.h>
 #include <stdatomic.h>
 
-#include "ingest/read/relay.h"
+#include "ingest/read/chunk_queue.h"
 #include "tests/support/unit.h"
 
 enum { CHUNKS = 3000, CHUNK_BYTES = 64 };
@@ -30,10 +30,10 @@ static bool read_next(void *context, char *bytes, ps_fetched *fetched) {
     return any;
 }
 
-static void take_all(ps_relay *relay, stream *source) {
+static void take_all(ps_chunk_queue *queue, stream *source) {
     char bytes[CHUNK_BYTES];
     uint64_t lowest = 0;
-    for (ps_fetched fetched; ps_relay_take(relay, read_next, source, bytes, &fetched);
+    for (ps_fetched fetched; ps_chunk_queue_take(queue, read_next, source, bytes, &fetched);
          lowest = fetched.number + 1) {
         source->times_taken[fetched.number]++;
         source->faults += fetched.number < lowest || fetched.size != fetched.number % (CHUNK_BYTES + 1);
@@ -47,16 +47,16 @@ TEST(each_chunk_reaches_one_thread_whole_and_in_order) {
     for (int trial = 0; trial < 24; trial++) {
         const int threads = 1 + trial % 12;
         stream source = {0};
-        ps_relay relay;
-        ps_relay_init(&relay, CHUNK_BYTES);
+        ps_chunk_queue queue;
+        ps_chunk_queue_init(&queue, CHUNK_BYTES);
 #pragma omp parallel num_threads(threads)
-        take_all(&relay, &source);
+        take_all(&queue, &source);
         assert_int_equal(source.faults, 0);
         for (size_t i = 0; i < CHUNKS; i++)
             assert_int_equal(source.times_taken[i], 1);
-        assert_true(threads > 1 || relay.filled == 0);
-        shared_runs += relay.filled > 0;
-        ps_relay_free(&relay);
+        assert_true(threads > 1 || queue.filled == 0);
+        shared_runs += queue.filled > 0;
+        ps_chunk_queue_free(&queue);
     }
     assert_true(shared_runs > 0);
 }

@@ -1,7 +1,7 @@
-/* Reads a piece whose rows are its lines: by stencil where one fits, and else through the front end, from
- * whose rows the stencils are cut. */
-#ifndef PS_INGEST_TEXT_STENCIL_LINES_H
-#define PS_INGEST_TEXT_STENCIL_LINES_H
+/* Reads a piece whose rows are its lines: by template where one fits, and else through the front end, from
+ * whose rows the templates are cut. */
+#ifndef PS_INGEST_TEXT_TEMPLATE_LINES_H
+#define PS_INGEST_TEXT_TEMPLATE_LINES_H
 
 #include "ingest/text/parser.h"
 

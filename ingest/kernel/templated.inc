@@ -1,4 +1,4 @@
-/* Decodes whole rows that fit a stencil. */
+/* Decodes whole rows that fit a template. */
 
 /* Those of one block that equal `byte`. Sizes come mixed, so this does not branch on them. */
 PS_HOT uint64_t bytes_in_row(const char *row, size_t size, size_t at, char byte) {
@@ -8,11 +8,11 @@ PS_HOT uint64_t bytes_in_row(const char *row, size_t size, size_t at, char byte)
 /* Any key would do, since the ranges decide. This one tells layouts apart by their first 128 bytes. */
 PS_HOT size_t key_by_commas(const char *row, size_t size, char comma) {
     const uint64_t commas = bytes_in_row(row, size, 0, comma) + 3 * bytes_in_row(row, size, 64, comma);
-    return ((commas ^ commas >> 31) + size) * 0x9E3779B97F4A7C15U >> (64 - PS_STENCIL_KEY_BITS);
+    return ((commas ^ commas >> 31) + size) * 0x9E3779B97F4A7C15U >> (64 - PS_TEMPLATE_KEY_BITS);
 }
 
-static size_t stencil_key(const ps_stencils *stencils, ps_slice row) {
-    return stencils->keyed_by_commas ? key_by_commas(row.data, row.size, stencils->comma) : row.size;
+static size_t template_key(const ps_row_templates *templates, ps_slice row) {
+    return templates->keyed_by_commas ? key_by_commas(row.data, row.size, templates->comma) : row.size;
 }
 
 PS_HOT bool has_backslash(const char *row, size_t size, size_t reach) {
@@ -26,10 +26,10 @@ PS_HOT bool has_backslash(const char *row, size_t size, size_t reach) {
     return found != 0;
 }
 
-PS_HOT const ps_stencil *stencil_for(const ps_stencils *set, const char *text, const uint32_t *edges,
-                                     bool by_commas) {
+PS_HOT const ps_row_template *template_for(const ps_row_templates *set, const char *text,
+                                           const uint32_t *edges, bool by_commas) {
     const size_t size = edges[1] - edges[0] - 1;
-    return size < PS_STENCIL_BYTES
+    return size < PS_TEMPLATE_BYTES
                ? set->by_key[by_commas ? key_by_commas(text + edges[0], size, set->comma) : size]
                : NULL;
 }
@@ -37,16 +37,16 @@ PS_HOT const ps_stencil *stencil_for(const ps_stencils *set, const char *text, c
 /* `plain` promises short rows that are keyed by their size, and have no free JSON string. */
 PS_HOT size_t read_fitting(ps_parser *parser, uint32_t first, uint32_t last, uint32_t *misfits, bool is_text,
                            bool plain) {
-    const ps_stencils *set = &parser->stencils;
+    const ps_row_templates *set = &parser->templates;
     const char *text = parser->text + 1;
     const size_t reach = plain ? PS_MIN(set->reach, 128) : set->reach, count = last - first;
     const bool avoids_backslash = !plain && set->avoids_backslash;
     const uint32_t *const edges = parser->piece.edges + first, *const first_misfit = misfits;
     /* All that is done with a row would wait for a key that takes long, so those are found beforehand. */
-    const ps_stencil *chosen[PS_BATCH_ROWS];
+    const ps_row_template *chosen[PS_BATCH_ROWS];
     const bool by_commas = !plain && set->keyed_by_commas;
     for (size_t i = 0; by_commas && i < count; i++)
-        chosen[i] = stencil_for(set, text, edges + i, true);
+        chosen[i] = template_for(set, text, edges + i, true);
     const row_reader reader = start_rows(set->form);
     ps_lookahead ahead = *parser->ahead;
     hex_faults faults = no_faults();
@@ -56,20 +56,22 @@ PS_HOT size_t read_fitting(ps_parser *parser, uint32_t first, uint32_t last, uin
 #pragma GCC unroll 2
     for (size_t i = 0; i < count; i++) {
         const char *row = text + edges[i];
-        const ps_stencil *stencil = by_commas ? chosen[i] : stencil_for(set, text, edges + i, false);
+        const ps_row_template *row_template =
+            by_commas ? chosen[i] : template_for(set, text, edges + i, false);
         ps_look_ahead(&ahead);
         if (reach > 128)
             ps_look_ahead(&ahead);
         __builtin_prefetch(row + 512);
-        if (!PS_LIKELY(stencil && fits_stencil(row, stencil, reach) &&
+        if (!PS_LIKELY(row_template && fits_template(row, row_template, reach) &&
                        !(avoids_backslash && has_backslash(row, edges[i + 1] - edges[i] - 1, reach)))) {
             *misfits++ = first + (uint32_t)i;
             continue;
         }
-        faults = read_row(&reader, faults, row, stencil, reach, is_text, mark, time++);
+        faults = read_row(&reader, faults, row, row_template, reach, is_text, mark, time++);
         if (is_text) {
-            set_text_player(mark, (plain_cell){row + stencil->player_at, stencil->player_size, false});
-            longest = PS_MAX(longest, stencil->player_size);
+            set_text_player(mark,
+                            (plain_cell){row + row_template->player_at, row_template->player_size, false});
+            longest = PS_MAX(longest, row_template->player_size);
         }
         mark++;
     }
@@ -78,8 +80,8 @@ PS_HOT size_t read_fitting(ps_parser *parser, uint32_t first, uint32_t last, uin
     return were_hex(faults) ? (size_t)(misfits - first_misfit) : SIZE_MAX;
 }
 
-static size_t read_stenciled(ps_parser *parser, uint32_t first, uint32_t last, uint32_t *misfits) {
-    const ps_stencils *set = &parser->stencils;
+static size_t read_templated(ps_parser *parser, uint32_t first, uint32_t last, uint32_t *misfits) {
+    const ps_row_templates *set = &parser->templates;
     if (set->form.player_tag == PS_TAG_LIMIT)
         return read_fitting(parser, first, last, misfits, true, false);
     if (set->reach > 128 || set->keyed_by_commas || set->avoids_backslash)

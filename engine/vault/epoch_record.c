@@ -1,9 +1,9 @@
-#include "engine/vault/standing.h"
+#include "engine/vault/epoch_record.h"
 
 #include <stdlib.h>
 
-void ps_standing_codec(ps_codec *codec, void *standing) {
-    ps_standing *record = standing;
+void ps_epoch_record_codec(ps_codec *codec, void *epoch_record) {
+    ps_epoch_record *record = epoch_record;
     ps_approval *approval = &record->approval;
     ps_codec_bool(codec, &record->skipped);
     ps_codec_u64(codec, &record->pinned_below);
@@ -24,19 +24,19 @@ void ps_standing_codec(ps_codec *codec, void *standing) {
     ps_codec_u64(codec, &record->mined_block);
 }
 
-bool ps_standing_is_under_way(const ps_standing *standing, bool settled) {
-    return standing->attempt_count > 0 && !(settled && standing->mined_block);
+bool ps_epoch_record_is_under_way(const ps_epoch_record *epoch_record, bool settled) {
+    return epoch_record->attempt_count > 0 && !(settled && epoch_record->mined_block);
 }
 
-void ps_standing_drop_attempts(ps_standing *standing) {
-    for (size_t i = 0; i < standing->attempt_count; i++)
-        ps_buffer_free(&standing->attempts[i].raw);
-    free(standing->attempts);
-    standing->attempts = NULL;
-    standing->attempt_count = standing->mined_block = 0;
+void ps_epoch_record_drop_attempts(ps_epoch_record *epoch_record) {
+    for (size_t i = 0; i < epoch_record->attempt_count; i++)
+        ps_buffer_free(&epoch_record->attempts[i].raw);
+    free(epoch_record->attempts);
+    epoch_record->attempts = NULL;
+    epoch_record->attempt_count = epoch_record->mined_block = 0;
 }
 
-void ps_standing_free(ps_standing *standing) {
-    ps_standing_drop_attempts(standing);
-    *standing = (ps_standing){0};
+void ps_epoch_record_free(ps_epoch_record *epoch_record) {
+    ps_epoch_record_drop_attempts(epoch_record);
+    *epoch_record = (ps_epoch_record){0};
 }

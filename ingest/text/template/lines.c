@@ -1,4 +1,4 @@
-#include "ingest/text/stencil/lines.h"
+#include "ingest/text/template/lines.h"
 
 #include "base/memory.h"
 #include "ingest/rows/batch.h"
@@ -6,7 +6,7 @@
 #include "ingest/text/json/rows.h"
 
 enum {
-    /* Cutting a stencil costs as much as reading a few hundred rows. */
+    /* Cutting a template costs as much as reading a few hundred rows. */
     BATCHES_AFTER_FAILED_CUT = 32,
     MOST_CHUNKS_OF_REST = 256,
     FEWEST_ROWS_TO_JUDGE = 2 * PS_BATCH_ROWS
@@ -14,10 +14,10 @@ enum {
 
 void ps_lines_reset(ps_parser *parser) {
     const ps_layout *layout = parser->layout;
-    ps_stencils_clear(&parser->stencils);
-    parser->stencils.keyed_by_commas = false;
-    parser->stencils.comma = (char)(layout->syntax == PS_CSV ? layout->dialect.delimiter : ',');
-    parser->pace = (ps_stencil_pace){.batch_rows = 1};
+    ps_templates_clear(&parser->templates);
+    parser->templates.keyed_by_commas = false;
+    parser->templates.comma = (char)(layout->syntax == PS_CSV ? layout->dialect.delimiter : ',');
+    parser->pace = (ps_template_pace){.batch_rows = 1};
     if (layout->has_inner_json || parser->job->preview || parser->job->input.games.names.count > 0 ||
         ps_time_format_is_pattern(parser->job->input.time_format))
         parser->pace.chunks_to_rest = SIZE_MAX;
@@ -30,7 +30,7 @@ bool ps_lines_wanted(ps_parser *parser) {
     return false;
 }
 
-static void give_up(ps_stencil_pace *pace) {
+static void give_up(ps_template_pace *pace) {
     pace->chunks_to_rest = pace->next_rest;
     pace->next_rest = PS_MIN(2 * pace->next_rest + 1, MOST_CHUNKS_OF_REST);
 }
@@ -44,34 +44,34 @@ static bool same_form(ps_row_form a, ps_row_form b) {
            a.has_duration == b.has_duration;
 }
 
-/* Stencils give way to a new one only if they left many rows of the last batch. False if it is not kept. */
-static bool keep(ps_parser *parser, ps_slice row, const ps_stencil *stencil, ps_row_form form, size_t misfits,
-                 size_t rows) {
-    ps_stencils *set = &parser->stencils;
+/* Templates give way to a new one only if they left many rows of the last batch. False if it is not kept. */
+static bool keep(ps_parser *parser, ps_slice row, const ps_row_template *row_template, ps_row_form form,
+                 size_t misfits, size_t rows) {
+    ps_row_templates *set = &parser->templates;
     if (set->count > 0 && !same_form(set->form, form)) {
         if (misfits * 4 < rows * 3)
             return false;
-        ps_stencils_clear(set);
+        ps_templates_clear(set);
     }
-    if (set->by_key[parser->kernel->stencil_key(set, row)] || set->count == PS_MOST_STENCILS) {
+    if (set->by_key[parser->kernel->template_key(set, row)] || set->count == PS_MOST_TEMPLATES) {
         if (misfits * 16 < rows)
             return false;
-        if (!set->keyed_by_commas || set->count == PS_MOST_STENCILS)
-            ps_stencils_clear(set);
+        if (!set->keyed_by_commas || set->count == PS_MOST_TEMPLATES)
+            ps_templates_clear(set);
         set->keyed_by_commas = true;
     }
-    const size_t key = parser->kernel->stencil_key(set, row);
+    const size_t key = parser->kernel->template_key(set, row);
     const bool is_new = !set->by_key[key];
     set->form = form;
-    ps_stencils_put(set, key, stencil, row.size);
+    ps_templates_put(set, key, row_template, row.size);
     for (size_t at = 0; parser->layout->syntax != PS_CSV && at < row.size; at++)
         set->avoids_backslash |=
-            ps_stencil_admits(stencil, at, '\\') &&
-            (form.player_tag == PS_TAG_LIMIT || at - stencil->player_at >= stencil->player_size);
+            ps_template_admits(row_template, at, '\\') &&
+            (form.player_tag == PS_TAG_LIMIT || at - row_template->player_at >= row_template->player_size);
     return is_new;
 }
 
-/* Reads one row through the front end, and cuts its stencil. False unless that filled a gap. */
+/* Reads one row through the front end, and cuts its template. False unless that filled a gap. */
 static bool learn(ps_parser *parser, const uint32_t *edges, size_t misfits, size_t rows) {
     const bool csv = parser->layout->syntax == PS_CSV;
     if (csv)
@@ -81,25 +81,25 @@ static bool learn(ps_parser *parser, const uint32_t *edges, size_t misfits, size
     const bool is_row = parser->count == 1;
     ps_batch_finish(parser);
     const ps_slice row = ps_span_text(parser, (ps_span){edges[0], edges[1]});
-    if (!is_row || parser->dropped[0] || row.size >= PS_STENCIL_BYTES ||
-        (!csv && (parser->shapes.value_count == 0 || memchr(row.data, '\\', row.size))))
+    if (!is_row || parser->dropped[0] || row.size >= PS_TEMPLATE_BYTES ||
+        (!csv && (parser->automaton.value_count == 0 || memchr(row.data, '\\', row.size))))
         return false;
-    ps_stencil stencil;
+    ps_row_template row_template;
     ps_row_form form;
     if (csv)
-        ps_stencil_of_csv(&stencil, row, &parser->layout->header);
+        ps_template_of_csv(&row_template, row, &parser->layout->header);
     else
-        ps_stencil_of_json(&stencil, row, parser->shapes.values, parser->shapes.value_count);
-    return parser->kernel->cut_stencil(parser, row, &stencil, &form) &&
-           keep(parser, row, &stencil, form, misfits, rows);
+        ps_template_of_json(&row_template, row, parser->automaton.values, parser->automaton.value_count);
+    return parser->kernel->cut_template(parser, row, &row_template, &form) &&
+           keep(parser, row, &row_template, form, misfits, rows);
 }
 
 /* Lists in `misfits` the lines from `first` to `last` that are still to be read, and returns their count. */
 static size_t read_batch(ps_parser *parser, uint32_t first, uint32_t last, uint32_t *misfits) {
-    ps_stencil_pace *pace = &parser->pace;
+    ps_template_pace *pace = &parser->pace;
     size_t count =
-        parser->stencils.count > 0 ? parser->kernel->read_stenciled(parser, first, last, misfits) : SIZE_MAX;
-    if (count == SIZE_MAX || !ps_batch_finish_stenciled(parser, last - first - count)) {
+        parser->templates.count > 0 ? parser->kernel->read_templated(parser, first, last, misfits) : SIZE_MAX;
+    if (count == SIZE_MAX || !ps_batch_finish_templated(parser, last - first - count)) {
         count = last - first;
         for (uint32_t i = 0; i < count; i++)
             misfits[i] = first + i;
@@ -116,7 +116,7 @@ static size_t read_batch(ps_parser *parser, uint32_t first, uint32_t last, uint3
 
 void ps_lines_read(ps_parser *parser) {
     const uint32_t *edges = parser->piece.edges, rows = (uint32_t)parser->piece.scan.rows;
-    ps_stencil_pace *pace = &parser->pace;
+    ps_template_pace *pace = &parser->pace;
     uint32_t *misfits = parser->misfits;
     size_t count = 0;
     for (uint32_t first = 0, last; first < rows; first = last) {

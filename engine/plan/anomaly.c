@@ -1,4 +1,4 @@
-#include "engine/plan/departure.h"
+#include "engine/plan/anomaly.h"
 
 #include <inttypes.h>
 
@@ -83,8 +83,8 @@ static void find_leaps(const ps_plan *plan, const ps_plan *recent, uint64_t leap
     }
 }
 
-void ps_find_departures(const ps_plan *plan, const ps_plan recent[PS_RECENT_EPOCHS],
-                        ps_departure_limits limits, ps_buffer *out) {
+void ps_find_anomalies(const ps_plan *plan, const ps_plan recent[PS_RECENT_EPOCHS], ps_anomaly_limits limits,
+                       ps_buffer *out) {
     if (limits.hour_minutes)
         find_empty_hours(plan, recent, limits.hour_minutes, out);
     if (limits.total_factor)

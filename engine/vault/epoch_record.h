@@ -1,12 +1,12 @@
 /* What has been decided and done about one epoch, besides its plan. */
-#ifndef PS_ENGINE_VAULT_STANDING_H
-#define PS_ENGINE_VAULT_STANDING_H
+#ifndef PS_ENGINE_VAULT_EPOCH_RECORD_H
+#define PS_ENGINE_VAULT_EPOCH_RECORD_H
 
 #include "base/codec.h"
 #include "base/keccak.h"
 #include "engine/vault/address.h"
 
-/* The key of the standing that follows a harvest() which is sent on its own. It is also "no epoch". */
+/* The key of the record that follows a harvest() which is sent on its own. It is also "no epoch". */
 #define PS_NO_EPOCH UINT32_MAX
 
 enum { PS_SIGNATURE_BYTES = 65 };
@@ -37,13 +37,13 @@ typedef struct {
     ps_attempt *attempts; /* Kept after a settlement, since a reorg may call for them again. */
     size_t attempt_count;
     uint64_t mined_block; /* Of the receipt, or 0. */
-} ps_standing;
+} ps_epoch_record;
 
-void ps_standing_codec(ps_codec *codec, void *standing);
+void ps_epoch_record_codec(ps_codec *codec, void *epoch_record);
 /* Whether one of its transactions may still be mined. */
-bool ps_standing_is_under_way(const ps_standing *standing, bool settled);
+bool ps_epoch_record_is_under_way(const ps_epoch_record *epoch_record, bool settled);
 /* For when the nonce is spent, and none of them can be mined any more. */
-void ps_standing_drop_attempts(ps_standing *standing);
-void ps_standing_free(ps_standing *standing);
+void ps_epoch_record_drop_attempts(ps_epoch_record *epoch_record);
+void ps_epoch_record_free(ps_epoch_record *epoch_record);
 
 #endif

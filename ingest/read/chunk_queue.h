@@ -1,11 +1,11 @@
 /* Hands the chunks of a stream, in order, to any number of threads.
  *
  * Only one thread at a time can decompress, and taking turns at it would move the decoder's window from core
- * to core and wake a thread for each chunk. So the thread that fills the relay goes on until it is full,
+ * to core and wake a thread for each chunk. So the thread that fills the queue goes on until it is full,
  * which is never while decompressing is the slowest step. A thread that is alone is given its chunks without
  * a copy. */
-#ifndef PS_INGEST_READ_RELAY_H
-#define PS_INGEST_READ_RELAY_H
+#ifndef PS_INGEST_READ_CHUNK_QUEUE_H
+#define PS_INGEST_READ_CHUNK_QUEUE_H
 
 #include <pthread.h>
 #include <stdbool.h>
@@ -13,7 +13,7 @@
 
 #include "base/error.h"
 
-enum { PS_RELAY_SLOTS = 8 };
+enum { PS_QUEUE_SLOTS = 8 };
 
 typedef struct {
     uint64_t number;
@@ -29,17 +29,18 @@ typedef struct {
     pthread_cond_t changed;
     size_t chunk_bytes;
     char *bytes; /* Of the slots. NULL until two threads have met. */
-    ps_fetched slots[PS_RELAY_SLOTS];
-    bool in_use[PS_RELAY_SLOTS];
+    ps_fetched slots[PS_QUEUE_SLOTS];
+    bool in_use[PS_QUEUE_SLOTS];
     uint64_t filled;
     uint64_t taken;
     bool filling;
     bool ended;
-} ps_relay;
+} ps_chunk_queue;
 
-void ps_relay_init(ps_relay *relay, size_t chunk_bytes);
-void ps_relay_free(ps_relay *relay);
+void ps_chunk_queue_init(ps_chunk_queue *queue, size_t chunk_bytes);
+void ps_chunk_queue_free(ps_chunk_queue *queue);
 /* Gives what `source` would, and may call it for other threads as well. */
-bool ps_relay_take(ps_relay *relay, ps_chunk_source *source, void *context, char *bytes, ps_fetched *fetched);
+bool ps_chunk_queue_take(ps_chunk_queue *queue, ps_chunk_source *source, void *context, char *bytes,
+                         ps_fetched *fetched);
 
 #endif

@@ -1,11 +1,11 @@
-#include "ingest/text/json/shape.h"
+#include "ingest/text/json/automaton.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
 #include "ingest/rows/names.h"
-#include "ingest/text/stencil/stencil.h"
+#include "ingest/text/template/row_template.h"
 
 enum {
     MOST_STEPS = 4096,
@@ -17,36 +17,36 @@ enum {
     MISSES_BEFORE_RESTART = 1 << 16
 };
 
-void ps_shapes_clear(ps_shapes *shapes) {
-    ps_string_set_free(&shapes->state_names);
-    shapes->step_count = shapes->literal_bytes = shapes->misses_while_full = 0;
+void ps_json_automaton_clear(ps_json_automaton *automaton) {
+    ps_string_set_free(&automaton->state_names);
+    automaton->step_count = automaton->literal_bytes = automaton->misses_while_full = 0;
 }
 
-void ps_shapes_free(ps_shapes *shapes) {
-    ps_shapes_clear(shapes);
-    ps_buffer_free(&shapes->path);
-    free(shapes->states);
-    free(shapes->steps);
-    free(shapes->literals);
-    free(shapes->values);
+void ps_json_automaton_free(ps_json_automaton *automaton) {
+    ps_json_automaton_clear(automaton);
+    ps_buffer_free(&automaton->path);
+    free(automaton->states);
+    free(automaton->steps);
+    free(automaton->literals);
+    free(automaton->values);
 }
 
-bool ps_shapes_begin(ps_shapes *shapes) {
-    if (!shapes->steps) {
-        shapes->states = ps_alloc(MOST_STEPS + 1, sizeof *shapes->states);
-        shapes->steps = ps_alloc(MOST_STEPS, sizeof *shapes->steps);
-        shapes->literals = ps_alloc(LITERAL_BYTES + PS_STEP_HEAD_BYTES, 1);
-        shapes->values = ps_alloc(MOST_VALUES, sizeof *shapes->values);
+bool ps_json_automaton_begin(ps_json_automaton *automaton) {
+    if (!automaton->steps) {
+        automaton->states = ps_alloc(MOST_STEPS + 1, sizeof *automaton->states);
+        automaton->steps = ps_alloc(MOST_STEPS, sizeof *automaton->steps);
+        automaton->literals = ps_alloc(LITERAL_BYTES + PS_STEP_HEAD_BYTES, 1);
+        automaton->values = ps_alloc(MOST_VALUES, sizeof *automaton->values);
     }
-    if (shapes->misses_while_full > 0 && ++shapes->misses_while_full == MISSES_BEFORE_RESTART)
-        ps_shapes_clear(shapes);
-    shapes->value_count = 0;
-    return shapes->misses_while_full == 0;
+    if (automaton->misses_while_full > 0 && ++automaton->misses_while_full == MISSES_BEFORE_RESTART)
+        ps_json_automaton_clear(automaton);
+    automaton->value_count = 0;
+    return automaton->misses_while_full == 0;
 }
 
-void ps_shapes_note(ps_shapes *shapes, ps_shape_value value) {
-    if (shapes->value_count < MOST_VALUES)
-        shapes->values[shapes->value_count++] = value;
+void ps_json_automaton_note(ps_json_automaton *automaton, ps_json_value value) {
+    if (automaton->value_count < MOST_VALUES)
+        automaton->values[automaton->value_count++] = value;
 }
 
 /* The open containers, each as its bracket and an object's latest key. */
@@ -78,19 +78,21 @@ static void follow_structure(path *open, ps_slice structure) {
 }
 
 /* A new state is ranked just after the one that it was reached from. */
-static ps_state *state_named(ps_shapes *shapes, ps_slice name, const ps_state *from) {
-    const size_t count = shapes->state_names.count, number = ps_string_set_add(&shapes->state_names, name);
+static ps_state *state_named(ps_json_automaton *automaton, ps_slice name, const ps_state *from) {
+    const size_t count = automaton->state_names.count,
+                 number = ps_string_set_add(&automaton->state_names, name);
     if (number == count) {
         const uint32_t rank = from ? from->rank + 1 : 0;
         for (size_t i = 0; i < count; i++)
-            shapes->states[i].rank += shapes->states[i].rank >= rank;
-        shapes->states[number] = (ps_state){.rank = rank};
+            automaton->states[i].rank += automaton->states[i].rank >= rank;
+        automaton->states[number] = (ps_state){.rank = rank};
     }
-    return &shapes->states[number];
+    return &automaton->states[number];
 }
 
 /* Finds the step among a state's, or adds it. NULL if there is no room. */
-static ps_step *step_for(ps_shapes *shapes, ps_state *state, ps_slice literal, const ps_shape_value *value) {
+static ps_step *step_for(ps_json_automaton *automaton, ps_state *state, ps_slice literal,
+                         const ps_json_value *value) {
     ps_step **link = &state->steps;
     for (size_t tried = 0; *link; link = &(*link)->other) {
         if ((*link)->kind == value->kind &&
@@ -101,20 +103,20 @@ static ps_step *step_for(ps_shapes *shapes, ps_state *state, ps_slice literal, c
     }
     if (literal.size > UINT16_MAX)
         return NULL;
-    if (shapes->step_count == MOST_STEPS || literal.size > LITERAL_BYTES - shapes->literal_bytes) {
-        shapes->misses_while_full = 1;
+    if (automaton->step_count == MOST_STEPS || literal.size > LITERAL_BYTES - automaton->literal_bytes) {
+        automaton->misses_while_full = 1;
         return NULL;
     }
     size_t head_size = PS_MIN(literal.size, PS_STEP_HEAD_BYTES);
-    *link = &shapes->steps[shapes->step_count++];
-    **link =
-        (ps_step){.head_mask = (uint32_t)((UINT64_C(1) << head_size) - 1),
-                  .size = (uint16_t)literal.size,
-                  .kind = (uint8_t)value->kind,
-                  .field = (uint8_t)value->field,
-                  .literal = memcpy(shapes->literals + shapes->literal_bytes, literal.data, literal.size)};
+    *link = &automaton->steps[automaton->step_count++];
+    **link = (ps_step){
+        .head_mask = (uint32_t)((UINT64_C(1) << head_size) - 1),
+        .size = (uint16_t)literal.size,
+        .kind = (uint8_t)value->kind,
+        .field = (uint8_t)value->field,
+        .literal = memcpy(automaton->literals + automaton->literal_bytes, literal.data, literal.size)};
     memcpy((*link)->head, literal.data, head_size);
-    shapes->literal_bytes += literal.size;
+    automaton->literal_bytes += literal.size;
     return *link;
 }
 
@@ -124,31 +126,32 @@ static void count_value(ps_step *step, ps_slice value) {
         memcpy(step->sample, value.data, PS_MIN(value.size, PS_STEP_SAMPLE_BYTES));
     }
     step->alike += value.size == step->sample_size && value.size <= PS_STEP_SAMPLE_BYTES &&
-                   ps_stencil_value_is_like(value, step->sample, step->kind == PS_SHAPE_STRING);
+                   ps_template_value_is_like(value, step->sample, step->kind == PS_VALUE_STRING);
 }
 
-void ps_shapes_learn(ps_shapes *shapes, ps_slice row) {
-    if (shapes->value_count == MOST_VALUES)
+void ps_json_automaton_learn(ps_json_automaton *automaton, ps_slice row) {
+    if (automaton->value_count == MOST_VALUES)
         return;
     const char *at = row.data, *end = row.data + row.size + 1;
-    ps_shapes_note(shapes, (ps_shape_value){end, end, PS_SHAPE_END, PS_FIELDS});
+    ps_json_automaton_note(automaton, (ps_json_value){end, end, PS_VALUE_END, PS_FIELDS});
     /* A state's name is a byte for the fields found, one for the kind of the last value, and the path. */
-    path open = {&shapes->path, .depth = 0};
+    path open = {&automaton->path, .depth = 0};
     ps_buffer_clear(open.text);
     ps_buffer_add(open.text, "\0", 2);
-    ps_state *state = state_named(shapes, ps_buffer_slice(open.text), NULL);
-    for (size_t i = 0, quote = 0; i < shapes->value_count; i++) {
-        const ps_shape_value *value = &shapes->values[i];
+    ps_state *state = state_named(automaton, ps_buffer_slice(open.text), NULL);
+    for (size_t i = 0, quote = 0; i < automaton->value_count; i++) {
+        const ps_json_value *value = &automaton->values[i];
         follow_structure(&open, (ps_slice){at + quote, (size_t)(value->start - at) - quote});
-        quote = value->kind == PS_SHAPE_STRING;
+        quote = value->kind == PS_VALUE_STRING;
         open.text->data[0] = (char)(open.text->data[0] | ((1 << value->field) & ((1 << PS_FIELDS) - 1)));
         open.text->data[1] = (char)quote;
         const ps_slice literal = {at, (size_t)(value->start - at) + quote};
-        ps_step *step = open.text->size <= MOST_PATH_BYTES ? step_for(shapes, state, literal, value) : NULL;
+        ps_step *step =
+            open.text->size <= MOST_PATH_BYTES ? step_for(automaton, state, literal, value) : NULL;
         if (!step)
             return;
-        if (!step->to && value->kind != PS_SHAPE_END)
-            step->to = state_named(shapes, ps_buffer_slice(open.text), state);
+        if (!step->to && value->kind != PS_VALUE_END)
+            step->to = state_named(automaton, ps_buffer_slice(open.text), state);
         at = value->end - quote;
         count_value(step, (ps_slice){value->start + quote, (size_t)(at - value->start) - quote});
         state = step->to;

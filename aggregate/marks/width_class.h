@@ -1,7 +1,7 @@
 /* Marks as the aggregator holds them: whole keys in records of a few fixed widths, so that no comparison
  * follows a pointer. Called with a constant width, these functions compile to straight code. */
-#ifndef PS_AGGREGATE_MARKS_LANE_H
-#define PS_AGGREGATE_MARKS_LANE_H
+#ifndef PS_AGGREGATE_MARKS_WIDTH_CLASS_H
+#define PS_AGGREGATE_MARKS_WIDTH_CLASS_H
 
 #include <stddef.h>
 #ifdef __SSE2__
@@ -14,32 +14,32 @@
 
 #define PS_HOT static inline __attribute__((always_inline))
 
-/* Lane `n` holds records of 32 << n bytes. */
-enum { PS_LANES = 6, PS_NARROW_BYTES = sizeof(ps_mark) };
+/* Width class `n` holds records of 32 << n bytes. */
+enum { PS_WIDTH_CLASSES = 6, PS_NARROW_BYTES = sizeof(ps_mark) };
 
-PS_HOT size_t ps_lane_bytes(size_t lane) {
-    return (size_t)PS_NARROW_BYTES << lane;
+PS_HOT size_t ps_class_bytes(size_t width_class) {
+    return (size_t)PS_NARROW_BYTES << width_class;
 }
 
-PS_HOT size_t ps_lane_of(size_t key_bytes) {
-    size_t lane = 0;
-    while (ps_lane_bytes(lane) < offsetof(ps_mark, key) + key_bytes)
-        lane++;
-    return lane;
+PS_HOT size_t ps_width_class_of(size_t key_bytes) {
+    size_t width_class = 0;
+    while (ps_class_bytes(width_class) < offsetof(ps_mark, key) + key_bytes)
+        width_class++;
+    return width_class;
 }
 
-PS_HOT uint64_t ps_lane_word(const void *record, size_t number) {
+PS_HOT uint64_t ps_word_at(const void *record, size_t number) {
     uint64_t word;
     memcpy(&word, (const char *)record + 8 * number, sizeof word);
     return word;
 }
 
-PS_HOT ps_player ps_lane_player(const void *record) {
+PS_HOT ps_player ps_buffered_player(const void *record) {
     return (ps_player){ps_mark_tag(record), (const uint8_t *)record + offsetof(ps_mark, key)};
 }
 
 /* Equal in all but the minutes. */
-PS_HOT bool ps_lane_same(const void *left, const void *right, size_t width) {
+PS_HOT bool ps_same_identity(const void *left, const void *right, size_t width) {
 #ifdef __SSE2__
     if (width == PS_NARROW_BYTES) {
         const __m128i *a = left, *b = right;
@@ -51,13 +51,13 @@ PS_HOT bool ps_lane_same(const void *left, const void *right, size_t width) {
     uint64_t difference = ((const ps_mark *)left)->place ^ ((const ps_mark *)right)->place;
 #pragma GCC unroll 7
     for (size_t i = 1; i < width / 8; i++)
-        difference |= ps_lane_word(left, i) ^ ps_lane_word(right, i);
+        difference |= ps_word_at(left, i) ^ ps_word_at(right, i);
     return difference == 0;
 }
 
 /* Equal to ps_player_hash, since narrow keys are already padded. */
-PS_HOT uint64_t ps_lane_player_hash(const void *record, size_t width, uint64_t seed) {
-    ps_player player = ps_lane_player(record);
+PS_HOT uint64_t ps_buffered_player_hash(const void *record, size_t width, uint64_t seed) {
+    ps_player player = ps_buffered_player(record);
     return XXH3_64bits_withSeed(player.bytes, width == PS_NARROW_BYTES ? PS_MARK_KEY_BYTES : player.tag - 1,
                                 seed);
 }
@@ -68,13 +68,12 @@ PS_HOT uint64_t ps_fold_multiply(uint64_t a, uint64_t b) {
 }
 
 /* A hash of the whole identity, cheaper than XXH3. The secret seed enters every factor. */
-PS_HOT uint64_t ps_lane_hash(const void *record, size_t width, uint64_t seed) {
+PS_HOT uint64_t ps_identity_hash(const void *record, size_t width, uint64_t seed) {
     uint64_t odd = seed * 0x9E3779B97F4A7C15U | 1;
-    uint64_t hash = ps_lane_word(record, 1) ^ seed;
+    uint64_t hash = ps_word_at(record, 1) ^ seed;
 #pragma GCC unroll 3
     for (size_t i = 2; i < width / 8; i += 2)
-        hash +=
-            ps_fold_multiply(ps_lane_word(record, i) ^ (seed + i * odd), ps_lane_word(record, i + 1) ^ odd);
+        hash += ps_fold_multiply(ps_word_at(record, i) ^ (seed + i * odd), ps_word_at(record, i + 1) ^ odd);
     return ps_fold_multiply(hash, ((const ps_mark *)record)->place ^ odd);
 }
 

@@ -1,0 +1,21 @@
+/* Whether an epoch's play departs from that of the epochs before it, as when an export is short or a farm has
+ * started. */
+#ifndef PS_ENGINE_PLAN_ANOMALY_H
+#define PS_ENGINE_PLAN_ANOMALY_H
+
+#include "engine/plan/plan.h"
+
+enum { PS_RECENT_EPOCHS = 7 };
+
+/* 0 turns a test off. */
+typedef struct {
+    uint64_t hour_minutes;
+    uint64_t total_factor;
+    uint64_t leap_bps;
+} ps_anomaly_limits;
+
+/* Appends "; <what>" for each anomaly. Only the plans' play by hour and their games' points are used. */
+void ps_find_anomalies(const ps_plan *plan, const ps_plan recent[PS_RECENT_EPOCHS], ps_anomaly_limits limits,
+                       ps_buffer *out);
+
+#endif
