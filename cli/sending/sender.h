@@ -5,7 +5,7 @@
 #define PS_CLI_SENDING_SENDER_H
 
 #include "cli/run.h"
-#include "engine/rule/rule.h"
+#include "engine/rule/settings.h"
 
 bool ps_has_signer(const ps_run_state *run);
 /* Shuts out other runs that may send. PS_LATER at once if there is one. The lock lasts as long as the

@@ -5,7 +5,7 @@
 
 #include "cli/run.h"
 #include "engine/plan/ledger.h"
-#include "engine/rule/rule.h"
+#include "engine/rule/settings.h"
 #include "ingest/job.h"
 
 /* Threads and other limits of the whole process. */

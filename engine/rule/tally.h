@@ -5,7 +5,7 @@
 
 #include "aggregate/merge.h"
 #include "base/calendar.h"
-#include "engine/rule/rule.h"
+#include "engine/rule/settings.h"
 #include "engine/vault/vault.h"
 
 /* What became of a pair or a game. The order is the order of the tests, and part of the store's format. */

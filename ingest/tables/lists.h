@@ -3,7 +3,7 @@
 #ifndef PS_INGEST_TABLES_LISTS_H
 #define PS_INGEST_TABLES_LISTS_H
 
-#include "engine/rule/rule.h"
+#include "engine/rule/settings.h"
 #include "ingest/job.h"
 
 /* Fills and closes an empty list. */

@@ -1,4 +1,4 @@
-#include "engine/rule/rule.h"
+#include "engine/rule/settings.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* The settings of the rule that turns minutes into weights. docs/rule.md explains them. */
-#ifndef PS_ENGINE_RULE_RULE_H
-#define PS_ENGINE_RULE_RULE_H
+#ifndef PS_ENGINE_RULE_SETTINGS_H
+#define PS_ENGINE_RULE_SETTINGS_H
 
 #include "base/codec.h"
 #include "base/keccak.h"
