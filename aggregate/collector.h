@@ -3,6 +3,7 @@
 #define PS_AGGREGATE_COLLECTOR_H
 
 #include "aggregate/aggregate.h"
+#include "aggregate/block_list.h"
 #include "aggregate/marks/cache.h"
 
 typedef struct ps_collector ps_collector;

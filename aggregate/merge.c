@@ -3,6 +3,7 @@
 #include <omp.h>
 #include <stdlib.h>
 
+#include "base/heap.h"
 #include "base/memory.h"
 #include "engine/minutes/block_writer.h"
 
@@ -13,20 +14,13 @@ typedef struct {
     uint64_t seed;
 } heap;
 
-static int compare_readers(const ps_block_reader *a, const ps_block_reader *b) {
+static int compare_readers(const void *left, const void *right) {
+    const ps_block_reader *a = left, *b = right;
     return a->hash != b->hash ? PS_ORDER(a->hash, b->hash) : ps_player_compare(a->player, b->player);
 }
 
 static void sift_down(heap *queue, size_t parent) {
-    ps_block_reader *readers = queue->readers;
-    for (size_t child = 2 * parent + 1; child < queue->count; parent = child, child = 2 * parent + 1) {
-        child += child + 1 < queue->count && compare_readers(&readers[child + 1], &readers[child]) < 0;
-        if (compare_readers(&readers[parent], &readers[child]) <= 0)
-            return;
-        ps_block_reader swapped = readers[parent];
-        readers[parent] = readers[child];
-        readers[child] = swapped;
-    }
+    ps_heap_sift_down(queue->readers, queue->count, sizeof *queue->readers, compare_readers, parent);
 }
 
 static void read_player(const heap *queue, ps_block_reader *reader) {
@@ -131,11 +125,4 @@ void ps_merge_blocks(ps_blocks *blocks, uint64_t seed, ps_blocks *merged) {
         ps_block_finish(&writers[i]);
     ps_blocks_end_copies(merged);
     free(writers);
-}
-
-uint32_t ps_play_next_game(const ps_play *play, size_t *at) {
-    uint32_t game = play->runs[*at].game, minutes = 0;
-    for (; *at < play->run_count && play->runs[*at].game == game; ++*at)
-        minutes += play->runs[*at].last - play->runs[*at].first + 1U;
-    return minutes;
 }

@@ -2,7 +2,7 @@
 #ifndef PS_AGGREGATE_STAGED_H
 #define PS_AGGREGATE_STAGED_H
 
-#include "engine/minutes/block.h"
+#include "aggregate/block_list.h"
 #include "engine/minutes/source.h"
 
 /* Starts zeroed. Dropping it leaves no trace, which is how dry runs and refusals store nothing. */

@@ -4,6 +4,7 @@
 
 #include "cli/run.h"
 #include "engine/plan/plan.h"
+#include "engine/rule/settings.h"
 
 /* Fills an initialised plan: that of --epoch, or the one that --cancel can stop, or else that of the earliest
  * epoch that the chain state does not show as settled. */

@@ -7,6 +7,7 @@
 #include "engine/plan/amount.h"
 #include "engine/plan/anomaly.h"
 #include "store/records/generations.h"
+#include "store/records/plans.h"
 
 enum { MOST_EARLIER = 4 * PS_RECENT_EPOCHS };
 

@@ -4,7 +4,8 @@
 
 #include "chain/signing/approval.h"
 #include "cli/run.h"
-#include "store/records/chain_state.h"
+#include "engine/plan/plan.h"
+#include "engine/rule/settings.h"
 
 /* Starts zeroed. */
 typedef struct {

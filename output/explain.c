@@ -1,6 +1,8 @@
 #include "output/explain.h"
 
 #include "base/memory.h"
+#include "engine/rule/rule.h"
+#include "engine/rule/settings.h"
 
 json_t *ps_explain_labels(void) {
     static const char *const labels[][2] = {{"played", "Minutes played, at 1,000 points each"},
@@ -43,32 +45,31 @@ static void add_line(account *sum, int step, const char *key, uint64_t pairs) {
     ps_json_push(sum->lines, json_pack("[isoo]", step, key, ps_json_big(sum->change), ps_json_count(pairs)));
 }
 
-static void add_minutes(account *sum, int step, const char *key, long sign, uint64_t minutes,
-                        uint64_t pairs) {
-    mpz_set_ui(sum->change, minutes);
-    mpz_mul_si(sum->change, sum->change, sign * PS_POINTS_PER_MINUTE);
+static void add_points(account *sum, int step, const char *key, long sign, uint64_t points, uint64_t pairs) {
+    mpz_set_ui(sum->change, points);
+    mpz_mul_si(sum->change, sum->change, sign);
     add_line(sum, step, key, pairs);
 }
 
 static void add_play(account *sum, const ps_game_tally *tally, const ps_rule *rule) {
-    add_minutes(sum, 0, "played", 1, ps_tally_minutes(tally), ps_tally_players(tally));
-    for (ps_outcome outcome = PS_UNREGISTERED; outcome < PS_TOO_SHORT; outcome++)
-        if (tally->pairs[outcome] || (outcome == PS_SELF_PLAY && json_array_size(sum->lines) == 1))
-            add_minutes(sum, 1, ps_outcome_name(outcome), -1, tally->minutes[outcome], tally->pairs[outcome]);
-    add_minutes(sum, 2, "too_short", -1, tally->minutes[PS_TOO_SHORT], tally->pairs[PS_TOO_SHORT]);
-    add_minutes(sum, 3, "cap", -1, tally->minutes_over_cap, 0);
+    add_points(sum, 0, "played", 1, PS_POINTS_PER_MINUTE * ps_tally_minutes(tally), ps_tally_players(tally));
+    /* Each step has one line at least. */
+    for (ps_outcome outcome = PS_UNREGISTERED; outcome <= PS_TOO_SHORT; outcome++)
+        if (tally->pairs[outcome] || outcome == PS_TOO_SHORT ||
+            (outcome == PS_SELF_PLAY && json_array_size(sum->lines) == 1))
+            add_points(sum, ps_outcome_step(outcome), ps_outcome_name(outcome), -1,
+                       PS_POINTS_PER_MINUTE * tally->minutes[outcome], tally->pairs[outcome]);
+    const ps_adjustments points = ps_rule_adjustments(rule, tally);
+    add_points(sum, 3, "cap", -1, points.over_cap, 0);
     if (rule->bonus_minutes)
-        add_minutes(sum, 3, "bonus", 1, tally->pairs[PS_COUNTED] * rule->bonus_minutes,
-                    tally->pairs[PS_COUNTED]);
-    mpz_set_ui(sum->change, ps_tally_full_points(tally, rule) - tally->points);
-    mpz_neg(sum->change, sum->change);
-    add_line(sum, 4, "budget", 0);
+        add_points(sum, 3, "bonus", 1, points.bonus, tally->pairs[PS_COUNTED]);
+    add_points(sum, 4, "budget", -1, points.over_budget, 0);
 }
 
 /* A step that takes all that is left, or nothing. */
-static void add_gate(account *sum, int step, ps_outcome outcome, const ps_ranked_game *game) {
+static void add_gate(account *sum, ps_outcome outcome, const ps_ranked_game *game) {
     mpz_mul_si(sum->change, sum->points, game->outcome == outcome ? -1 : 0);
-    add_line(sum, step, ps_outcome_name(outcome), 0);
+    add_line(sum, ps_outcome_step(outcome), ps_outcome_name(outcome), 0);
 }
 
 json_t *ps_explain_json(const ps_plan *plan, const ps_ranked_game *game, const ps_ranked_game *last_paid) {
@@ -78,12 +79,12 @@ json_t *ps_explain_json(const ps_plan *plan, const ps_ranked_game *game, const p
         mpz_set(sum.change, game->score);
         add_line(&sum, 0, "weights", 0);
         if (game->outcome == PS_HIDDEN || game->outcome == PS_EXCLUDED_GAME)
-            add_gate(&sum, 1, game->outcome, game);
+            add_gate(&sum, game->outcome, game);
     } else {
         add_play(&sum, &game->tally, &plan->rule);
-        add_gate(&sum, 5, PS_TOO_FEW_PLAYERS, game);
+        add_gate(&sum, PS_TOO_FEW_PLAYERS, game);
     }
-    add_gate(&sum, 6, PS_BELOW_CUT, game);
+    add_gate(&sum, PS_BELOW_CUT, game);
     mpz_sub(sum.change, game->weight, game->outcome == PS_COUNTED ? game->score : game->weight);
     add_line(&sum, 7, "share_cap", 0);
     PS_ASSERT(mpz_cmp(sum.points, game->weight) == 0);
@@ -99,9 +100,7 @@ json_t *ps_explain_json(const ps_plan *plan, const ps_ranked_game *game, const p
     if (game->outcome != PS_COUNTED)
         ps_json_set(result, "left_out", json_string(ps_outcome_name(game->outcome)));
     if (game->outcome != PS_COUNTED && last_paid) {
-        /* The lower id wins a tie. */
-        mpz_sub(sum.change, last_paid->score, game->score);
-        mpz_add_ui(sum.change, sum.change, game->id > last_paid->id);
+        ps_points_to_pass(sum.change, game, last_paid);
         if (mpz_sgn(sum.change) > 0)
             ps_json_set(result, "short_by", ps_json_big(sum.change));
     }

@@ -1,6 +1,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "aggregate/tally_epoch.h"
 #include "cli/commands.h"
 #include "cli/intake.h"
 #include "store/records/plans.h"

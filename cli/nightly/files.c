@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "cli/nightly/night.h"
+#include "store/records/chain_state.h"
 #include "store/records/generations.h"
 
 /* Files by name, size and time, with the number of their epochs that the store still has. */

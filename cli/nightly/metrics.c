@@ -5,6 +5,7 @@
 #include "base/files.h"
 #include "cli/nightly/night.h"
 #include "engine/plan/amount.h"
+#include "store/records/chain_state.h"
 
 #define LAST_SUCCESS "last_success_timestamp_seconds"
 

@@ -4,7 +4,8 @@
 
 #include "cli/intake.h"
 #include "engine/plan/ledger.h"
-#include "store/records/chain_state.h"
+#include "engine/rule/settings.h"
+#include "engine/vault/epoch_status.h"
 
 typedef struct {
     ps_run_state *run;

@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "base/memory.h"
 #include "cli/nightly/night.h"
+#include "store/records/chain_state.h"
 #include "store/records/generations.h"
 #include "store/records/journal.h"
 

@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "engine/plan/amount.h"
+#include "engine/rule/rule.h"
 #include "output/bundle/manifest.h"
 #include "output/bundle/tables.h"
 #include "store/records/chain_state.h"
@@ -58,7 +59,7 @@ static totals add_up(const ps_plan *plan) {
         sum.games[game->outcome]++;
         sum.capped_games += game->outcome == PS_COUNTED && mpz_cmp(game->weight, game->score) < 0;
     }
-    sum.points_over_budget = ps_tally_full_points(&sum.pairs, &plan->rule) - sum.pairs.points;
+    sum.points_over_budget = ps_rule_adjustments(&plan->rule, &sum.pairs).over_budget;
     return sum;
 }
 
@@ -81,7 +82,7 @@ static void say_pair_steps(ps_run_state *run, const totals *sum) {
         if (sum->pairs.pairs[outcome] == 0 && outcome != PS_TOO_SHORT)
             continue;
         any = true;
-        ps_say(run, "  %d  %s (%s) %s%s\n", outcome == PS_TOO_SHORT ? 2 : 1,
+        ps_say(run, "  %d  %s (%s) %s%s\n", ps_outcome_step(outcome),
                ps_counted(sum->pairs.pairs[outcome], "player-game pair").text,
                ps_counted(sum->pairs.minutes[outcome], "minute").text,
                outcome <= PS_EXCLUDED_GAME ? "whose game is " : "", ps_outcome_text(outcome));

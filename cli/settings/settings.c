@@ -8,11 +8,13 @@
 
 #include "base/memory.h"
 #include "engine/plan/amount.h"
+#include "engine/rule/settings.h"
 #include "ingest/limits.h"
 
 #define TEXT .type = PS_TYPE_TEXT
 #define FIELD .type = PS_TYPE_FIELD
 #define NUMBER(low, high) .type = PS_TYPE_NUMBER, .lowest = (low), .highest = (high)
+#define WITHIN(bounds) NUMBER(bounds)
 #define FLAG .type = PS_TYPE_FLAG
 #define CHOICE(list) .type = PS_TYPE_CHOICE, .choices = (list)
 #define AMOUNT .type = PS_TYPE_AMOUNT

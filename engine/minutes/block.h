@@ -5,7 +5,6 @@
 #define PS_ENGINE_MINUTES_BLOCK_H
 
 #include "base/memory.h"
-#include "base/spill.h"
 #include "engine/minutes/player.h"
 
 enum { PS_BLOCK_MAX_BYTES = 1 << 20 };
@@ -15,26 +14,6 @@ typedef struct {
     uint32_t partition;
     ps_slice bytes;
 } ps_block;
-
-/* Starts zeroed. Owns the list, and the bytes that were added with ps_blocks_add_copy. */
-typedef struct {
-    ps_block *items;
-    size_t count;
-    ps_spill incoming; /* The bytes of the last `incoming_count` blocks. */
-    size_t incoming_count;
-    ps_spill *owned;
-    size_t owned_count;
-} ps_blocks;
-
-void ps_blocks_add(ps_blocks *blocks, ps_block block);
-/* A ps_block_sink for a ps_blocks. The list can be used again only after ps_blocks_end_copies. */
-void ps_blocks_add_copy(void *blocks, ps_block block);
-void ps_blocks_end_copies(ps_blocks *blocks);
-/* By epoch, then partition. */
-void ps_blocks_sort(ps_blocks *blocks);
-/* Adds the blocks of one epoch from a sorted list, borrowing their bytes. */
-void ps_blocks_add_epoch(ps_blocks *blocks, const ps_blocks *sorted, uint32_t epoch);
-void ps_blocks_free(ps_blocks *blocks);
 
 /* Takes a finished block, whose bytes last only for the call. May be called from several threads at once. */
 typedef void ps_block_sink(void *context, ps_block block);

@@ -4,6 +4,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "aggregate/marks/width_class.h"
 #include "base/memory.h"
 #include "base/text.h"
 

@@ -5,6 +5,7 @@
 #include "engine/plan/call.h"
 #include "engine/plan/ledger.h"
 #include "engine/rule/ranking.h"
+#include "engine/rule/settings.h"
 
 typedef struct {
     uint32_t epoch;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "engine/plan/amount.h"
+#include "engine/rule/rule.h"
 
 ps_status ps_plan_check_epoch(const ps_vault *vault, int64_t genesis, uint32_t epoch, ps_error *error) {
     ps_phrase name = ps_epoch_text(genesis, epoch);

@@ -1,7 +1,10 @@
-/* Steps 5 to 7 of the rule: from scores to the weights that go on chain. */
+/* The table of games in a plan: each one's score, rank, weight and share. */
 #ifndef PS_ENGINE_RULE_RANKING_H
 #define PS_ENGINE_RULE_RANKING_H
 
+#include "base/codec.h"
+#include "base/keccak.h"
+#include "engine/rule/outcome.h"
 #include "engine/rule/tally.h"
 
 typedef struct {
@@ -25,15 +28,8 @@ typedef struct {
 ps_ranked_game *ps_ranking_add(ps_ranking *ranking, uint32_t id);
 /* NULL if the game has no line. */
 const ps_ranked_game *ps_ranking_find(const ps_ranking *ranking, uint32_t id);
-/* The games with a rank, best first. The caller frees the list. */
-const ps_ranked_game **ps_ranking_order(const ps_ranking *ranking, size_t *count);
 void ps_ranking_codec(ps_codec *codec, void *ranking);
 void ps_ranking_free(ps_ranking *ranking);
-
-/* Both fill an empty ranking, with everything but the shares. `scores` holds the operator's own. */
-void ps_rank_tally(ps_ranking *ranking, const ps_tally *tally, const ps_rule *rule, const ps_vault *vault);
-void ps_rank_scores(ps_ranking *ranking, const ps_ranking *scores, const ps_rule *rule,
-                    const ps_vault *vault);
 
 /* Identifies the operator's scores by content. A zero counts as no line. */
 ps_hash ps_scores_digest(const ps_ranking *scores);

@@ -3,25 +3,10 @@
 #define PS_ENGINE_RULE_SETTINGS_H
 
 #include "base/codec.h"
-#include "base/keccak.h"
-#include "base/string_set.h"
-#include "engine/minutes/player.h"
+#include "engine/plan/amount.h"
+#include "engine/rule/player_list.h"
 
 enum { PS_RULE_VERSION = 1, PS_MAX_GAMES = 200, PS_POINTS_PER_MINUTE = 1000 };
-
-/* Starts zeroed. */
-typedef struct {
-    ps_string_set members; /* Empty in a rule that was read back: the store keeps lists apart. */
-    uint64_t size;
-    ps_hash digest; /* Of the content, whatever its order or spelling; zero if the list is empty. */
-} ps_player_list;
-
-void ps_player_list_add(ps_player_list *list, ps_player player);
-bool ps_player_list_has(const ps_player_list *list, ps_player player);
-/* Sets `size` and `digest`, once all players are in. */
-void ps_player_list_close(ps_player_list *list);
-/* The members in their one canonical form. */
-void ps_player_list_codec(ps_codec *codec, void *list);
 
 /* Starts zeroed. */
 typedef struct {
@@ -41,10 +26,18 @@ typedef struct {
     ps_player_list eligible_players;
 } ps_rule;
 
+/* The lowest and the highest value of each kind of number. They keep a pair's points below 2^64. */
+#define PS_MINUTES_BOUNDS 0, 1000000
+#define PS_PLAYERS_BOUNDS 0, UINT32_MAX
+#define PS_GAMES_BOUNDS 1, PS_MAX_GAMES
+#define PS_SHARE_BOUNDS 1, PS_BPS_WHOLE
+
 /* The rule's whole numbers, by the names of their settings. */
 typedef struct {
     const char *name;
     size_t offset;
+    uint32_t lowest;
+    uint32_t highest;
 } ps_rule_number;
 
 enum { PS_RULE_NUMBERS = 7 };
@@ -52,6 +45,7 @@ extern const ps_rule_number ps_rule_numbers[PS_RULE_NUMBERS];
 
 uint32_t ps_rule_get(const ps_rule *rule, size_t number);
 void ps_rule_set(ps_rule *rule, size_t number, uint32_t value);
+bool ps_rule_is_within_bounds(const ps_rule *rule);
 bool ps_rule_excludes_game(const ps_rule *rule, uint32_t id);
 
 /* Without the player lists' members. */

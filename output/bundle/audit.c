@@ -4,7 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "aggregate/tally_epoch.h"
+#include "base/heap.h"
 #include "base/memory.h"
+#include "engine/minutes/play.h"
 #include "output/bundle/audit_order.h"
 
 enum { ROW_MOST_BYTES = 64, PART_BYTES = 4096 * PS_KECCAK_BLOCK_BYTES };
@@ -102,15 +105,12 @@ static const uint64_t *write_player(const uint64_t *word, size_t number, ps_buff
     return word + 1;
 }
 
+static int compare_cursors(const void *left, const void *right) {
+    return ps_audit_compare(((const cursor *)left)->next, ((const cursor *)right)->next);
+}
+
 static void sift_down(cursor *heap, size_t count, size_t parent) {
-    for (size_t child = 2 * parent + 1; child < count; parent = child, child = 2 * parent + 1) {
-        child += child + 1 < count && ps_audit_compare(heap[child + 1].next, heap[child].next) < 0;
-        if (ps_audit_compare(heap[parent].next, heap[child].next) <= 0)
-            return;
-        cursor swapped = heap[parent];
-        heap[parent] = heap[child];
-        heap[child] = swapped;
-    }
+    ps_heap_sift_down(heap, count, sizeof *heap, compare_cursors, parent);
 }
 
 /* A binary heap of all runs, the lowest player first. */

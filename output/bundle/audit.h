@@ -2,8 +2,8 @@
 #ifndef PS_OUTPUT_BUNDLE_AUDIT_H
 #define PS_OUTPUT_BUNDLE_AUDIT_H
 
+#include "aggregate/tally_epoch.h"
 #include "base/keccak.h"
-#include "engine/rule/tally.h"
 
 #define PS_AUDIT_HEADER "player_no,game_id,minutes,dropped\n"
 

@@ -4,8 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "aggregate/tally_epoch.h"
 #include "base/memory.h"
 #include "engine/plan/amount.h"
+#include "engine/rule/counter.h"
+#include "engine/rule/settings.h"
 
 typedef struct {
     const ps_rule *rule;
@@ -23,29 +26,32 @@ static bool take_number(ps_slice *rest, uint64_t highest, uint64_t *number) {
     return ps_slice_split(rest, ',', &cell) && ps_parse_u64(cell, number) && *number <= highest;
 }
 
+/* Who a player is cannot be known here, so the lists and self-play are taken as the audit states them. */
+static ps_outcome stated_player_outcome(ps_pair pair) {
+    return pair.outcome == PS_EXCLUDED_PLAYER || pair.outcome == PS_NOT_ELIGIBLE ? pair.outcome : PS_COUNTED;
+}
+
 static const char *pair_fault(const recount *all, ps_pair pair) {
-    ps_outcome known = ps_game_outcome(all->rule, all->vault, pair.game);
-    if (known != PS_COUNTED || (pair.outcome >= PS_UNREGISTERED && pair.outcome <= PS_EXCLUDED_GAME))
-        return pair.outcome == known ? NULL : "its reason does not agree with the registry";
-    if (pair.outcome == PS_SELF_PLAY && all->rule->count_self_play)
-        return "self-play is dropped, although the rule counts it";
-    if (pair.outcome == PS_NOT_ELIGIBLE && !all->rule->needs_eligibility)
+    const ps_outcome due =
+        ps_pair_outcome(all->rule, ps_game_outcome(all->rule, all->vault, pair.game),
+                        stated_player_outcome(pair), pair.outcome == PS_SELF_PLAY, pair.minutes);
+    if (due == PS_NOT_ELIGIBLE && !all->rule->needs_eligibility)
         return "a player is not eligible, although the rule has no such list";
-    bool too_short = pair.minutes < all->rule->min_minutes;
-    return pair.outcome == (too_short ? PS_COUNTED : PS_TOO_SHORT)
-               ? "its reason does not agree with rule.min_minutes"
-               : NULL;
+    if (due == pair.outcome)
+        return NULL;
+    if (ps_outcome_is_of_game(due) || ps_outcome_is_of_game(pair.outcome))
+        return "its reason does not agree with the registry";
+    return pair.outcome == PS_SELF_PLAY ? "self-play is dropped, although the rule counts it"
+                                        : "its reason does not agree with rule.min_minutes";
 }
 
 static const char *finish_player(recount *all) {
     ps_outcome known = PS_UNREGISTERED;
     const ps_address *wallet = NULL;
     for (const ps_pair *pair = all->pairs; pair < all->pairs + all->count; pair++) {
-        if (pair->outcome >= PS_UNREGISTERED && pair->outcome <= PS_EXCLUDED_GAME)
+        if (ps_outcome_is_of_game(pair->outcome))
             continue;
-        ps_outcome own = pair->outcome == PS_EXCLUDED_PLAYER || pair->outcome == PS_NOT_ELIGIBLE
-                             ? pair->outcome
-                             : PS_COUNTED;
+        const ps_outcome own = stated_player_outcome(*pair);
         if (known != PS_UNREGISTERED && own != known)
             return "a list drops a player in one game but not in another";
         known = own;
@@ -74,7 +80,7 @@ static const char *take_pair(recount *all, ps_slice row, uint64_t *player) {
     if (!take_number(&row, UINT64_MAX, &number) || !take_number(&row, UINT32_MAX, &game) ||
         !take_number(&row, PS_EPOCH_MINUTES, &minutes) || minutes == 0)
         return "it is malformed";
-    ps_pair pair = {(uint32_t)game, (uint16_t)minutes, PS_COUNTED};
+    ps_pair pair = {.game = (uint32_t)game, .minutes = (uint16_t)minutes};
     while (pair.outcome < PS_PAIR_OUTCOMES && !ps_slice_is(row, ps_outcome_name(pair.outcome)))
         pair.outcome++;
     const char *fault = number != *player && all->count ? finish_player(all) : NULL;

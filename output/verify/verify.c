@@ -6,12 +6,11 @@
 #include "base/memory.h"
 #include "engine/plan/amount.h"
 #include "engine/plan/planner.h"
+#include "engine/rule/settings.h"
 #include "engine/vault/vault_json.h"
 #include "output/bundle/bundle.h"
 #include "output/bundle/manifest.h"
 #include "output/verify/recount.h"
-
-enum { MOST_MINUTES = 1000000 };
 
 typedef struct {
     ps_bundle given;
@@ -74,8 +73,7 @@ static bool read_rule(const json_t *object, ps_rule *rule) {
     rule->excluded_players.size = number_in(json_object_get(object, "excluded_players"), INT64_MAX);
     rule->needs_eligibility = json_is_string(eligible);
     rule->eligible_players.size = number_in(eligible, INT64_MAX);
-    return rule->max_games - 1 < PS_MAX_GAMES && rule->max_share_bps - 1 < PS_BPS_WHOLE &&
-           rule->bonus_minutes <= MOST_MINUTES && rule->budget_minutes <= MOST_MINUTES;
+    return ps_rule_is_within_bounds(rule);
 }
 
 static bool read_wei(const json_t *object, const char *key, mpz_t wei) {

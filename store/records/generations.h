@@ -4,6 +4,7 @@
 #define PS_STORE_RECORDS_GENERATIONS_H
 
 #include "aggregate/staged.h"
+#include "aggregate/tally_epoch.h"
 #include "engine/rule/tally.h"
 #include "store/store.h"
 

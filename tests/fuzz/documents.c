@@ -6,6 +6,7 @@
 #include "base/files.h"
 #include "chain/state_file.h"
 #include "cli/settings/settings_file.h"
+#include "engine/minutes/block.h"
 #include "engine/plan/plan.h"
 #include "ingest/read/stream.h"
 #include "ingest/rows/report.h"

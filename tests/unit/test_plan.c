@@ -1,5 +1,8 @@
+#include <stdlib.h>
+
 #include "engine/plan/amount.h"
 #include "engine/plan/planner.h"
+#include "engine/rule/counter.h"
 #include "output/bundle/audit.h"
 #include "output/bundle/tables.h"
 #include "tests/support/unit.h"
@@ -67,7 +70,11 @@ TEST(a_plan_divides_what_is_free_and_survives_the_store_s_codec) {
     ps_plan_init(&plan);
     ps_plan_init(&copy);
     ps_counter *counter = ps_counter_create(&rule, &vault);
-    ps_counter_add(counter, (ps_pair[]){{1, 500, PS_COUNTED}, {2, 60, PS_COUNTED}, {3, 9, PS_SELF_PLAY}}, 3);
+    ps_counter_add(counter,
+                   (ps_pair[]){{1, 500, .outcome = PS_COUNTED},
+                               {2, 60, .outcome = PS_COUNTED},
+                               {3, 9, .outcome = PS_SELF_PLAY}},
+                   3);
     ps_counter_finish(counter, &tally);
     assert_int_equal(ps_plan_make(&plan, &(ps_request){1, 0, &rule, &payout, NULL, NULL, 1}, &vault,
                                   vault.reserved_wei, &tally, NULL, &error),
@@ -114,11 +121,11 @@ TEST(the_amount_follows_the_payout_settings) {
 }
 
 TEST(the_audit_file_is_sorted_by_content) {
-    const ps_pair pairs[] = {{2, 5, PS_COUNTED},
-                             {4000000000, 1, PS_TOO_SHORT},
-                             {2, 5, PS_COUNTED},
-                             {3000000000, 9, PS_HIDDEN},
-                             {10, 1, PS_COUNTED}};
+    ps_pair pairs[] = {{2, 5, .outcome = PS_COUNTED},
+                       {4000000000, 1, .outcome = PS_TOO_SHORT},
+                       {2, 5, .outcome = PS_COUNTED},
+                       {3000000000, 9, .outcome = PS_HIDDEN},
+                       {10, 1, .outcome = PS_COUNTED}};
     /* Without memory, each player is a run of their own, on disk. */
     for (int spilling = 1; spilling >= 0; spilling--) {
         ps_spill_allow(spilling ? 0 : SIZE_MAX);

@@ -1,0 +1,36 @@
+#include "aggregate/tally_epoch.h"
+
+#include <omp.h>
+#include <stdlib.h>
+
+#include "aggregate/merge.h"
+#include "engine/rule/counter.h"
+#include "engine/rule/settings.h"
+#include "engine/vault/vault.h"
+
+typedef struct {
+    ps_counter **counters; /* One for each thread. */
+    const ps_pair_observer *observer;
+} team;
+
+static void count_play(void *context, const ps_play *play) {
+    const team *all = context;
+    size_t count;
+    const ps_pair *pairs = ps_counter_add_play(all->counters[omp_get_thread_num()], play, &count);
+    if (all->observer)
+        all->observer->visit(all->observer->context, play, pairs, count);
+}
+
+void ps_tally_epoch(ps_blocks *blocks, uint64_t seed, const ps_rule *rule, const ps_vault *vault,
+                    const ps_pair_observer *observer, ps_tally *tally) {
+    const size_t threads = (size_t)omp_get_max_threads();
+    PS_ASSERT(threads > 0);
+    team all = {ps_alloc(threads, sizeof(ps_counter *)), observer};
+    for (size_t i = 0; i < threads; i++)
+        all.counters[i] = ps_counter_create(rule, vault);
+    ps_merge_visit(blocks, seed, count_play, &all);
+    for (size_t i = 1; i < threads; i++)
+        ps_counter_absorb(all.counters[0], all.counters[i]);
+    ps_counter_finish(all.counters[0], tally);
+    free(all.counters);
+}

@@ -1,0 +1,22 @@
+/* Runs the rule over one epoch's blocks, on all threads. */
+#ifndef PS_AGGREGATE_TALLY_EPOCH_H
+#define PS_AGGREGATE_TALLY_EPOCH_H
+
+#include "aggregate/block_list.h"
+#include "engine/minutes/play.h"
+#include "engine/rule/rule.h"
+#include "engine/rule/settings.h"
+#include "engine/rule/tally.h"
+#include "engine/vault/vault.h"
+
+/* Sees each player's pairs, by rising game, on the threads of ps_merge_visit. */
+typedef struct {
+    void (*visit)(void *context, const ps_play *play, const ps_pair *pairs, size_t count);
+    void *context;
+} ps_pair_observer;
+
+/* `observer` may be NULL. Free `tally->games`. */
+void ps_tally_epoch(ps_blocks *blocks, uint64_t seed, const ps_rule *rule, const ps_vault *vault,
+                    const ps_pair_observer *observer, ps_tally *tally);
+
+#endif

@@ -1,0 +1,145 @@
+#include "engine/rule/counter.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "engine/minutes/play.h"
+#include "engine/rule/settings.h"
+#include "engine/vault/vault.h"
+
+typedef struct {
+    ps_tallied_game game;
+    ps_outcome before_minutes;
+    ps_address creator;
+} entry;
+
+typedef struct {
+    uint32_t id;
+    uint32_t number; /* The entry's number plus one, or 0. */
+} slot;
+
+struct ps_counter {
+    const ps_rule *rule;
+    const ps_vault *vault;
+    entry *entries;
+    size_t entry_count;
+    slot *slots; /* Players name any game they like, so ids are hashed, with a secret factor. */
+    unsigned slot_bits;
+    uint64_t factor;
+    ps_pair *pairs;
+    size_t pair_capacity;
+    uint64_t players;
+    int64_t changes_by_minute[PS_EPOCH_MINUTES + 1];
+};
+
+static inline slot *slot_of(const ps_counter *counter, uint32_t id) {
+    size_t mask = ((size_t)1 << counter->slot_bits) - 1;
+    uint64_t mixed = id * counter->factor;
+    size_t at = (mixed ^ mixed >> 32) * counter->factor >> (64 - counter->slot_bits);
+    while (counter->slots[at].number && counter->slots[at].id != id)
+        at = (at + 1) & mask;
+    return &counter->slots[at];
+}
+
+static void add_entry(ps_counter *counter, uint32_t id) {
+    entry *fresh = PS_APPEND(counter->entries, counter->entry_count);
+    fresh->game.id = id;
+    fresh->before_minutes = ps_game_outcome(counter->rule, counter->vault, id);
+    if (fresh->before_minutes != PS_UNREGISTERED)
+        fresh->creator = ps_vault_game(counter->vault, id)->creator;
+    size_t first = counter->entry_count - 1;
+    if (4 * counter->entry_count > (size_t)1 << counter->slot_bits) {
+        free(counter->slots);
+        counter->slots = ps_alloc((size_t)1 << ++counter->slot_bits, sizeof(slot));
+        first = 0;
+    }
+    for (size_t i = first; i < counter->entry_count; i++)
+        *slot_of(counter, counter->entries[i].game.id) = (slot){counter->entries[i].game.id, (uint32_t)i + 1};
+}
+
+/* Good until the next call. */
+static inline entry *entry_of(ps_counter *counter, uint32_t id) {
+    uint32_t number = slot_of(counter, id)->number;
+    if (number)
+        return &counter->entries[number - 1];
+    add_entry(counter, id);
+    return &counter->entries[counter->entry_count - 1];
+}
+
+ps_counter *ps_counter_create(const ps_rule *rule, const ps_vault *vault) {
+    ps_counter *counter = ps_alloc(1, sizeof *counter);
+    counter->rule = rule;
+    counter->vault = vault;
+    counter->slot_bits = 10;
+    counter->slots = ps_alloc((size_t)1 << counter->slot_bits, sizeof(slot));
+    counter->factor = ps_random_seed() | 1;
+    return counter;
+}
+
+void ps_counter_add(ps_counter *counter, ps_pair *pairs, size_t count) {
+    ps_rule_score_player(counter->rule, pairs, count);
+    for (const ps_pair *pair = pairs; pair < pairs + count; pair++) {
+        ps_game_tally *tally = &entry_of(counter, pair->game)->game.tally;
+        tally->pairs[pair->outcome]++;
+        tally->minutes[pair->outcome] += pair->minutes;
+        tally->minutes_over_cap += pair->minutes_over_cap;
+        const bool overflowed = __builtin_add_overflow(tally->points, pair->points, &tally->points);
+        PS_ASSERT(!overflowed);
+    }
+    counter->players++;
+}
+
+const ps_pair *ps_counter_add_play(ps_counter *counter, const ps_play *play, size_t *count) {
+    if (counter->pair_capacity < play->run_count) {
+        counter->pair_capacity = 2 * play->run_count;
+        counter->pairs = ps_resize(counter->pairs, counter->pair_capacity, sizeof(ps_pair));
+    }
+    const ps_outcome of_player = ps_player_outcome(counter->rule, play->player);
+    *count = 0;
+    for (size_t at = 0; at < play->run_count;) {
+        const uint32_t id = play->runs[at].game, minutes = ps_play_next_game(play, &at);
+        const entry *game = entry_of(counter, id);
+        const bool by_creator = play->player.tag == PS_TAG_WALLET &&
+                                memcmp(play->player.bytes, game->creator.bytes, PS_WALLET_BYTES) == 0;
+        const ps_outcome outcome =
+            ps_pair_outcome(counter->rule, game->before_minutes, of_player, by_creator, minutes);
+        counter->pairs[(*count)++] =
+            (ps_pair){.game = id, .minutes = (uint16_t)minutes, .outcome = (uint16_t)outcome};
+    }
+    for (size_t i = 0; i < play->run_count; i++) {
+        counter->changes_by_minute[play->runs[i].first]++;
+        counter->changes_by_minute[play->runs[i].last + 1]--;
+    }
+    ps_counter_add(counter, counter->pairs, *count);
+    return counter->pairs;
+}
+
+static void free_counter(ps_counter *counter) {
+    free(counter->entries);
+    free(counter->slots);
+    free(counter->pairs);
+    free(counter);
+}
+
+void ps_counter_absorb(ps_counter *counter, ps_counter *part) {
+    for (size_t i = 0; i < part->entry_count; i++)
+        ps_tally_add(&entry_of(counter, part->entries[i].game.id)->game.tally, &part->entries[i].game.tally);
+    for (size_t i = 0; i <= PS_EPOCH_MINUTES; i++)
+        counter->changes_by_minute[i] += part->changes_by_minute[i];
+    counter->players += part->players;
+    free_counter(part);
+}
+
+void ps_counter_finish(ps_counter *counter, ps_tally *tally) {
+    *tally = (ps_tally){
+        ps_alloc(counter->entry_count, sizeof(ps_tallied_game)), counter->entry_count, counter->players, {0}};
+    for (size_t i = 0; i < counter->entry_count; i++)
+        tally->games[i] = counter->entries[i].game;
+    ps_sort(tally->games, tally->game_count, sizeof(ps_tallied_game), ps_compare_u32);
+    int64_t playing = 0;
+    for (size_t minute = 0; minute < PS_EPOCH_MINUTES; minute++) {
+        playing += counter->changes_by_minute[minute];
+        tally->minutes_by_hour[minute / 60] += (uint64_t)playing;
+    }
+    free_counter(counter);
+}

@@ -1,0 +1,24 @@
+/* Puts players through steps 1 to 4 of the rule, one at a time, and sums their points for each game. */
+#ifndef PS_ENGINE_RULE_COUNTER_H
+#define PS_ENGINE_RULE_COUNTER_H
+
+#include "engine/minutes/play.h"
+#include "engine/rule/rule.h"
+#include "engine/rule/settings.h"
+#include "engine/rule/tally.h"
+#include "engine/vault/vault.h"
+
+typedef struct ps_counter ps_counter;
+
+/* Borrows both. Use each counter from one thread at a time. */
+ps_counter *ps_counter_create(const ps_rule *rule, const ps_vault *vault);
+/* Judges and adds one player. Returns their pairs, by rising game, which last until the next call. */
+const ps_pair *ps_counter_add_play(ps_counter *counter, const ps_play *play, size_t *count);
+/* Adds one player whose pairs have been through steps 1 and 2, and fills in their points. */
+void ps_counter_add(ps_counter *counter, ps_pair *pairs, size_t count);
+/* Adds the sums of `part`, which has seen other players, and frees it. */
+void ps_counter_absorb(ps_counter *counter, ps_counter *part);
+/* Frees the counter. Free `tally->games`. */
+void ps_counter_finish(ps_counter *counter, ps_tally *tally);
+
+#endif
