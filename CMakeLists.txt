@@ -21,7 +21,7 @@ find_package(OpenMP REQUIRED)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET gmp lmdb libxxhash nettle jansson inih libisal libzstd
-  libsecp256k1 libseccomp)
+  libsecp256k1 libseccomp libutf8proc)
 # Only its headers: chain/rpc/http.c loads it when a node is used.
 pkg_check_modules(CURL REQUIRED libcurl)
 

@@ -1,55 +1,93 @@
 #include "base/encoding.h"
 
+#include <errno.h>
+#include <iconv.h>
 #include <string.h>
 
 #include "base/files.h"
 #include "base/text.h"
 
-enum { TEXT_FILE_MOST_BYTES = 1 << 30 };
+enum { TEXT_FILE_MOST_BYTES = 1 << 30, MOST_GROWTH = 3 };
 
-bool ps_utf16_detect(ps_slice head, ps_utf16 *decoder) {
+/* A converter has state, so each thread keeps its own. */
+static iconv_t converter(ps_encoding from) {
+    static const char *const names[PS_ENCODINGS] = {"WINDOWS-1252", "UTF-16LE", "UTF-16BE"};
+    static _Thread_local iconv_t converters[PS_ENCODINGS];
+    if (!converters[from])
+        converters[from] = iconv_open("UTF-8", names[from]);
+    if ((intptr_t)converters[from] == -1)
+        ps_die("cannot convert from %s: %s. Install the C library's iconv modules", names[from],
+               strerror(errno));
+    return converters[from];
+}
+
+void ps_encodings_load(void) {
+    for (ps_encoding from = 0; from < PS_ENCODINGS; from++)
+        converter(from);
+}
+
+void ps_transcode(ps_encoding from, ps_slice *rest, ps_buffer *out) {
+    const size_t room = MOST_GROWTH * rest->size;
+    size_t left = room;
+    char *in = (char *)rest->data, *end = ps_buffer_room(out, room);
+    iconv(converter(from), &in, &rest->size, &end, &left);
+    rest->data = in;
+    ps_buffer_grew(out, room - left);
+}
+
+bool ps_utf16_detect(ps_slice head, ps_encoding *encoding) {
     const char *at = head.data;
     bool little = ps_slice_starts(head, "\xFF\xFE") || (head.size >= 4 && at[0] && !at[1] && at[2] && !at[3]);
     bool big = ps_slice_starts(head, "\xFE\xFF") || (head.size >= 4 && !at[0] && at[1] && !at[2] && at[3]);
-    *decoder = (ps_utf16){.big_endian = big};
+    *encoding = big ? PS_UTF16_BE : PS_UTF16_LE;
     return little || big;
 }
 
-bool ps_utf16_decode(ps_utf16 *decoder, ps_slice units, ps_buffer *out) {
-    const uint8_t *bytes = (const uint8_t *)units.data;
-    for (size_t at = 0; at + 1 < units.size; at += 2) {
-        uint32_t unit = (uint32_t)bytes[at + !decoder->big_endian] << 8 | bytes[at + decoder->big_endian];
-        bool is_high = unit >> 10 == 0x36, is_low = unit >> 10 == 0x37;
-        if (is_low != (decoder->high_surrogate != 0))
-            return false;
-        if (is_low)
-            unit = 0x10000 + ((decoder->high_surrogate & 0x3FF) << 10 | (unit & 0x3FF));
-        decoder->high_surrogate = is_high ? unit : 0;
-        if (!is_high)
-            ps_utf8_add(out, unit);
+ps_slice ps_utf8_or_1252(ps_slice text, ps_buffer *scratch) {
+    if (ps_utf8_valid(text))
+        return text;
+    ps_buffer_clear(scratch);
+    /* Five bytes stand for no character. They keep their value, so that no two ids merge. */
+    for (ps_transcode(PS_WINDOWS_1252, &text, scratch); text.size;
+         ps_transcode(PS_WINDOWS_1252, &text, scratch)) {
+        ps_utf8_add(scratch, (uint8_t)text.data[0]);
+        text = ps_slice_from(text, 1);
     }
-    return true;
+    return ps_buffer_slice(scratch);
 }
 
-ps_status ps_text_file_read(const char *path, ps_buffer *text, ps_error *error) {
-    PS_TRY(ps_file_read(path, TEXT_FILE_MOST_BYTES, text, error));
-    ps_utf16 decoder;
-    if (ps_utf16_detect(ps_buffer_slice(text), &decoder)) {
-        ps_buffer raw = *text;
-        *text = (ps_buffer){0};
-        bool valid = ps_utf16_decode(&decoder, ps_buffer_slice(&raw), text) && raw.size % 2 == 0;
-        ps_buffer_free(&raw);
-        if (!valid)
-            return ps_fail(error, PS_BAD_INPUT, "%s is broken UTF-16. Save it again as UTF-8", path);
+static void add_values(ps_slice rest, const char *separators, ps_buffer *out) {
+    ps_buffer scratch = {0};
+    for (size_t size; rest.size; rest = ps_slice_from(rest, size)) {
+        size = separators ? strcspn(rest.data, separators) : rest.size;
+        size += size < rest.size;
+        const ps_slice value = {rest.data, size};
+        ps_buffer_add_slice(out, separators ? ps_utf8_or_1252(value, &scratch) : value);
     }
-    if (ps_slice_starts(ps_buffer_slice(text), PS_UTF8_BOM)) {
-        text->size -= strlen(PS_UTF8_BOM);
-        memmove(text->data, text->data + strlen(PS_UTF8_BOM), text->size + 1);
+    ps_buffer_free(&scratch);
+}
+
+ps_status ps_text_file_read(const char *path, const char *separators, ps_buffer *text, ps_error *error) {
+    ps_buffer raw = {0}, wide = {0};
+    ps_status status;
+    ps_encoding encoding;
+    PS_CHECK(ps_file_read(path, TEXT_FILE_MOST_BYTES, &raw, error));
+    ps_slice content = ps_buffer_slice(&raw);
+    if (ps_utf16_detect(content, &encoding)) {
+        ps_transcode(encoding, &content, &wide);
+        if (content.size)
+            PS_CHECK(ps_fail(error, PS_BAD_INPUT, "%s is broken UTF-16. Save it again as UTF-8", path));
+        content = ps_buffer_slice(&wide);
     }
-    if (text->size && memchr(text->data, '\0', text->size))
-        return ps_fail(error, PS_BAD_INPUT, "%s is not a text file. Save it as plain text or CSV, in UTF-8",
-                       path);
-    return PS_OK;
+    if (memchr(content.data, '\0', content.size))
+        PS_CHECK(ps_fail(error, PS_BAD_INPUT, "%s is not a text file. Save it as plain text or CSV, in UTF-8",
+                         path));
+    add_values(ps_slice_from(content, ps_slice_starts(content, PS_UTF8_BOM) ? strlen(PS_UTF8_BOM) : 0),
+               separators, text);
+done:
+    ps_buffer_free(&raw);
+    ps_buffer_free(&wide);
+    return status;
 }
 
 bool ps_next_line(ps_slice *rest, ps_slice *line) {

@@ -1,4 +1,4 @@
-/* Text as Windows and spreadsheets save it. */
+/* Text as Windows and spreadsheets save it. This is the one place that converts between encodings. */
 #ifndef PS_BASE_ENCODING_H
 #define PS_BASE_ENCODING_H
 
@@ -6,19 +6,31 @@
 
 #define PS_UTF8_BOM "\xEF\xBB\xBF"
 
-/* Starts with only `big_endian` set. */
-typedef struct {
-    bool big_endian;
-    uint32_t high_surrogate; /* Waiting for its other half. */
-} ps_utf16;
+typedef enum { PS_WINDOWS_1252, PS_UTF16_LE, PS_UTF16_BE, PS_ENCODINGS } ps_encoding;
+
+/* iconv loads its converters from files, so a process that gives up the file system calls this first. */
+void ps_encodings_load(void);
+
+/* Appends the UTF-8 for the start of `*rest`, and takes that off. What is left starts with a character that
+ * is broken or cut short. */
+void ps_transcode(ps_encoding from, ps_slice *rest, ps_buffer *out);
 
 /* By the byte-order mark, or by the zeros between the first ASCII letters. */
-bool ps_utf16_detect(ps_slice head, ps_utf16 *decoder);
-/* Appends the UTF-8 for whole code units. False at a surrogate without its other half. */
-bool ps_utf16_decode(ps_utf16 *decoder, ps_slice units, ps_buffer *out);
+bool ps_utf16_detect(ps_slice head, ps_encoding *encoding);
 
-/* Reads a small file that a person may have saved: gives UTF-8 from UTF-16, and drops a byte-order mark. */
-ps_status ps_text_file_read(const char *path, ps_buffer *text, ps_error *error);
+/* `text` itself if it is UTF-8; else it is taken as Windows-1252 and converted in `scratch`. */
+ps_slice ps_utf8_or_1252(ps_slice text, ps_buffer *scratch);
+
+/* The bytes that part one value from the next, in each kind of small file. */
+#define PS_BETWEEN_LINES "\r\n"
+#define PS_BETWEEN_CELLS "\r\n,;\t|"
+#define PS_BETWEEN_JSON_STRINGS "\""
+
+/* Reads a small file that a person may have saved, as UTF-8 without a byte-order mark. Each value between two
+ * `separators` goes through ps_utf8_or_1252 alone, so one bad byte spoils no other value. With NULL, none
+ * does. */
+ps_status ps_text_file_read(const char *path, const char *separators, ps_buffer *text, ps_error *error);
+
 /* Takes a line off `rest`, whether it ends in LF, CRLF or CR. False once nothing is left. */
 bool ps_next_line(ps_slice *rest, ps_slice *line);
 

@@ -43,6 +43,15 @@ void ps_error_system(ps_error *error, const char *action, const char *path);
             return tried_;         \
     } while (0)
 
+/* The same for a function that owns something: sets its `status`, and goes to its one clean-up label, `done`.
+ */
+#define PS_CHECK(call)       \
+    do {                     \
+        status = (call);     \
+        if (status != PS_OK) \
+            goto done;       \
+    } while (0)
+
 /* Ends the process with exit 1. The store is transactional, so nothing is left half done. */
 _Noreturn void ps_die(const char *format, ...) PS_PRINTF(1, 2);
 

@@ -50,11 +50,31 @@ static size_t copy_string(ps_buffer *out, ps_slice text) {
     return at + 1;
 }
 
+/* The length of the JSON number that the text starts with, or 0. */
+static size_t number_size(ps_slice text) {
+    size_t at = text.data[0] == '-', digits = ps_count_digits(text, at);
+    if (digits == 0 || (digits > 1 && text.data[at] == '0'))
+        return 0;
+    at += digits;
+    if (at < text.size && text.data[at] == '.' && ps_count_digits(text, at + 1))
+        at += 1 + ps_count_digits(text, at + 1);
+    if (at + 1 < text.size && (text.data[at] | 0x20) == 'e') {
+        const size_t first = at + 1 + (text.data[at + 1] == '+' || text.data[at + 1] == '-');
+        at = ps_count_digits(text, first) ? first + ps_count_digits(text, first) : at;
+    }
+    return at;
+}
+
+/* What is no number, or stands where a key belongs, is left bare for Jansson to refuse. */
 static size_t copy_number(ps_buffer *out, ps_slice text) {
     size_t size = 1;
     while (size < text.size && text.data[size] && strchr("0123456789+-.eE", text.data[size]))
         size++;
-    ps_buffer_printf(out, "\"%.*s\"", (int)size, text.data);
+    size_t next = size;
+    while (next < text.size && (uint8_t)text.data[next] <= ' ')
+        next++;
+    const bool is_value = number_size(text) == size && (next == text.size || text.data[next] != ':');
+    ps_buffer_printf(out, is_value ? "\"%.*s\"" : "%.*s", (int)size, text.data);
     return size;
 }
 

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <utf8proc.h>
 
 #include "base/memory.h"
 
@@ -68,24 +69,16 @@ bool ps_parse_u64(ps_slice text, uint64_t *value) {
 }
 
 size_t ps_utf8_next(ps_slice text, uint32_t *code) {
-    static const uint32_t lowest[] = {0, 0, 0x80, 0x800, 0x10000};
-    uint8_t lead = (uint8_t)text.data[0];
-    *code = lead;
-    if (lead < 0x80)
+    utf8proc_int32_t decoded;
+    *code = (uint8_t)text.data[0];
+    if (*code < 0x80)
         return 1;
-    size_t size = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
-    if (lead < 0xC2 || lead > 0xF4 || text.size < size)
+    const utf8proc_ssize_t size =
+        utf8proc_iterate((const uint8_t *)text.data, (utf8proc_ssize_t)text.size, &decoded);
+    if (size < 0)
         return 0;
-    uint32_t value = lead & (0x7FU >> size);
-    for (size_t i = 1; i < size; i++) {
-        if ((text.data[i] & 0xC0) != 0x80)
-            return 0;
-        value = value << 6 | (text.data[i] & 0x3F);
-    }
-    if (value < lowest[size] || value > 0x10FFFF || (value >= 0xD800 && value <= 0xDFFF))
-        return 0;
-    *code = value;
-    return size;
+    *code = (uint32_t)decoded;
+    return (size_t)size;
 }
 
 bool ps_utf8_valid(ps_slice text) {
@@ -99,13 +92,8 @@ bool ps_utf8_valid(ps_slice text) {
 }
 
 void ps_utf8_add(ps_buffer *out, uint32_t code) {
-    static const uint8_t leads[] = {0, 0, 0xC0, 0xE0, 0xF0};
-    size_t size = code < 0x80 ? 1 : code < 0x800 ? 2 : code < 0x10000 ? 3 : 4;
-    char *room = ps_buffer_room(out, size);
-    for (size_t i = size - 1; i > 0; i--, code >>= 6)
-        room[i] = (char)(0x80 | (code & 0x3F));
-    room[0] = (char)(leads[size] | code);
-    ps_buffer_grew(out, size);
+    ps_buffer_grew(out,
+                   (size_t)utf8proc_encode_char((utf8proc_int32_t)code, (uint8_t *)ps_buffer_room(out, 4)));
 }
 
 void ps_utf8_add_mended(ps_buffer *out, ps_slice text) {
@@ -117,27 +105,12 @@ void ps_utf8_add_mended(ps_buffer *out, ps_slice text) {
     }
 }
 
-ps_slice ps_utf8_or_1252(ps_slice text, ps_buffer *scratch) {
-    /* Bytes 0x80 to 0x9F. The five unassigned ones keep their value, so that no two bytes merge. */
-    static const uint16_t high[32] = {0x20AC, 0x0081, 0x201A, 0x0192, 0x201E, 0x2026, 0x2020, 0x2021,
-                                      0x02C6, 0x2030, 0x0160, 0x2039, 0x0152, 0x008D, 0x017D, 0x008F,
-                                      0x0090, 0x2018, 0x2019, 0x201C, 0x201D, 0x2022, 0x2013, 0x2014,
-                                      0x02DC, 0x2122, 0x0161, 0x203A, 0x0153, 0x009D, 0x017E, 0x0178};
-    if (ps_utf8_valid(text))
-        return text;
-    ps_buffer_clear(scratch);
-    for (size_t i = 0; i < text.size; i++) {
-        uint8_t byte = (uint8_t)text.data[i];
-        ps_utf8_add(scratch, byte >= 0x80 && byte < 0xA0 ? high[byte - 0x80] : byte);
-    }
-    return ps_buffer_slice(scratch);
-}
-
 static bool is_white_space(uint32_t code) {
     if (code < 0x80)
         return code == ' ' || (code >= '\t' && code <= '\r');
-    return code == 0x85 || code == 0xA0 || code == 0x1680 || (code >= 0x2000 && code <= 0x200A) ||
-           code == 0x2028 || code == 0x2029 || code == 0x202F || code == 0x205F || code == 0x3000;
+    const utf8proc_category_t category = utf8proc_category((utf8proc_int32_t)code);
+    return code == 0x85 || category == UTF8PROC_CATEGORY_ZS || category == UTF8PROC_CATEGORY_ZL ||
+           category == UTF8PROC_CATEGORY_ZP;
 }
 
 ps_slice ps_trim(ps_slice text) {

@@ -30,8 +30,6 @@ bool ps_utf8_valid(ps_slice text);
 void ps_utf8_add(ps_buffer *out, uint32_t code);
 /* Appends `text` with U+FFFD for each NUL and each byte that is not UTF-8. */
 void ps_utf8_add_mended(ps_buffer *out, ps_slice text);
-/* `text` itself if it is UTF-8; else it is taken as Windows-1252 and converted in `scratch`. */
-ps_slice ps_utf8_or_1252(ps_slice text, ps_buffer *scratch);
 
 /* Without Unicode white space at either end. */
 ps_slice ps_trim(ps_slice text);

@@ -2,7 +2,7 @@
 # Installs what ./run needs, on Debian and Ubuntu.
 
 LIBRARY_PACKAGES=(libgmp-dev liblmdb-dev libxxhash-dev nettle-dev libjansson-dev libinih-dev libisal-dev libzstd-dev
-    libcurl4-openssl-dev libsecp256k1-dev libseccomp-dev)
+    libcurl4-openssl-dev libsecp256k1-dev libseccomp-dev libutf8proc-dev)
 BUILD_PACKAGES=(gcc libc6-dev make cmake pkg-config tzdata "${LIBRARY_PACKAGES[@]}")
 TEST_PACKAGES=(libcmocka-dev python3-pytest python3-pytest-xdist python3-pycryptodome python3-lmdb python3-xxhash
     zstd jq)
@@ -65,8 +65,12 @@ need_arm_libraries() {
     "${apt[@]}" update
     "${apt[@]}" install -y --download-only --no-install-recommends "${LIBRARY_PACKAGES[@]}" libcmocka-dev
     for package in "$state"/archives/*.deb; do
-        # The C library comes with the compiler.
-        [[ ${package##*/} == libc6* ]] || dpkg-deb --extract "$package" "$1"
+        # The C library comes with the compiler, but without iconv's modules.
+        case ${package##*/} in
+        libc6_*) dpkg-deb --fsys-tarfile "$package" | tar -x -C "$1" --wildcards '*/gconv/*' ;;
+        libc6*) ;;
+        *) dpkg-deb --extract "$package" "$1" ;;
+        esac
     done
     touch "$1/unpacked"
 }

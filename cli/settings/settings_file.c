@@ -14,7 +14,7 @@ typedef struct {
     ps_slice rest;
     int line;
     ps_slice value; /* Of the line that inih is reading. */
-    ps_buffer converted;
+
     int lines_of[PS_SETTINGS];
     int fault_line;
     ps_error *error;
@@ -44,7 +44,7 @@ static char *next_line(char *out, int size, void *context) {
     if (!ps_next_line(&file->rest, &line))
         return NULL;
     file->line++;
-    line = ps_trim(ps_utf8_or_1252(line, &file->converted));
+    line = ps_trim(line);
     size_t kept = 0;
     while (kept < line.size && line.data[kept] != '=' && line.data[kept] != ':')
         kept++;
@@ -80,7 +80,7 @@ static int on_setting(void *context, const char *section, const char *key, const
 
 ps_status ps_settings_read(ps_settings *settings, const char *path, ps_error *error) {
     ps_buffer text = {0};
-    bool readable = ps_text_file_read(path, &text, error) == PS_OK;
+    bool readable = ps_text_file_read(path, PS_BETWEEN_LINES, &text, error) == PS_OK;
     reader file = {
         .settings = settings, .folder = ps_path_parent(path), .rest = ps_buffer_slice(&text), .error = error};
     int line = readable ? ini_parse_stream(next_line, &file, on_setting, &file) : 0;
@@ -89,7 +89,7 @@ ps_status ps_settings_read(ps_settings *settings, const char *path, ps_error *er
     if (line)
         ps_error_locate(error, "%s: line %d", path, line);
     free(file.folder);
-    ps_buffer_free(&file.converted);
+
     ps_buffer_free(&text);
     if (readable && !line)
         return PS_OK;

@@ -1,5 +1,8 @@
 #include "ingest/rows/cell.h"
 
+#include <string.h>
+
+#include "base/encoding.h"
 #include "base/memory.h"
 #include "ingest/rows/values/player_id.h"
 #include "ingest/text/json/syntax.h"

@@ -29,17 +29,17 @@ static ps_slice undress(ps_slice line, ps_buffer *scratch) {
 }
 
 static ps_status read_list(const char *path, entry_taker *take, void *context, ps_error *error) {
-    ps_buffer text = {0}, converted = {0}, scratch = {0};
-    ps_status status = ps_text_file_read(path, &text, error);
+    ps_buffer text = {0}, scratch = {0};
+    ps_status status = ps_text_file_read(path, PS_BETWEEN_LINES, &text, error);
     ps_slice rest = ps_buffer_slice(&text), line;
     for (uint64_t number = 1; status == PS_OK && ps_next_line(&rest, &line); number++) {
-        ps_slice entry = undress(ps_utf8_or_1252(line, &converted), &scratch);
+        ps_slice entry = undress(line, &scratch);
         status = entry.size ? take(context, entry, error) : PS_OK;
         if (status != PS_OK)
             ps_error_locate(error, "%s: line %" PRIu64, path, number);
     }
     ps_buffer_free(&text);
-    ps_buffer_free(&converted);
+
     ps_buffer_free(&scratch);
     return status;
 }

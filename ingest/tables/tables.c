@@ -17,7 +17,7 @@ typedef struct {
     ps_status (*take)(void *context, uint32_t game, ps_slice value, ps_decimal_mark decimal, ps_error *error);
     void *context;
     ps_csv_row row;
-    ps_buffer scratch[3];
+    ps_buffer scratch[2];
 } table;
 
 static ps_status take_row(table *file, ps_error *error) {
@@ -39,8 +39,7 @@ static ps_status take_row(table *file, ps_error *error) {
                        reading == PS_AMBIGUOUS
                            ? PS_DECIMAL_REMEDY
                            : "is not a number from 0 to 4294967295. Mend or remove the row");
-    return file->take(file->context, game, ps_trim(ps_utf8_or_1252(value, &file->scratch[2])), file->decimal,
-                      error);
+    return file->take(file->context, game, value, file->decimal, error);
 }
 
 static ps_status take_rows(table *file, ps_slice text, ps_error *error) {
@@ -66,7 +65,7 @@ static ps_status read_table(const char *path, const char *value_name, table *fil
     ps_names_add(&file->names, GAME_ID, "game_id", false);
     ps_names_add(&file->names, VALUE, value_name, false);
     ps_buffer text = {0};
-    ps_status status = ps_text_file_read(path, &text, error);
+    ps_status status = ps_text_file_read(path, PS_BETWEEN_CELLS, &text, error);
     if (status == PS_OK) {
         status = take_rows(file, ps_buffer_slice(&text), error);
         if (status != PS_OK)

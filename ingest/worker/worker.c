@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/encoding.h"
 #include "ingest/worker/channel.h"
 #include "ingest/worker/confine.h"
 #include "ingest/worker/pipeline.h"
@@ -47,6 +48,7 @@ void ps_worker_main(void) {
     if (ps_kernel_select(&kernel, &error) != PS_OK)
         ps_die("%s", error.message);
     keep_freed_memory();
+    ps_encodings_load();
     omp_set_num_threads((int)job.threads);
     ps_spool spool = {.fd = PS_SPOOL_FD};
     bool files_barred = ps_confine_landlock(), calls_barred = ps_confine_seccomp();

@@ -78,9 +78,12 @@ TEST(text_is_trimmed_converted_and_made_safe) {
         ps_slice_is(ps_utf8_or_1252(ps_slice_of("Jos\xE9\x80"), &scratch), "Jos\xC3\xA9\xE2\x82\xAC"));
     assert_string_equal(ps_quoted(ps_slice_of("\x1B[2J\xFF\xE2\x80\x8F")).text, "\"\\x1b[2J\\xff\\u200f\"");
     ps_buffer_clear(&scratch);
-    assert_true(ps_utf16_decode(&(ps_utf16){0}, (ps_slice){"\x3D\xD8\x00\xDE", 4}, &scratch));
+    ps_slice units = {"\x3D\xD8\x00\xDE\x00\xDE", 6};
+    ps_transcode(PS_UTF16_LE, &units, &scratch);
     assert_string_equal(scratch.data, "\xF0\x9F\x98\x80");
-    assert_false(ps_utf16_decode(&(ps_utf16){0}, (ps_slice){"\x00\xDE", 2}, &scratch));
+    assert_int_equal(units.size, 2);
+    assert_true(
+        ps_slice_is(ps_utf8_or_1252(ps_slice_of("\x81\x80\x9D"), &scratch), "\xC2\x81\xE2\x82\xAC\xC2\x9D"));
     ps_buffer_free(&scratch);
 }
 
@@ -96,6 +99,18 @@ TEST(json_keeps_big_integers_and_mends_strings) {
     assert_contains(error.message, "line 2");
 }
 
+TEST(json_takes_numbers_only_as_its_grammar_has_them) {
+    static const char *const wrong[] = {"{1:--e+}", "{1 :2}", "{\"a\":--e+}", "[1e]",  "[1.]",
+                                        "[-]",      "[01]",   "[1-2]",        "[1.e5]"};
+    json_t *value;
+    ps_error error;
+    for (size_t i = 0; i < PS_COUNT(wrong); i++)
+        assert_int_equal(ps_json_parse(ps_slice_of(wrong[i]), &value, &error), PS_BAD_INPUT);
+    assert_int_equal(ps_json_parse(ps_slice_of("[0,-0.5,1E+400,2e-3]"), &value, &error), PS_OK);
+    assert_string_equal(json_string_value(json_array_get(value, 2)), "1E+400");
+    json_decref(value);
+}
+
 TEST(a_string_set_numbers_each_string_once) {
     ps_string_set set = {0};
     for (size_t i = 0; i < 2000; i++)
@@ -107,4 +122,4 @@ TEST(a_string_set_numbers_each_string_once) {
 RUN_TESTS(CASE(keccak_gives_known_hashes), CASE(addresses_follow_eip_55), CASE(amounts_are_exact_or_refused),
           CASE(every_date_agrees_with_the_c_library), CASE(a_date_names_the_epoch_that_starts_on_it),
           CASE(text_is_trimmed_converted_and_made_safe), CASE(json_keeps_big_integers_and_mends_strings),
-          CASE(a_string_set_numbers_each_string_once))
+          CASE(json_takes_numbers_only_as_its_grammar_has_them), CASE(a_string_set_numbers_each_string_once))
