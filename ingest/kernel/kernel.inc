@@ -2,7 +2,6 @@
 #include "ingest/kernel/forms.inc"
 #ifdef VECTOR_KERNEL
 #include "aggregate/marks/absorb.inc"
-#include "ingest/kernel/digest.inc"
 #include "ingest/kernel/uniform.inc"
 #else
 #define absorb_records ps_cache_absorb
@@ -16,6 +15,13 @@
 #include "ingest/kernel/minutes.inc"
 #include "ingest/kernel/scan.inc"
 #include "ingest/kernel/templated.inc"
+
+/* The library's code is inlined here, so that it is compiled for this kernel's instructions. */
+static void digest_bytes(ps_slice bytes, uint64_t seed, uint64_t digest[2]) {
+    XXH128_hash_t hash = XXH3_128bits_withSeed(bytes.data, bytes.size, seed);
+    digest[0] = hash.high64;
+    digest[1] = hash.low64;
+}
 
 const ps_kernel KERNEL = {
     .name = KERNEL_NAME,

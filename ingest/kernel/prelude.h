@@ -24,7 +24,6 @@
  * With VECTOR_KERNEL, also:
  * - add_wallet: 40 hex digits to a whole mark.
  * - what aggregate/marks/absorb.inc lists.
- * Without it: digest_bytes.
  *
  * With SPARSE_PLACES, also:
  * - write_sparse_places: write_places for eight words in a row. Gives the end, or NULL for bits that lie

@@ -200,12 +200,6 @@ PS_HOT hex_faults read_row(const row_reader *form, hex_faults faults, const char
            faults;
 }
 
-static void digest_bytes(ps_slice bytes, uint64_t seed, uint64_t digest[2]) {
-    XXH128_hash_t hash = XXH3_128bits_withSeed(bytes.data, bytes.size, seed);
-    digest[0] = hash.high64;
-    digest[1] = hash.low64;
-}
-
 #define KERNEL ps_kernel_scalar
 #define KERNEL_NAME "scalar"
 #include "ingest/kernel/kernel.inc"
