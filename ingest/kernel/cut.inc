@@ -1,14 +1,14 @@
 /* Narrows a template to the usual forms of its row's cells, and notes where their digits lie. */
 
 typedef struct {
-    const ps_parser *parser;
+    const ps_text_cells *cells;
     const char *row;
     ps_row_template *row_template;
 } cutter;
 
-static plain_cell first_cell(const ps_parser *parser, size_t field) {
-    const ps_column column = parser->columns[field];
-    return column.edges ? cell_at(parser->text, column, 0, true) : (plain_cell){0};
+static plain_cell first_cell(const ps_text_cells *cells, size_t field) {
+    const ps_column column = cells->columns[field];
+    return column.edges ? cell_at(cells->text, column, 0, true) : (plain_cell){0};
 }
 
 static void narrow(cutter cut, const char *at, uint8_t lowest, uint8_t highest) {
@@ -27,9 +27,9 @@ static void place_digit(cutter cut, size_t digit, const char *at, uint8_t weight
 
 static bool cut_time(cutter cut, ps_row_form *form) {
     static const uint8_t clock_weights[8] = {10, 1, 0, 10, 1, 0, 10, 1};
-    const ps_slice raw = ps_span_text(cut.parser, ps_span_at(&cut.parser->columns[PS_TIME], 0));
+    const ps_slice raw = ps_span_text(cut.cells, ps_span_at(&cut.cells->columns[PS_TIME], 0));
     time_pattern pattern;
-    if (!learn_time(cut.parser, raw, &pattern))
+    if (!learn_time(cut.cells, raw, &pattern))
         return false;
     for (size_t i = 0; i < raw.size; i++)
         narrow(cut, raw.data + i, (uint8_t)pattern.text[i], (uint8_t)(pattern.text[i] + pattern.limits[i]));
@@ -77,7 +77,7 @@ static void cut_text(cutter cut, plain_cell cell) {
 }
 
 static bool cut_player(cutter cut, ps_row_form *form) {
-    plain_cell cell = first_cell(cut.parser, PS_PLAYER);
+    plain_cell cell = first_cell(cut.cells, PS_PLAYER);
     ps_mark mark;
     if (wallet_player(cell, &mark)) {
         fix(cut, cell.at, 2);
@@ -88,7 +88,7 @@ static bool cut_player(cutter cut, ps_row_form *form) {
         cut_hex(cut, cell);
         form->player_tag = PS_TAG_UUID;
     } else if (cell.size != 36 && cell.size != 42 &&
-               is_plain_text(cell, cut.parser->columns[PS_PLAYER].json)) {
+               is_plain_text(cell, cut.cells->columns[PS_PLAYER].json)) {
         cut_text(cut, cell);
         form->player_tag = PS_TAG_LIMIT;
     } else {
@@ -99,13 +99,13 @@ static bool cut_player(cutter cut, ps_row_form *form) {
     return true;
 }
 
-static bool cut_template(const ps_parser *parser, ps_slice row, ps_row_template *row_template,
+static bool cut_template(const ps_text_cells *cells, ps_slice row, ps_row_template *row_template,
                          ps_row_form *form) {
-    const cutter cut = {parser, row.data, row_template};
-    const plain_cell event = first_cell(parser, PS_EVENT), duration = first_cell(parser, PS_DURATION);
+    const cutter cut = {cells, row.data, row_template};
+    const plain_cell event = first_cell(cells, PS_EVENT), duration = first_cell(cells, PS_DURATION);
     fix(cut, event.at, event.size);
     form->has_duration = duration.size > 0;
     return cut_time(cut, form) && cut_player(cut, form) &&
-           cut_number(cut, first_cell(parser, PS_GAME), PS_GAME_DIGITS) &&
+           cut_number(cut, first_cell(cells, PS_GAME), PS_GAME_DIGITS) &&
            (!form->has_duration || cut_number(cut, duration, PS_DURATION_DIGITS));
 }

@@ -3,30 +3,30 @@
 
 /* The loops that take shortcuts stop at the first row that needs cell.c, and return it. With no call inside
  * them, the compiler keeps their constants in registers. */
-PS_HOT size_t usual_times(ps_parser *parser, size_t row, bool may_be_quoted) {
-    const char *text = parser->text;
-    const ps_column column = parser->columns[PS_TIME];
-    const size_t count = parser->count;
-    while (row < count &&
-           iso_time(parser->days, cell_at(text, column, row, may_be_quoted), &parser->times[row]))
+PS_HOT size_t usual_times(ps_text_cells *cells, size_t row, bool may_be_quoted) {
+    const char *text = cells->text;
+    const ps_column column = cells->columns[PS_TIME];
+    const size_t count = cells->batch.count;
+    while (row < count && iso_time(cells->consumer->days, cell_at(text, column, row, may_be_quoted),
+                                   &cells->batch.times[row]))
         row++;
-    while (row < count && unix_time(cell_at(text, column, row, may_be_quoted), &parser->times[row]))
+    while (row < count && unix_time(cell_at(text, column, row, may_be_quoted), &cells->batch.times[row]))
         row++;
     return row;
 }
 
-PS_HOT size_t usual_players(ps_parser *parser, size_t row, bool may_be_quoted) {
-    const char *text = parser->text;
-    const ps_column column = parser->columns[PS_PLAYER];
-    const size_t count = parser->count;
-    while (row < count && wallet_player(cell_at(text, column, row, may_be_quoted), &parser->marks[row]))
+PS_HOT size_t usual_players(ps_text_cells *cells, size_t row, bool may_be_quoted) {
+    const char *text = cells->text;
+    const ps_column column = cells->columns[PS_PLAYER];
+    const size_t count = cells->batch.count;
+    while (row < count && wallet_player(cell_at(text, column, row, may_be_quoted), &cells->batch.marks[row]))
         row++;
-    while (row < count && uuid_player(cell_at(text, column, row, may_be_quoted), &parser->marks[row]))
+    while (row < count && uuid_player(cell_at(text, column, row, may_be_quoted), &cells->batch.marks[row]))
         row++;
     size_t longest = 0;
     for (; row < count; row++) {
         plain_cell cell = cell_at(text, column, row, may_be_quoted);
-        ps_mark *mark = &parser->marks[row];
+        ps_mark *mark = &cells->batch.marks[row];
         if (cell.size >= 36 && (wallet_player(cell, mark) || uuid_player(cell, mark)))
             continue;
         if (!is_plain_text(cell, column.json))
@@ -34,19 +34,19 @@ PS_HOT size_t usual_players(ps_parser *parser, size_t row, bool may_be_quoted) {
         set_text_player(mark, cell);
         longest = PS_MAX(longest, cell.size);
     }
-    parser->any_wide |= longest > PS_MARK_KEY_BYTES;
+    cells->batch.any_wide |= longest > PS_MARK_KEY_BYTES;
     return row;
 }
 
 /* Each loop is compiled twice, so that bare cells pay nothing for quoted ones. */
 #define FOR_COLUMN(function, field, row) \
-    (parser->columns[field].may_be_quoted ? function(parser, row, true) : function(parser, row, false))
+    (cells->columns[field].may_be_quoted ? function(cells, row, true) : function(cells, row, false))
 
-APART size_t next_unusual_time(ps_parser *parser, size_t row) {
+APART size_t next_unusual_time(ps_text_cells *cells, size_t row) {
     return FOR_COLUMN(usual_times, PS_TIME, row);
 }
 
-APART size_t next_unusual_player(ps_parser *parser, size_t row) {
+APART size_t next_unusual_player(ps_text_cells *cells, size_t row) {
     return FOR_COLUMN(usual_players, PS_PLAYER, row);
 }
 
@@ -74,46 +74,47 @@ PS_HOT uint32_t convert_column(const char *text, ps_column column, size_t count,
 
 /* Fills `numbers` for the whole batch, and at most three places beyond its rows. False if one of them is
  * NOT_A_NUMBER. Numbers are mostly bare, even where other cells are quoted. */
-APART bool read_numbers(const ps_parser *parser, size_t field, uint32_t *numbers) {
-    const ps_column column = parser->columns[field];
-    if (!column.may_be_quoted || ps_is_digit(parser->text[ps_span_at(&column, 0).after - 1])) {
-        bool all_read = convert_column(parser->text, column, parser->count, numbers, false) != NOT_A_NUMBER;
+APART bool read_numbers(const ps_text_cells *cells, size_t field, uint32_t *numbers) {
+    const ps_column column = cells->columns[field];
+    if (!column.may_be_quoted || ps_is_digit(cells->text[ps_span_at(&column, 0).after - 1])) {
+        bool all_read =
+            convert_column(cells->text, column, cells->batch.count, numbers, false) != NOT_A_NUMBER;
         if (all_read || !column.may_be_quoted)
             return all_read;
     }
-    return convert_column(parser->text, column, parser->count, numbers, true) != NOT_A_NUMBER;
+    return convert_column(cells->text, column, cells->batch.count, numbers, true) != NOT_A_NUMBER;
 }
 
-static void decode_game_names(ps_parser *parser) {
-    const ps_column column = parser->columns[PS_GAME];
-    const ps_game_names *games = &parser->job->input.games;
-    for (size_t row = 0, number; row < parser->count; row++) {
-        plain_cell cell = cell_at(parser->text, column, row, true);
+static void decode_game_names(ps_text_cells *cells) {
+    const ps_column column = cells->columns[PS_GAME];
+    const ps_game_names *games = &cells->consumer->job->input.games;
+    for (size_t row = 0, number; row < cells->batch.count; row++) {
+        plain_cell cell = cell_at(cells->text, column, row, true);
         if (is_plain_text(cell, column.json) &&
             ps_string_set_find(&games->names, (ps_slice){cell.at, cell.size}, &number))
-            parser->marks[row].game = games->ids[number];
+            cells->batch.marks[row].game = games->ids[number];
         else
-            ps_cell_game(parser, row);
+            ps_cell_game(cells->consumer, &cells->batch, row);
     }
 }
 
-static void decode_game_ids(ps_parser *parser) {
+static void decode_game_ids(ps_text_cells *cells) {
     uint32_t ids[PS_BATCH_ROWS];
-    const bool all_read = read_numbers(parser, PS_GAME, ids);
-    const size_t count = parser->count;
+    const bool all_read = read_numbers(cells, PS_GAME, ids);
+    const size_t count = cells->batch.count;
 #pragma GCC unroll 8
     for (size_t row = 0; row < count; row++)
-        parser->marks[row].game = ids[row];
+        cells->batch.marks[row].game = ids[row];
     for (size_t row = 0; !all_read && row < count; row++)
         if (ids[row] == NOT_A_NUMBER)
-            ps_cell_game(parser, row);
+            ps_cell_game(cells->consumer, &cells->batch, row);
 }
 
-static void decode_durations(ps_parser *parser) {
-    const ps_duration_unit unit = parser->job->input.duration_unit;
-    const size_t count = parser->count;
-    uint32_t *seconds = parser->durations, any_unusual = 0;
-    read_numbers(parser, PS_DURATION, seconds);
+static void decode_durations(ps_text_cells *cells) {
+    const ps_duration_unit unit = cells->consumer->job->input.duration_unit;
+    const size_t count = cells->batch.count;
+    uint32_t *seconds = cells->batch.durations, any_unusual = 0;
+    read_numbers(cells, PS_DURATION, seconds);
     for (size_t row = 0; unit != PS_UNIT_SECONDS && row < count; row++)
         if (seconds[row] != NOT_A_NUMBER)
             seconds[row] = ps_duration_seconds(seconds[row], unit);
@@ -123,42 +124,42 @@ static void decode_durations(ps_parser *parser) {
     for (size_t row = 0; any_unusual && row < count; row++) {
         if (seconds[row] <= PS_MAX_DURATION_SECONDS)
             continue;
-        seconds[row] = parser->job->input.default_duration;
-        if (cell_at(parser->text, parser->columns[PS_DURATION], row, true).size > 0)
-            ps_cell_duration(parser, row);
+        seconds[row] = cells->consumer->job->input.default_duration;
+        if (cell_at(cells->text, cells->columns[PS_DURATION], row, true).size > 0)
+            ps_cell_duration(cells->consumer, &cells->batch, row);
     }
 }
 
-static void decode_events(ps_parser *parser) {
-    const ps_column column = parser->columns[PS_EVENT];
+static void decode_events(ps_text_cells *cells) {
+    const ps_column column = cells->columns[PS_EVENT];
     /* The last cell that was play, as it stands in the text. */
     ps_slice played = {0};
-    for (size_t row = 0; row < parser->count; row++) {
-        ps_slice raw = ps_span_text(parser, ps_span_at(&column, row));
+    for (size_t row = 0; row < cells->batch.count; row++) {
+        ps_slice raw = ps_span_text(cells, ps_span_at(&column, row));
         if (raw.size == played.size && raw.size - 1 < 32 &&
             !(differences(raw.data, played.data) & low_mask(raw.size)))
             continue;
-        ps_cell_event(parser, row);
-        played = parser->dropped[row] ? played : raw;
+        ps_cell_event(cells->consumer, &cells->batch, row);
+        played = cells->batch.dropped[row] ? played : raw;
     }
 }
 
-static void decode(ps_parser *parser) {
-    const ps_input *input = &parser->job->input;
+static void decode(ps_text_cells *cells) {
+    const ps_input *input = &cells->consumer->job->input;
     const bool by_pattern = ps_time_format_is_pattern(input->time_format);
-    const size_t count = parser->count;
-    if (parser->columns[PS_EVENT].edges)
-        decode_events(parser);
-    if (by_pattern || !uniform_times(parser))
-        for (size_t row = 0; (row = by_pattern ? row : next_unusual_time(parser, row)) < count; row++)
-            ps_cell_time(parser, row);
-    if (!uniform_wallets(parser))
-        for (size_t row = 0; (row = next_unusual_player(parser, row)) < count; row++)
-            ps_cell_player(parser, row);
-    (input->games.names.count > 0 ? decode_game_names : decode_game_ids)(parser);
-    if (parser->columns[PS_DURATION].edges)
-        decode_durations(parser);
+    const size_t count = cells->batch.count;
+    if (cells->columns[PS_EVENT].edges)
+        decode_events(cells);
+    if (by_pattern || !uniform_times(cells))
+        for (size_t row = 0; (row = by_pattern ? row : next_unusual_time(cells, row)) < count; row++)
+            ps_cell_time(cells->consumer, &cells->batch, row);
+    if (!uniform_wallets(cells))
+        for (size_t row = 0; (row = next_unusual_player(cells, row)) < count; row++)
+            ps_cell_player(cells->consumer, &cells->batch, row);
+    (input->games.names.count > 0 ? decode_game_names : decode_game_ids)(cells);
+    if (cells->columns[PS_DURATION].edges)
+        decode_durations(cells);
     else
         for (size_t row = 0; row < count; row++)
-            parser->durations[row] = input->default_duration;
+            cells->batch.durations[row] = input->default_duration;
 }

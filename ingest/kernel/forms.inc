@@ -50,19 +50,19 @@ typedef struct {
     bool is_clock; /* They are "HH:MM:SS", and else the last eight digits of a Unix time. */
 } time_pattern;
 
-PS_HOT bool learn_time(const ps_parser *parser, ps_slice raw, time_pattern *pattern) {
-    const ps_column column = parser->columns[PS_TIME];
-    const plain_cell cell = cell_at(parser->text, column, 0, column.may_be_quoted);
+PS_HOT bool learn_time(const ps_text_cells *cells, ps_slice raw, time_pattern *pattern) {
+    const ps_column column = cells->columns[PS_TIME];
+    const plain_cell cell = cell_at(cells->text, column, 0, column.may_be_quoted);
     const size_t lead = (size_t)(cell.at - raw.data);
     int64_t time;
-    pattern->is_clock = iso_time(parser->days, cell, &time);
+    pattern->is_clock = iso_time(cells->consumer->days, cell, &time);
     if (!pattern->is_clock && !unix_time(cell, &time))
         return false;
     memcpy(pattern->text, raw.data, sizeof pattern->text);
     for (size_t i = 0; i < sizeof pattern->limits; i++)
         pattern->limits[i] = (uint8_t)i < (uint8_t)raw.size ? 0 : UINT8_MAX;
     if (pattern->is_clock) {
-        const ps_day_memo *memo = &parser->days[ps_day_memo_place(cell.at, cell.size)];
+        const ps_day_memo *memo = &cells->consumer->days[ps_day_memo_place(cell.at, cell.size)];
         memcpy(pattern->text + lead, memo->text, cell.size);
         memcpy(pattern->limits + lead, memo->limits, cell.size);
         pattern->digits_at = lead + 11;

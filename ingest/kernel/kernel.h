@@ -1,13 +1,14 @@
 /* The hot loops, once for each instruction set. All kernels give the same results, and the tests hold each to
- * the plain definitions in csv/cells.c, json/walk.c and cell.c. They may read PS_PADDING_BYTES past their
+ * the plain definitions in csv/grammar.c, json/walk.c and cell.c. They may read PS_PADDING_BYTES past their
  * text. */
 #ifndef PS_INGEST_KERNEL_KERNEL_H
 #define PS_INGEST_KERNEL_KERNEL_H
 
 #include "aggregate/marks/cache.h"
+#include "ingest/rows/batch.h"
 #include "ingest/text/template/row_template.h"
 
-struct ps_parser;
+struct ps_text_cells;
 
 enum { PS_MATCH_ROWS = 64 };
 
@@ -58,20 +59,22 @@ typedef struct ps_kernel {
     const char *(*string_end)(const char *at);
     /* Finds the fields of some JSON rows of the batch, one for each bit, counted from `first`. Returns those
      * that the automaton accepts. */
-    uint64_t (*match_automaton)(struct ps_parser *parser, size_t first, uint64_t rows);
+    uint64_t (*match_automaton)(struct ps_text_cells *cells, ps_json_automaton *automaton, size_t first,
+                                uint64_t rows);
     /* Fills the times, durations, and the marks' players and games, of a batch that is not empty. */
-    void (*decode)(struct ps_parser *parser);
+    void (*decode)(struct ps_text_cells *cells);
     /* Completes the template of the row that was the whole of the last batch. False if a cell's form is
      * unusual. */
-    bool (*cut_template)(const struct ps_parser *parser, ps_slice row, ps_row_template *row_template,
+    bool (*cut_template)(const struct ps_text_cells *cells, ps_slice row, ps_row_template *row_template,
                          ps_row_form *form);
     size_t (*template_key)(const ps_row_templates *templates, ps_slice row);
     /* Fills the marks and row times from those of the piece's lines `first` to `last`, at most a batch, that
      * fit a template. Lists the others, and returns their count; SIZE_MAX if a player was not in hex after
      * all. */
-    size_t (*read_templated)(struct ps_parser *parser, uint32_t first, uint32_t last, uint32_t *misfits);
-    /* From the row times. */
-    void (*find_minutes)(const struct ps_parser *parser, size_t count, ps_batch_minutes *minutes);
+    size_t (*read_templated)(struct ps_text_cells *cells, const ps_row_templates *templates, uint32_t first,
+                             uint32_t last, uint32_t *misfits);
+
+    void (*find_minutes)(const ps_row_time *times, size_t count, bool marks_end, ps_batch_minutes *minutes);
     ps_absorber *absorb;
     /* XXH3-128. */
     void (*digest)(ps_slice bytes, uint64_t seed, uint64_t digest[2]);

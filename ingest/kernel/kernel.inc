@@ -5,8 +5,8 @@
 #include "ingest/kernel/uniform.inc"
 #else
 #define absorb_records ps_cache_absorb
-#define uniform_times(parser) false
-#define uniform_wallets(parser) false
+#define uniform_times(cells) false
+#define uniform_wallets(cells) false
 #endif
 
 #include "ingest/kernel/cut.inc"

@@ -244,15 +244,16 @@ static uint64_t take_step(const row_group *group, agenda *open, const ps_step *s
     return leapt | rows;
 }
 
-static uint64_t match_automaton(ps_parser *parser, size_t first, uint64_t rows) {
+static uint64_t match_automaton(ps_text_cells *cells, ps_json_automaton *automaton, size_t first,
+                                uint64_t rows) {
     uint32_t places[PS_MATCH_ROWS];
-    const row_group group = {parser->text, parser->ahead, parser->spans + first, places};
+    const row_group group = {cells->text, cells->ahead, cells->spans + first, places};
     agenda open;
     open.count = open.ended = 0;
     FOR_EACH_ROW (row, rows)
         places[row] = group.spans[row][PS_WHOLE_ROW].before + 1;
-    if (parser->automaton.step_count > 0)
-        send_rows(&open, parser->automaton.states, rows);
+    if (automaton->step_count > 0)
+        send_rows(&open, automaton->states, rows);
     while (open.count > 0) {
         ps_state *state = next_state(&open);
         uint64_t left = state->waiting;

@@ -34,6 +34,8 @@
 #include "aggregate/marks/width_class.h"
 #include "base/memory.h"
 #include "ingest/rows/cell.h"
+#include "ingest/text/cells.h"
+#include "ingest/text/json/leap.h"
 #include "ingest/text/json/syntax.h"
 #include "ingest/text/json/walk.h"
 

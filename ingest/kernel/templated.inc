@@ -35,23 +35,22 @@ PS_HOT const ps_row_template *template_for(const ps_row_templates *set, const ch
 }
 
 /* `plain` promises short rows that are keyed by their size, and have no free JSON string. */
-PS_HOT size_t read_fitting(ps_parser *parser, uint32_t first, uint32_t last, uint32_t *misfits, bool is_text,
-                           bool plain) {
-    const ps_row_templates *set = &parser->templates;
-    const char *text = parser->text + 1;
+PS_HOT size_t read_fitting(ps_text_cells *cells, const ps_row_templates *set, uint32_t first, uint32_t last,
+                           uint32_t *misfits, bool is_text, bool plain) {
+    const char *text = cells->text + 1;
     const size_t reach = plain ? PS_MIN(set->reach, 128) : set->reach, count = last - first;
     const bool avoids_backslash = !plain && set->avoids_backslash;
-    const uint32_t *const edges = parser->piece.edges + first, *const first_misfit = misfits;
+    const uint32_t *const edges = cells->piece.edges + first, *const first_misfit = misfits;
     /* All that is done with a row would wait for a key that takes long, so those are found beforehand. */
     const ps_row_template *chosen[PS_BATCH_ROWS];
     const bool by_commas = !plain && set->keyed_by_commas;
     for (size_t i = 0; by_commas && i < count; i++)
         chosen[i] = template_for(set, text, edges + i, true);
     const row_reader reader = start_rows(set->form);
-    ps_lookahead ahead = *parser->ahead;
+    ps_lookahead ahead = *cells->ahead;
     hex_faults faults = no_faults();
-    ps_mark *mark = parser->marks;
-    ps_row_time *time = parser->row_times;
+    ps_mark *mark = cells->batch.marks;
+    ps_row_time *time = cells->batch.row_times;
     size_t longest = 0;
 #pragma GCC unroll 2
     for (size_t i = 0; i < count; i++) {
@@ -75,16 +74,16 @@ PS_HOT size_t read_fitting(ps_parser *parser, uint32_t first, uint32_t last, uin
         }
         mark++;
     }
-    *parser->ahead = ahead;
-    parser->any_wide = longest > PS_MARK_KEY_BYTES;
+    *cells->ahead = ahead;
+    cells->batch.any_wide = longest > PS_MARK_KEY_BYTES;
     return were_hex(faults) ? (size_t)(misfits - first_misfit) : SIZE_MAX;
 }
 
-static size_t read_templated(ps_parser *parser, uint32_t first, uint32_t last, uint32_t *misfits) {
-    const ps_row_templates *set = &parser->templates;
+static size_t read_templated(ps_text_cells *cells, const ps_row_templates *set, uint32_t first, uint32_t last,
+                             uint32_t *misfits) {
     if (set->form.player_tag == PS_TAG_LIMIT)
-        return read_fitting(parser, first, last, misfits, true, false);
+        return read_fitting(cells, set, first, last, misfits, true, false);
     if (set->reach > 128 || set->keyed_by_commas || set->avoids_backslash)
-        return read_fitting(parser, first, last, misfits, false, false);
-    return read_fitting(parser, first, last, misfits, false, true);
+        return read_fitting(cells, set, first, last, misfits, false, false);
+    return read_fitting(cells, set, first, last, misfits, false, true);
 }

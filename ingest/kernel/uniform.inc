@@ -2,10 +2,10 @@
  * These decode such a column with one verdict for the batch. After a false, it is decoded row by row. */
 
 /* Leaves each row's eight digits in `times`. */
-PS_HOT bool gather_times(ps_parser *parser, const time_pattern *pattern, uint32_t size, bool is_long) {
-    const char *text = parser->text + 1, *digits = text + pattern->digits_at;
-    const uint32_t *edges = parser->columns[PS_TIME].edges;
-    const size_t count = parser->count, stride = parser->columns[PS_TIME].stride;
+PS_HOT bool gather_times(ps_text_cells *cells, const time_pattern *pattern, uint32_t size, bool is_long) {
+    const char *text = cells->text + 1, *digits = text + pattern->digits_at;
+    const uint32_t *edges = cells->columns[PS_TIME].edges;
+    const size_t count = cells->batch.count, stride = cells->columns[PS_TIME].stride;
     const __m256i front = load_32(pattern->text), back = load_32(pattern->text + 32);
     __m256i front_most = _mm256_setzero_si256(), back_most = front_most;
 #pragma GCC unroll 8
@@ -15,7 +15,7 @@ PS_HOT bool gather_times(ps_parser *parser, const time_pattern *pattern, uint32_
         front_most = _mm256_max_epu8(front_most, _mm256_xor_si256(load_32(text + edges[0]), front));
         if (is_long)
             back_most = _mm256_max_epu8(back_most, _mm256_xor_si256(load_32(text + edges[0] + 32), back));
-        parser->times[row] = (int64_t)load_word(digits + edges[0]);
+        cells->batch.times[row] = (int64_t)load_word(digits + edges[0]);
     }
     __m256i excess = _mm256_or_si256(_mm256_subs_epu8(front_most, load_32(pattern->limits)),
                                      _mm256_subs_epu8(back_most, load_32(pattern->limits + 32)));
@@ -43,20 +43,20 @@ PS_HOT bool convert_times(int64_t *times, size_t count, const time_pattern *patt
     return !clock || !bits_of(_mm256_cmpgt_epi32(most, _mm256_set1_epi32(PS_EPOCH_SECONDS - 1)));
 }
 
-APART bool uniform_times(ps_parser *parser) {
-    const ps_slice raw = ps_span_text(parser, ps_span_at(&parser->columns[PS_TIME], 0));
+APART bool uniform_times(ps_text_cells *cells) {
+    const ps_slice raw = ps_span_text(cells, ps_span_at(&cells->columns[PS_TIME], 0));
     time_pattern pattern;
-    return learn_time(parser, raw, &pattern) &&
-           (raw.size > 32 ? gather_times(parser, &pattern, (uint32_t)raw.size, true)
-                          : gather_times(parser, &pattern, (uint32_t)raw.size, false)) &&
-           convert_times(parser->times, parser->count, &pattern);
+    return learn_time(cells, raw, &pattern) &&
+           (raw.size > 32 ? gather_times(cells, &pattern, (uint32_t)raw.size, true)
+                          : gather_times(cells, &pattern, (uint32_t)raw.size, false)) &&
+           convert_times(cells->batch.times, cells->batch.count, &pattern);
 }
 
 /* `lead` bytes come before the digits, and `trail` bytes after them. They must be those of `first`. */
-PS_HOT bool gather_wallets(ps_parser *parser, ps_slice first, size_t lead, size_t trail) {
-    const char *text = parser->text + 1, *digits = text + lead;
-    const uint32_t *edges = parser->columns[PS_PLAYER].edges;
-    const size_t count = parser->count, stride = parser->columns[PS_PLAYER].stride;
+PS_HOT bool gather_wallets(ps_text_cells *cells, ps_slice first, size_t lead, size_t trail) {
+    const char *text = cells->text + 1, *digits = text + lead;
+    const uint32_t *edges = cells->columns[PS_PLAYER].edges;
+    const size_t count = cells->batch.count, stride = cells->columns[PS_PLAYER].stride;
     const uint64_t head = load_word(first.data), tail = load_word(first.data + first.size - trail);
     uint64_t head_changes = 0, tail_changes = 0;
     hex_faults faults = no_faults();
@@ -68,18 +68,18 @@ PS_HOT bool gather_wallets(ps_parser *parser, ps_slice first, size_t lead, size_
         head_changes |= load_word(text + before) ^ head;
         if (trail)
             tail_changes |= load_word(digits + before + 40) ^ tail;
-        faults = add_wallet(faults, digits + before, &parser->marks[row]);
+        faults = add_wallet(faults, digits + before, &cells->batch.marks[row]);
     }
     return were_hex(faults) && !(head_changes & low_mask(8 * lead)) && !(tail_changes & low_mask(8 * trail));
 }
 
-APART bool uniform_wallets(ps_parser *parser) {
-    const ps_column column = parser->columns[PS_PLAYER];
-    const ps_slice raw = ps_span_text(parser, ps_span_at(&column, 0));
-    const plain_cell cell = cell_at(parser->text, column, 0, column.may_be_quoted);
-    if (!wallet_player(cell, parser->marks))
+APART bool uniform_wallets(ps_text_cells *cells) {
+    const ps_column column = cells->columns[PS_PLAYER];
+    const ps_slice raw = ps_span_text(cells, ps_span_at(&column, 0));
+    const plain_cell cell = cell_at(cells->text, column, 0, column.may_be_quoted);
+    if (!wallet_player(cell, cells->batch.marks))
         return false;
     return raw.size == cell.size
-               ? gather_wallets(parser, raw, 2, 0)
-               : gather_wallets(parser, raw, 2 + cell.quoted, raw.size - cell.size - cell.quoted);
+               ? gather_wallets(cells, raw, 2, 0)
+               : gather_wallets(cells, raw, 2 + cell.quoted, raw.size - cell.size - cell.quoted);
 }

@@ -1,13 +1,82 @@
-/* Turns a batch of rows, whose cells have been found, into marks and counts. */
+/* Some rows of a file, as columns that are the same for every format. A format's reader fills them, and
+ * ingest/rows/marking.h turns them into marks. A value that the reader cannot convert by itself goes through
+ * ingest/rows/cell.h. */
 #ifndef PS_INGEST_ROWS_BATCH_H
 #define PS_INGEST_ROWS_BATCH_H
 
-#include "ingest/text/parser.h"
+#include <string.h>
 
-/* Leaves the batch empty. */
-void ps_batch_finish(ps_parser *parser);
-/* The same for marks and row times that templates gave, while the batch is empty. False, with nothing
- * counted, if a time or a duration needs a closer look. */
-bool ps_batch_finish_templated(ps_parser *parser, size_t count);
+#include "engine/minutes/mark.h"
+#include "ingest/rows/report.h"
+#include "ingest/rows/values/number.h"
+
+enum { PS_BATCH_ROWS = PS_MARK_BATCH, PS_WHOLE_ROW = PS_FIELDS /* In place of a field. */ };
+
+typedef enum { PS_CELL_TEXT, PS_CELL_EMPTY, PS_CELL_NOT_TEXT } ps_cell_kind;
+
+/* One value, as the file has it. */
+typedef struct {
+    ps_cell_kind kind;
+    ps_slice text; /* Trimmed UTF-8, good until the next cell is read. */
+    ps_decimal_mark decimal;
+} ps_cell;
+
+/* What only the reader knows of a batch's rows. Each function gets the batch's `reader`. */
+typedef struct {
+    /* Empty for a field that the file lacks. */
+    ps_cell (*cell)(void *reader, size_t row, size_t field);
+    /* The number by which a person finds the row in the file. */
+    uint64_t (*line)(void *reader, size_t row);
+    /* False for filler, such as a repeated header, which is not counted at all. */
+    bool (*is_data)(void *reader, size_t row);
+    /* Hands the row, in a form that can be mended, to ps_consumer_reject. */
+    void (*reject)(void *reader, size_t row, ps_reject_kind kind, size_t field, const char *reason);
+} ps_row_origin;
+
+typedef struct {
+    uint32_t seconds; /* Since some base. */
+    uint32_t duration;
+} ps_row_time;
+
+/* What all rows of a batch share, where their times come as row times. */
+typedef struct {
+    int64_t time_base;
+    uint32_t player_tag; /* PS_TAG_LIMIT for text of any size. */
+    bool is_clock;       /* The time's digits are "HH:MM:SS", and else the last eight of a Unix time. */
+    bool has_duration;
+} ps_row_form;
+
+/* Starts zeroed, but for its origin and reader. */
+typedef struct {
+    _Alignas(64) ps_mark marks[PS_BATCH_ROWS]; /* The player and the game. */
+    int64_t times[PS_BATCH_ROWS];              /* In Unix seconds. */
+    uint32_t durations[PS_BATCH_ROWS];
+    bool dropped[PS_BATCH_ROWS];          /* Its event is not play, or it was rejected. */
+    ps_row_time row_times[PS_BATCH_ROWS]; /* The times and durations in their narrow form. */
+    size_t count;
+    size_t dropped_count;
+    bool any_wide;                         /* A mark points to its player's id. */
+    ps_buffer long_players[PS_BATCH_ROWS]; /* Those ids, where they are not in the file as they stand. */
+    const ps_row_origin *origin;
+    void *reader;
+} ps_batch;
+
+/* Before the columns are filled. */
+static inline void ps_batch_start(ps_batch *batch) {
+    if (batch->dropped_count > 0)
+        memset(batch->dropped, 0, sizeof batch->dropped);
+    batch->dropped_count = 0;
+    batch->any_wide = false;
+}
+
+static inline void ps_batch_drop(ps_batch *batch, size_t row) {
+    batch->dropped[row] = true;
+    batch->dropped_count++;
+}
+
+static inline void ps_batch_free(ps_batch *batch) {
+    for (size_t row = 0; row < PS_BATCH_ROWS; row++)
+        ps_buffer_free(&batch->long_players[row]);
+}
 
 #endif

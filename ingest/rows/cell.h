@@ -4,16 +4,17 @@
 #ifndef PS_INGEST_ROWS_CELL_H
 #define PS_INGEST_ROWS_CELL_H
 
-#include "ingest/text/parser.h"
+#include "ingest/rows/batch.h"
+#include "ingest/rows/consumer.h"
 
-void ps_cell_event(ps_parser *parser, size_t row);
-void ps_cell_time(ps_parser *parser, size_t row);
-void ps_cell_player(ps_parser *parser, size_t row);
-void ps_cell_game(ps_parser *parser, size_t row);
-void ps_cell_duration(ps_parser *parser, size_t row);
+void ps_cell_event(ps_consumer *consumer, ps_batch *batch, size_t row);
+void ps_cell_time(ps_consumer *consumer, ps_batch *batch, size_t row);
+void ps_cell_player(ps_consumer *consumer, ps_batch *batch, size_t row);
+void ps_cell_game(ps_consumer *consumer, ps_batch *batch, size_t row);
+void ps_cell_duration(ps_consumer *consumer, ps_batch *batch, size_t row);
 
 /* Drops a row of the batch, and rejects it. `fault` finishes a sentence that starts with the quoted value. */
-void ps_cell_reject(ps_parser *parser, size_t row, ps_reject_kind kind, size_t field, const char *fault);
-void ps_cell_drop(ps_parser *parser, size_t row);
+void ps_cell_reject(const ps_consumer *consumer, ps_batch *batch, size_t row, ps_reject_kind kind,
+                    size_t field, const char *fault);
 
 #endif

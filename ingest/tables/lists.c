@@ -6,7 +6,7 @@
 #include "base/encoding.h"
 #include "base/memory.h"
 #include "ingest/rows/values/player_id.h"
-#include "ingest/text/csv/cells.h"
+#include "ingest/text/csv/grammar.h"
 
 typedef ps_status entry_taker(void *context, ps_slice entry, ps_error *error);
 

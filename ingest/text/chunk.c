@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "ingest/read/foreign.h"
@@ -13,8 +14,8 @@ enum { SPINS_BEFORE_SLEEP = 1 << 16, CACHE_LINE_BYTES = 64 };
 /* One thread at one file. */
 typedef struct {
     ps_reading_file *file;
-    ps_parser *parser;
-    uint32_t *edges;
+    ps_text_reader *text_reader;
+    ps_text_cells *cells; /* Its own. */
     ps_part *part;
     ps_window window;
     size_t step_bytes; /* Of the lookahead. */
@@ -113,19 +114,15 @@ void ps_chunks_close(ps_reading_file *file) {
     free(file);
 }
 
-uint32_t *ps_chunks_alloc_edges(void) {
-    return ps_alloc((size_t)2 * PS_MOST_EDGES, sizeof(uint32_t));
-}
-
 /* The first and last chunks of a file are copied, since a kernel reads around its text. */
 static ps_status fetch_in_parallel(reader *own, chunk *taken, ps_error *error) {
     ps_reading_file *file = own->file;
-    const size_t most = own->parser->job->chunk_bytes;
+    const size_t most = own->cells->consumer->job->chunk_bytes;
     const uint64_t offset = taken->number * most, at = file->body_at + offset;
     taken->size = PS_MIN(most, ps_stream_remaining(file->stream) - offset);
     ps_stream_note_progress(file->stream, taken->size);
     if (at < PS_CHUNK_AT || at + most + PS_PADDING_BYTES > file->mapping.size)
-        return ps_stream_read_at(file->stream, offset, own->parser->own_text + PS_CHUNK_AT, taken->size,
+        return ps_stream_read_at(file->stream, offset, own->cells->own_text + PS_CHUNK_AT, taken->size,
                                  error);
     ps_mapping_slide(&file->mapping, &own->window, at - PS_PADDING_BYTES, at + 2 * most);
     taken->text = file->mapping.bytes + at - PS_CHUNK_AT;
@@ -142,7 +139,7 @@ static bool claim(const reader *own, uint64_t *number) {
 static bool fetch_in_order(void *context, char *bytes, ps_fetched *fetched) {
     const reader *own = context;
     ps_reading_file *file = own->file;
-    const size_t most = own->parser->job->chunk_bytes;
+    const size_t most = own->cells->consumer->job->chunk_bytes;
     if (!claim(own, &fetched->number))
         return false;
     fetched->error.status = PS_OK;
@@ -162,10 +159,10 @@ static bool fetch_in_order(void *context, char *bytes, ps_fetched *fetched) {
 static bool fetch(reader *own, chunk *taken) {
     ps_reading_file *file = own->file;
     ps_fetched fetched;
-    taken->text = own->parser->own_text;
+    taken->text = own->cells->own_text;
     if (file->in_parallel ? !claim(own, &fetched.number)
                           : !ps_chunk_queue_take(&file->queue, fetch_in_order, own,
-                                                 own->parser->own_text + PS_CHUNK_AT, &fetched))
+                                                 own->cells->own_text + PS_CHUNK_AT, &fetched))
         return false;
     taken->number = fetched.number;
     if (file->in_parallel)
@@ -174,15 +171,15 @@ static bool fetch(reader *own, chunk *taken) {
         taken->size = fetched.size;
     if (fetched.error.status != PS_OK)
         fail_at(file, taken->number, 0, &fetched.error);
-    taken->last = taken->size < own->parser->job->chunk_bytes;
+    taken->last = taken->size < own->cells->consumer->job->chunk_bytes;
     return fetched.error.status == PS_OK;
 }
 
-static uint64_t lines_in(const ps_parser *parser, const ps_piece *piece) {
-    if (!piece->scan.multiline && parser->layout->dialect.terminator != PS_JSON_ROW_END)
+static uint64_t lines_in(const ps_text_cells *cells, const ps_piece *piece) {
+    if (!piece->scan.multiline && cells->layout->dialect.terminator != PS_JSON_ROW_END)
         return piece->scan.rows;
     const size_t start = piece->edges[0] + 1;
-    return ps_layout_count_lines(parser->layout, parser->kernel,
+    return ps_layout_count_lines(cells->layout, cells->consumer->kernel,
                                  (ps_slice){piece->text + start, piece->scan.end - start});
 }
 
@@ -220,33 +217,33 @@ static ps_status pass_turn(reader *own, const chunk *taken, ps_slice unfinished,
 
 /* Finds the chunk's whole rows. False after a fault, in this chunk or an earlier one. */
 static bool find_rows(reader *own, chunk *taken) {
-    ps_parser *parser = own->parser;
+    ps_text_cells *cells = own->cells;
     ps_part *part = own->part;
-    const char *text = taken->text, terminator = parser->layout->dialect.terminator;
+    const char *text = taken->text, terminator = cells->layout->dialect.terminator;
     size_t end = PS_CHUNK_AT + taken->size;
     if (taken->last)
-        parser->own_text[end++] = terminator;
-    parser->own_text[end] = '\0';
+        cells->own_text[end++] = terminator;
+    cells->own_text[end] = '\0';
     const ps_piece blank = {.text = text,
                             .unterminated_at = taken->last ? (uint32_t)end - 1 : 0,
-                            .for_templates = ps_lines_wanted(parser)};
+                            .for_templates = ps_lines_wanted(&own->text_reader->lines)};
     const char *first_break = memchr(text + PS_CHUNK_AT, terminator, end - PS_CHUNK_AT);
     size_t guess = first_break ? (size_t)(first_break - text) + 1 : end;
-    taken->rest = ps_parser_scan(parser, blank, guess, end, own->edges);
-    uint64_t lines = lines_in(parser, &taken->rest);
+    taken->rest = ps_text_scan(cells, blank, guess, end, own->text_reader->edges);
+    uint64_t lines = lines_in(cells, &taken->rest);
     if (!await_turn(own->file, part, taken->number))
         return false;
 
     size_t start = PS_CHUNK_AT - part->unfinished.size;
-    if (text == parser->own_text)
-        memcpy(parser->own_text + start, ps_buffer_text(&part->unfinished), part->unfinished.size);
-    taken->first_row = ps_parser_scan(parser, blank, start, guess, own->edges + PS_MOST_EDGES);
+    if (text == cells->own_text)
+        memcpy(cells->own_text + start, ps_buffer_text(&part->unfinished), part->unfinished.size);
+    taken->first_row = ps_text_scan(cells, blank, start, guess, own->text_reader->edges + PS_MOST_EDGES);
     if (taken->first_row.scan.end != guess) {
-        taken->rest = ps_parser_scan(parser, blank, start, end, own->edges);
-        lines = lines_in(parser, &taken->rest);
+        taken->rest = ps_text_scan(cells, blank, start, end, own->text_reader->edges);
+        lines = lines_in(cells, &taken->rest);
     }
     taken->first_row.line = part->line;
-    taken->rest.line = part->line + lines_in(parser, &taken->first_row);
+    taken->rest.line = part->line + lines_in(cells, &taken->first_row);
     part->line = taken->rest.line + lines;
     ps_error error;
     if (pass_turn(own, taken, (ps_slice){text + taken->rest.scan.end, end - taken->rest.scan.end}, &error) ==
@@ -257,58 +254,60 @@ static bool find_rows(reader *own, chunk *taken) {
 }
 
 static void aim_lookahead(const reader *own, const chunk *taken) {
-    const bool is_mapped = taken->text != own->parser->own_text;
-    *own->parser->ahead = is_mapped ? (ps_lookahead){taken->text + PS_CHUNK_AT + taken->size, own->step_bytes}
-                                    : ps_no_lookahead();
+    const bool is_mapped = taken->text != own->cells->own_text;
+    *own->cells->ahead = is_mapped ? (ps_lookahead){taken->text + PS_CHUNK_AT + taken->size, own->step_bytes}
+                                   : ps_no_lookahead();
 }
 
 /* So that as many steps as this chunk took would just cover the next, and skip no cache line. */
 static void pace_lookahead(reader *own, const chunk *taken) {
-    const ps_lookahead ahead = *own->parser->ahead;
+    const ps_lookahead ahead = *own->cells->ahead;
     if (ahead.step_bytes > 0) {
         const size_t steps =
             (size_t)(ahead.at - (taken->text + PS_CHUNK_AT + taken->size)) / ahead.step_bytes;
         own->step_bytes = PS_MIN(taken->size / (steps + 1) + 1, CACHE_LINE_BYTES);
     }
-    *own->parser->ahead = ps_no_lookahead();
+    *own->cells->ahead = ps_no_lookahead();
 }
 
 static void read_part(reader *own) {
-    ps_parser *parser = own->parser;
+    ps_text_cells *cells = own->cells;
     for (chunk taken; fetch(own, &taken);) {
         uint64_t digest[2];
-        parser->kernel->digest((ps_slice){taken.text + PS_CHUNK_AT, taken.size}, taken.number, digest);
-        parser->found.facts.digest[0] += digest[0];
-        parser->found.facts.digest[1] += digest[1];
+        cells->consumer->kernel->digest((ps_slice){taken.text + PS_CHUNK_AT, taken.size}, taken.number,
+                                        digest);
+        cells->consumer->found.facts.digest[0] += digest[0];
+        cells->consumer->found.facts.digest[1] += digest[1];
         aim_lookahead(own, &taken);
         if (!find_rows(own, &taken))
             break;
-        parser->sampling = parser->job->preview && taken.number == 0;
-        ps_parser_read(parser, taken.first_row);
-        ps_parser_read(parser, taken.rest);
+        cells->consumer->sampling = cells->consumer->job->preview && taken.number == 0;
+        ps_text_reader_read(own->text_reader, taken.first_row);
+        ps_text_reader_read(own->text_reader, taken.rest);
         pace_lookahead(own, &taken);
-        if (parser->fatal.status != PS_OK)
-            fail_at(own->file, taken.number, parser->fatal_line, &parser->fatal);
-        parser->fatal.status = PS_OK;
+        if (cells->consumer->fatal.status != PS_OK)
+            fail_at(own->file, taken.number, cells->consumer->fatal_line, &cells->consumer->fatal);
+        cells->consumer->fatal.status = PS_OK;
     }
 }
 
 static bool find_first_row(void *context, uint64_t number, ps_buffer *unfinished) {
     const reader *own = context;
-    return ps_boundary_find(own->file->stream, number * own->parser->job->chunk_bytes, own->parser,
-                            own->edges, unfinished);
+    return ps_boundary_find(own->file->stream, number * own->cells->consumer->job->chunk_bytes, own->cells,
+                            own->text_reader->edges, unfinished);
 }
 
-void ps_chunks_read(ps_reading_file *file, ps_parser *parser, uint32_t *edges) {
-    reader own = {.file = file, .parser = parser, .step_bytes = CACHE_LINE_BYTES};
-    own.edges = edges;
-    ps_parser_enter(parser, &file->layout, file->report.source, &file->kept_rejects);
+void ps_chunks_read(ps_reading_file *file, ps_text_reader *text_reader) {
+    ps_text_cells *cells = &text_reader->cells;
+    reader own = {.file = file, .text_reader = text_reader, .cells = cells, .step_bytes = CACHE_LINE_BYTES};
+    ps_consumer_enter(cells->consumer, file->report.source, &file->kept_rejects);
+    ps_text_reader_enter(text_reader, &file->layout);
     ps_mapping_watch(&file->mapping);
     while ((own.part = ps_parts_join(&file->parts, own.part, find_first_row, &own)))
         read_part(&own);
     ps_mapping_slide(&file->mapping, &own.window, 0, 0);
     ps_mapping_watch(NULL);
     pthread_mutex_lock(&file->turn_lock);
-    ps_parser_leave(parser, &file->report);
+    ps_consumer_leave(cells->consumer, &file->report);
     pthread_mutex_unlock(&file->turn_lock);
 }

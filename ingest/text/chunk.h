@@ -11,7 +11,7 @@
 #include "ingest/read/parts.h"
 #include "ingest/read/stream.h"
 #include "ingest/text/json/frame.h"
-#include "ingest/text/parser.h"
+#include "ingest/text/reader.h"
 
 typedef struct {
     ps_stream *stream;
@@ -36,10 +36,8 @@ typedef struct {
 /* Reads the head, and takes over `fd`. A fault is left in `error`, as all later ones are. */
 ps_reading_file *ps_chunks_open(int fd, const char *name, uint32_t source, const ps_job *job,
                                 const ps_names *names, atomic_uint_fast64_t *progress_bytes);
-/* Room for the edges of one thread. */
-uint32_t *ps_chunks_alloc_edges(void);
 /* Parses chunks until none is left. */
-void ps_chunks_read(ps_reading_file *file, ps_parser *parser, uint32_t *edges);
+void ps_chunks_read(ps_reading_file *file, ps_text_reader *text_reader);
 /* After the last reader: completes the report, and the error if there is one. */
 void ps_chunks_conclude(ps_reading_file *file);
 void ps_chunks_close(ps_reading_file *file);

@@ -130,18 +130,18 @@ static void leave(pipeline *run, open_file *entry) {
 }
 
 static void work(pipeline *run, const ps_kernel *kernel, ps_aggregator *aggregator) {
-    ps_parser *parser = ps_parser_create(run->job, &run->names, kernel, run->spool, aggregator);
-    uint32_t *edges = ps_chunks_alloc_edges();
+    ps_consumer *consumer = ps_consumer_create(run->job, &run->names, kernel, run->spool, aggregator);
+    ps_text_reader *text_reader = ps_text_reader_create(consumer);
     for (;;) {
         open_file *entry = open_next(run);
         entry = entry ? entry : join_open(run);
         if (!entry)
             break;
-        ps_chunks_read(entry->file, parser, edges);
+        ps_chunks_read(entry->file, text_reader);
         leave(run, entry);
     }
-    free(edges);
-    ps_parser_free(parser);
+    ps_text_reader_free(text_reader);
+    ps_consumer_free(consumer);
 }
 
 void ps_pipeline_run(const ps_job *job, const ps_kernel *kernel, ps_file_feed feed, ps_spool *spool) {

@@ -1,6 +1,7 @@
 #include "tests/support/reference.h"
 
 #include "ingest/rows/cell.h"
+#include "ingest/text/cells.h"
 #include "ingest/text/json/syntax.h"
 
 extern const ps_kernel avx512_model;
@@ -38,30 +39,32 @@ static const char *string_end(const char *at) {
     return at;
 }
 
-static uint64_t match_nothing(ps_parser *parser, size_t first, uint64_t rows) {
-    (void)parser;
+static uint64_t match_nothing(ps_text_cells *cells, ps_json_automaton *automaton, size_t first,
+                              uint64_t rows) {
+    (void)automaton;
+    (void)cells;
     (void)first;
     (void)rows;
     return 0;
 }
 
-static bool cut_nothing(const ps_parser *parser, ps_slice row, ps_row_template *row_template,
+static bool cut_nothing(const ps_text_cells *cells, ps_slice row, ps_row_template *row_template,
                         ps_row_form *form) {
-    (void)parser;
+    (void)cells;
     (void)row;
     (void)row_template;
     (void)form;
     return false;
 }
 
-static void decode(ps_parser *parser) {
-    for (size_t row = 0; row < parser->count; row++) {
-        if (parser->columns[PS_EVENT].edges)
-            ps_cell_event(parser, row);
-        ps_cell_time(parser, row);
-        ps_cell_player(parser, row);
-        ps_cell_game(parser, row);
-        ps_cell_duration(parser, row);
+static void decode(ps_text_cells *cells) {
+    for (size_t row = 0; row < cells->batch.count; row++) {
+        if (cells->columns[PS_EVENT].edges)
+            ps_cell_event(cells->consumer, &cells->batch, row);
+        ps_cell_time(cells->consumer, &cells->batch, row);
+        ps_cell_player(cells->consumer, &cells->batch, row);
+        ps_cell_game(cells->consumer, &cells->batch, row);
+        ps_cell_duration(cells->consumer, &cells->batch, row);
     }
 }
 

@@ -3,18 +3,20 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "cli/settings/configure.h"
-#include "ingest/text/chunk.h"
+#include "ingest/text/json/frame.h"
+#include "ingest/text/reader.h"
 #include "ingest/text/template/lines.h"
 #include "tests/support/reference.h"
 
 /* Kept from file to file, since setting them up takes far longer than reading one. */
 static ps_job jobs[TRACE_VARIANTS];
 static ps_names names[TRACE_VARIANTS];
-static ps_parser *parser;
-static uint32_t *edges;
+static ps_consumer *consumer;
+static ps_text_reader *reader;
 
 static const ps_kernel *traced; /* NULL unless a trace is under way. */
 static uint64_t sum_of_marks;
@@ -81,22 +83,24 @@ static void set_up(void) {
     ps_game_names_add(&jobs[3].input.games, ps_slice_of("golf"), 3);
     ps_game_names_add(&jobs[3].input.games, ps_slice_of("7"), 8);
     spool.fd = open("/dev/null", O_WRONLY | O_CLOEXEC);
-    parser = ps_parser_create(jobs, names, &ps_kernel_scalar, &spool,
-                              ps_aggregator_create(1, 32 << 20, drop_block, NULL));
-    edges = ps_chunks_alloc_edges();
+    consumer = ps_consumer_create(jobs, names, &ps_kernel_scalar, &spool,
+                                  ps_aggregator_create(1, 32 << 20, drop_block, NULL));
+    reader = ps_text_reader_create(consumer);
 }
 
-static size_t count_templated(ps_parser *own, uint32_t first, uint32_t last, uint32_t *misfits) {
-    const size_t count = traced->read_templated(own, first, last, misfits);
+static size_t count_templated(ps_text_cells *own, const ps_row_templates *templates, uint32_t first,
+                              uint32_t last, uint32_t *misfits) {
+    const size_t count = traced->read_templated(own, templates, first, last, misfits);
     trace_taken.templated_rows += count == SIZE_MAX ? 0 : last - first - count;
     return count;
 }
 
-static uint64_t count_matched(ps_parser *own, size_t first, uint64_t wanted) {
-    const uint64_t matched = traced->match_automaton(own, first, wanted);
+static uint64_t count_matched(ps_text_cells *own, ps_json_automaton *automaton, size_t first,
+                              uint64_t wanted) {
+    const uint64_t matched = traced->match_automaton(own, automaton, first, wanted);
     bool any_leap = false;
-    for (size_t i = 0; i < own->automaton.step_count; i++)
-        any_leap |= own->automaton.steps[i].leap != NULL;
+    for (size_t i = 0; i < automaton->step_count; i++)
+        any_leap |= automaton->steps[i].leap != NULL;
     *(any_leap ? &trace_taken.rows_matched_with_leaps : &trace_taken.matched_rows) +=
         (uint64_t)__builtin_popcountll(matched);
     return matched;
@@ -104,7 +108,7 @@ static uint64_t count_matched(ps_parser *own, size_t first, uint64_t wanted) {
 
 static uint64_t sum_of_rejects(void) {
     uint64_t sum = 0, digest[2];
-    for (ps_codec codec = {.in = ps_buffer_slice(&parser->rejects)}; codec.in.size;) {
+    for (ps_codec codec = {.in = ps_buffer_slice(&consumer->rejects)}; codec.in.size;) {
         ps_reject reject;
         ps_reject_codec(&codec, &reject);
         ps_kernel_scalar.digest(reject.reason, reject.line, digest);
@@ -122,20 +126,23 @@ static uint64_t trace(const ps_kernel *kernel, const ps_layout *layout, size_t s
     wrapped.read_templated = count_templated;
     wrapped.match_automaton = count_matched;
     sum_of_marks = 0;
-    parser->kernel = &wrapped;
-    ps_parser_enter(parser, layout, 0, &kept);
-    parser->leaps.next_sample_row = 0;
-    ps_piece piece = ps_parser_scan(parser, (ps_piece){parser->own_text, .line = 1}, PS_CHUNK_AT,
-                                    PS_CHUNK_AT + size, edges);
+    consumer->kernel = &wrapped;
+    ps_consumer_enter(consumer, 0, &kept);
+    ps_text_reader_enter(reader, layout);
+    ps_text_cells *cells = &reader->cells;
+    uint32_t *edges = reader->edges;
+    reader->json.leaps.next_sample_row = 0;
+    ps_piece piece =
+        ps_text_scan(cells, (ps_piece){cells->own_text, .line = 1}, PS_CHUNK_AT, PS_CHUNK_AT + size, edges);
     ps_buffer_add(&rows, edges, (piece.scan.cells + 1) * sizeof *edges);
-    piece.for_templates = for_templates && ps_lines_wanted(parser);
-    piece = ps_parser_scan(parser, piece, PS_CHUNK_AT, PS_CHUNK_AT + size, edges);
-    ps_parser_read(parser, piece);
+    piece.for_templates = for_templates && ps_lines_wanted(&reader->lines);
+    piece = ps_text_scan(cells, piece, PS_CHUNK_AT, PS_CHUNK_AT + size, edges);
+    ps_text_reader_read(reader, piece);
     ps_buffer_printf(&rows, "%zu %" PRIu64 " %" PRIu64 " %" PRIu64 " %u", piece.scan.rows, sum_of_marks,
-                     parser->fatal.status == PS_OK ? 0 : parser->fatal_line, sum_of_rejects(),
-                     parser->found.seen_names);
+                     consumer->fatal.status == PS_OK ? 0 : consumer->fatal_line, sum_of_rejects(),
+                     consumer->found.seen_names);
     traced = NULL;
-    ps_parser_leave(parser, &report);
+    ps_consumer_leave(consumer, &report);
     ps_encode(ps_report_codec, &report, &rows);
     uint64_t accepted = ps_rows_accepted(&report.facts.counts);
     ps_report_free(&report);
@@ -161,19 +168,19 @@ static const char *compare_kernels(const ps_layout *layout, size_t size, uint64_
 }
 
 const char *trace_disagreement(ps_slice file, unsigned variant, uint64_t *accepted) {
-    if (!parser)
+    if (!reader)
         set_up();
-    parser->job = &jobs[variant % TRACE_VARIANTS];
-    parser->names = &names[variant % TRACE_VARIANTS];
+    consumer->job = &jobs[variant % TRACE_VARIANTS];
+    consumer->names = &names[variant % TRACE_VARIANTS];
     file.size = PS_MIN(file.size, PS_CHUNK_BYTES / 2);
     ps_layout layout;
     ps_report report = {0};
     ps_error error;
     const char *departing = NULL;
     *accepted = 0;
-    if (ps_layout_detect(file, true, parser->job, parser->names, &layout, &report, &error) == PS_OK) {
+    if (ps_layout_detect(file, true, consumer->job, consumer->names, &layout, &report, &error) == PS_OK) {
         ps_slice body = ps_slice_from(file, layout.body_offset);
-        char *text = memcpy(parser->own_text + PS_CHUNK_AT, body.data, body.size);
+        char *text = memcpy(reader->cells.own_text + PS_CHUNK_AT, body.data, body.size);
         text[body.size] = layout.dialect.terminator;
         if (layout.dialect.terminator != PS_JSON_ROW_END ||
             ps_frame_rows(&(ps_frame){0}, layout.syntax, text, body.size, true, &error) == PS_OK)

@@ -6,7 +6,6 @@
 #include "base/files.h"
 #include "cli/settings/configure.h"
 #include "ingest/ingest.h"
-#include "ingest/text/parser.h"
 #include "ingest/worker/pipeline.h"
 #include "tests/support/reference.h"
 #include "tests/support/trace.h"

@@ -1,4 +1,6 @@
 /* Reading one file in parts, and from a mapping. */
+#include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -19,33 +21,35 @@ static ps_stream *open_text(ps_slice text, int *fd) {
 }
 
 TEST(a_row_is_found_only_where_reading_from_the_start_would_find_it) {
-    static const char *const cells[] = {
+    static const char *const values[] = {
         "1", "plain", "5\" disk", "\"\"", "\"a,b\"", "\"\n\"", "\"1,2\n3,4\n5,6\n7\"", "\"\"\"\n\"\"\""};
     const ps_kernel *kernels[MOST_TEST_KERNELS];
     const size_t kernel_count = test_kernels(kernels);
     const ps_layout layout = {PS_CSV, .dialect = {',', '\n'}};
     ps_lookahead ahead = ps_no_lookahead();
-    ps_parser *parser = ps_alloc_lines(1, sizeof *parser);
+    ps_text_cells *cells = ps_alloc_lines(1, sizeof *cells);
     uint32_t *edges = ps_alloc(PS_CHUNK_BYTES, sizeof *edges);
-    parser->own_text = ps_alloc(PS_EXTRACTS_AT, 1);
-    parser->layout = &layout;
-    parser->ahead = &ahead;
+    cells->own_text = ps_alloc(PS_EXTRACTS_AT, 1);
+    ps_consumer consumer = {0};
+    cells->consumer = &consumer;
+    cells->layout = &layout;
+    cells->ahead = &ahead;
     size_t found = 0, refused = 0;
     for (uint32_t trial = 0; trial < 64; trial++) {
         const ps_job job = {.chunk_bytes = 1 + trial / 16};
         ps_buffer text = {0}, unfinished = {0};
         for (size_t cell = 1; cell <= 100; cell++)
-            ps_buffer_printf(&text, "%s%c", cells[random_below(1 + trial % PS_COUNT(cells))],
+            ps_buffer_printf(&text, "%s%c", values[random_below(1 + trial % PS_COUNT(values))],
                              cell % 2 ? ',' : '\n');
         int fd;
         ps_stream *stream = open_text(ps_buffer_slice(&text), &fd);
-        parser->job = &job;
-        parser->kernel = kernels[trial % kernel_count];
+        cells->consumer->job = &job;
+        cells->consumer->kernel = kernels[trial % kernel_count];
         for (size_t offset = 1; offset < text.size; offset++) {
             const size_t row_start =
                 kernels[0]->scan(layout.dialect, text.data, 0, offset, edges, &ahead).end;
             ps_buffer_clear(&unfinished);
-            const bool is_certain = ps_boundary_find(stream, offset, parser, edges, &unfinished);
+            const bool is_certain = ps_boundary_find(stream, offset, cells, edges, &unfinished);
             assert_true(!is_certain || ps_slice_equal(ps_buffer_slice(&unfinished),
                                                       (ps_slice){text.data + row_start, offset - row_start}));
             (*(is_certain ? &found : &refused))++;
@@ -55,8 +59,8 @@ TEST(a_row_is_found_only_where_reading_from_the_start_would_find_it) {
         ps_buffer_free(&unfinished);
     }
     assert_true(found > 15000 && refused > 1000);
-    free(parser->own_text);
-    free(parser);
+    free(cells->own_text);
+    free(cells);
     free(edges);
 }
 

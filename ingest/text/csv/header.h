@@ -3,7 +3,7 @@
 #define PS_INGEST_TEXT_CSV_HEADER_H
 
 #include "ingest/rows/names.h"
-#include "ingest/text/csv/cells.h"
+#include "ingest/text/csv/grammar.h"
 
 enum { PS_NO_COLUMN = -1 };
 

@@ -9,33 +9,33 @@ static uint32_t place_of(uint32_t edge) {
 }
 
 /* Whether every row has the header's number of cells. */
-static bool is_regular(const ps_parser *parser) {
-    const ps_piece *piece = &parser->piece;
-    size_t width = parser->layout->header.column_count;
+static bool is_regular(const ps_text_cells *cells) {
+    const ps_piece *piece = &cells->piece;
+    size_t width = cells->layout->header.column_count;
     if (piece->scan.malformed || piece->scan.cells != piece->scan.rows * width)
         return false;
     uint8_t difference = 0;
 #pragma GCC unroll 8
     for (size_t row = 1; row <= piece->scan.rows; row++)
-        difference |= (uint8_t)(parser->text[piece->edges[row * width]] ^ parser->layout->dialect.terminator);
+        difference |= (uint8_t)(cells->text[piece->edges[row * width]] ^ cells->layout->dialect.terminator);
     return difference == 0;
 }
 
-static void read_regular(ps_parser *parser) {
-    const ps_piece *piece = &parser->piece;
-    const ps_header *header = &parser->layout->header;
+static void read_regular(ps_text_cells *cells) {
+    const ps_piece *piece = &cells->piece;
+    const ps_header *header = &cells->layout->header;
     size_t width = header->column_count;
     for (size_t row = 0; row < piece->scan.rows; row += PS_BATCH_ROWS) {
         const uint32_t *edges = piece->edges + row * width;
-        bool crlf = parser->text[edges[width] - 1] == '\r';
+        bool crlf = cells->text[edges[width] - 1] == '\r';
         for (size_t field = 0; field < PS_FIELDS; field++) {
             int column = header->columns[field];
-            parser->columns[field] = (ps_column){column == PS_NO_COLUMN ? NULL : edges + column, width, false,
-                                                 piece->scan.quoted || (crlf && (size_t)column + 1 == width)};
+            cells->columns[field] = (ps_column){column == PS_NO_COLUMN ? NULL : edges + column, width, false,
+                                                piece->scan.quoted || (crlf && (size_t)column + 1 == width)};
         }
-        parser->columns[PS_WHOLE_ROW] = (ps_column){edges, width, false, false};
-        parser->count = PS_MIN(piece->scan.rows - row, PS_BATCH_ROWS);
-        ps_batch_finish(parser);
+        cells->columns[PS_WHOLE_ROW] = (ps_column){edges, width, false, false};
+        cells->batch.count = PS_MIN(piece->scan.rows - row, PS_BATCH_ROWS);
+        ps_text_finish_batch(cells);
     }
 }
 
@@ -44,23 +44,23 @@ static ps_span cell_span(const uint32_t *edges, size_t column) {
 }
 
 /* Missing or surplus cells may have shifted the others, unless they are only empty ones at the end. */
-static bool has_right_cells(const ps_parser *parser, const uint32_t *edges, size_t count) {
-    const ps_header *header = &parser->layout->header;
+static bool has_right_cells(const ps_text_cells *cells, const uint32_t *edges, size_t count) {
+    const ps_header *header = &cells->layout->header;
     for (size_t column = header->column_count; column < count; column++)
-        if (!ps_csv_cell_is_empty(ps_span_text(parser, cell_span(edges, column))))
+        if (!ps_csv_cell_is_empty(ps_span_text(cells, cell_span(edges, column))))
             return false;
     return count >= header->named_count;
 }
 
 /* Follows the paths that lead into the JSON of a cell. False if the row was rejected. */
-static bool dig(ps_parser *parser, ps_span row, ps_span *spans) {
-    const ps_header *header = &parser->layout->header;
+static bool dig(ps_text_cells *cells, ps_span row, ps_span *spans) {
+    const ps_header *header = &cells->layout->header;
     unsigned done = 0;
     for (size_t field = 0; field < PS_FIELDS; field++) {
         if (!header->inside[field].loose || header->columns[field] == PS_NO_COLUMN || done >> field & 1)
             continue;
         ps_path path = header->inside[field];
-        ps_slice json = ps_csv_cell_text(ps_span_text(parser, spans[field]), &parser->scratch[0], NULL);
+        ps_slice json = ps_csv_cell_text(ps_span_text(cells, spans[field]), &cells->scratch[0], NULL);
         for (size_t other = field; other < PS_FIELDS; other++) {
             if (header->columns[other] != header->columns[field] || !header->inside[other].loose)
                 continue;
@@ -69,65 +69,65 @@ static bool dig(ps_parser *parser, ps_span row, ps_span *spans) {
             spans[other] = PS_EMPTY_SPAN;
             done |= 1U << other;
         }
-        if (!ps_json_walk_cell(parser, row, json, path, spans))
+        if (!ps_json_walk_cell(cells, row, json, path, spans))
             return false;
     }
     return true;
 }
 
-static void add_row(ps_parser *parser, const uint32_t *edges, size_t count, bool malformed) {
-    const ps_header *header = &parser->layout->header;
+static void add_row(ps_text_cells *cells, const uint32_t *edges, size_t count, bool malformed) {
+    const ps_header *header = &cells->layout->header;
     ps_span row = {place_of(edges[0]), place_of(edges[count])};
     if (row.after == row.before + 1)
         return;
-    if (malformed || !has_right_cells(parser, edges, count)) {
+    if (malformed || !has_right_cells(cells, edges, count)) {
         ps_phrase fault =
             malformed ? ps_phrase_of("text follows a closing quote")
                       : ps_phrase_of("%s, not %zu,", ps_counted(count, "cell").text, header->column_count);
-        ps_parser_reject(parser, row, PS_REJECT_FORM, PS_WHOLE_ROW, "%s in %s", fault.text,
-                         ps_quoted(ps_span_text(parser, row)).text);
+        ps_text_reject(cells, row, PS_REJECT_FORM, PS_WHOLE_ROW, "%s in %s", fault.text,
+                       ps_quoted(ps_span_text(cells, row)).text);
         return;
     }
-    ps_span *spans = parser->spans[parser->count];
+    ps_span *spans = cells->spans[cells->batch.count];
     for (size_t field = 0; field < PS_FIELDS; field++) {
         size_t column = (size_t)header->columns[field];
         spans[field] = column < count ? cell_span(edges, column) : PS_EMPTY_SPAN;
     }
     spans[PS_WHOLE_ROW] = row;
-    if ((!parser->layout->has_inner_json || dig(parser, row, spans)) && ++parser->count == PS_BATCH_ROWS)
-        ps_batch_finish(parser);
+    if ((!cells->layout->has_inner_json || dig(cells, row, spans)) && ++cells->batch.count == PS_BATCH_ROWS)
+        ps_text_finish_batch(cells);
 }
 
-static void add_rows(ps_parser *parser, const uint32_t *edges, size_t cells) {
-    const ps_header *header = &parser->layout->header;
+static void add_rows(ps_text_cells *cells, const uint32_t *edges, size_t cell_count) {
+    const ps_header *header = &cells->layout->header;
     for (size_t field = 0; field < PS_FIELDS; field++) {
-        ps_parser_use_spans(parser, field, header->inside[field].loose != 0);
+        ps_text_use_spans(cells, field, header->inside[field].loose != 0);
         if (header->columns[field] == PS_NO_COLUMN)
-            parser->columns[field].edges = NULL;
+            cells->columns[field].edges = NULL;
     }
-    ps_parser_use_spans(parser, PS_WHOLE_ROW, false);
+    ps_text_use_spans(cells, PS_WHOLE_ROW, false);
     uint32_t flags = 0;
-    for (size_t start = 0, at = 1; at <= cells; at++) {
+    for (size_t start = 0, at = 1; at <= cell_count; at++) {
         flags |= edges[at];
-        if (parser->text[place_of(edges[at])] != parser->layout->dialect.terminator)
+        if (cells->text[place_of(edges[at])] != cells->layout->dialect.terminator)
             continue;
-        add_row(parser, edges + start, at - start, flags & PS_MALFORMED_CELL);
+        add_row(cells, edges + start, at - start, flags & PS_MALFORMED_CELL);
         start = at;
         flags = 0;
     }
 }
 
-void ps_csv_add_lines(ps_parser *parser, const uint32_t *edges, const uint32_t *last) {
-    ps_piece lines =
-        ps_parser_scan(parser, (ps_piece){.text = parser->text}, *edges + 1, *last + 1, parser->cell_edges);
-    add_rows(parser, lines.edges, lines.scan.cells);
+void ps_csv_add_lines(ps_text_cells *cells, const uint32_t *edges, const uint32_t *last,
+                      uint32_t *cell_edges) {
+    ps_piece lines = ps_text_scan(cells, (ps_piece){.text = cells->text}, *edges + 1, *last + 1, cell_edges);
+    add_rows(cells, lines.edges, lines.scan.cells);
 }
 
-void ps_csv_read_rows(ps_parser *parser) {
-    if (!parser->layout->has_inner_json && is_regular(parser)) {
-        read_regular(parser);
+void ps_csv_read_rows(ps_text_cells *cells) {
+    if (!cells->layout->has_inner_json && is_regular(cells)) {
+        read_regular(cells);
     } else {
-        add_rows(parser, parser->piece.edges, parser->piece.scan.cells);
-        ps_batch_finish(parser);
+        add_rows(cells, cells->piece.edges, cells->piece.scan.cells);
+        ps_text_finish_batch(cells);
     }
 }

@@ -3,10 +3,8 @@
 #ifndef PS_INGEST_TEXT_JSON_LEAP_H
 #define PS_INGEST_TEXT_JSON_LEAP_H
 
+#include "ingest/text/cells.h"
 #include "ingest/text/template/row_template.h"
-
-/* A row of a batch has room for so many spans, which fill a cache line. */
-enum { PS_ROW_SPANS = 8 };
 
 typedef struct ps_leap {
     ps_row_template ranges;                      /* They reach one byte further, to see the last value end. */

@@ -1,7 +1,8 @@
 #include "ingest/text/json/walk.h"
 
+#include <string.h>
+
 #include "base/encoding.h"
-#include "base/memory.h"
 #include "ingest/text/json/syntax.h"
 
 /* The key at which a field was found. */
@@ -14,7 +15,8 @@ typedef struct {
 } hit;
 
 typedef struct {
-    ps_parser *parser;
+    ps_text_cells *cells;
+    ps_json_automaton *automaton; /* Set while the row is learnable. */
     ps_span *spans;
     const char *end;
     bool inner;     /* The text is a copy, taken out of a string or a cell. */
@@ -48,21 +50,21 @@ static inline const char *skip_space(const walker *walk, const char *at) {
 }
 
 static ps_span span_of(walker *walk, const char *start, const char *end) {
-    ps_parser *parser = walk->parser;
+    ps_text_cells *cells = walk->cells;
     uint32_t size = (uint32_t)(end - start);
     if (walk->inner) {
-        if (size >= PS_TEXT_BYTES - PS_PADDING_BYTES - parser->extracts_end)
+        if (size >= PS_TEXT_BYTES - PS_PADDING_BYTES - cells->extracts_end)
             return PS_EMPTY_SPAN;
-        start = memcpy(parser->own_text + parser->extracts_end, start, size);
-        parser->extracts_end += size;
+        start = memcpy(cells->own_text + cells->extracts_end, start, size);
+        cells->extracts_end += size;
     }
-    uint32_t place = (uint32_t)(start - parser->text);
+    uint32_t place = (uint32_t)(start - cells->text);
     return (ps_span){place - 1, place + size};
 }
 
 /* Returns the field if this key now stands for it, else PS_WHOLE_ROW. */
 static unsigned claim_field(walker *walk, unsigned name, bool exact, ps_slice key) {
-    unsigned field = walk->parser->names->items[name].field;
+    unsigned field = walk->cells->consumer->names->items[name].field;
     hit *held = &walk->hits[field];
     walk->learnable &= !held->found;
     if (held->found && held->exact >= exact) {
@@ -78,14 +80,13 @@ static unsigned claim_field(walker *walk, unsigned name, bool exact, ps_slice ke
 }
 
 static const char *walk_member(walker *walk, const char *at, unsigned depth, ps_path path) {
-    const char *key_end = *at == '"' ? walk->parser->kernel->string_end(at + 1) : NULL;
+    const char *key_end = *at == '"' ? walk->cells->consumer->kernel->string_end(at + 1) : NULL;
     if (!key_end)
         return fail_syntax(walk, at);
     ps_path ended = {0}, below = {0};
     if (path.loose) {
-        ps_slice key =
-            ps_json_unescape((ps_slice){at, (size_t)(key_end + 1 - at)}, &walk->parser->scratch[1]);
-        below = ps_path_follow(walk->parser->names, path, key, &ended);
+        ps_slice key = ps_json_unescape((ps_slice){at, (size_t)(key_end + 1 - at)}, &walk->cells->scratch[1]);
+        below = ps_path_follow(walk->cells->consumer->names, path, key, &ended);
     }
     const char *colon = skip_space(walk, key_end + 1);
     if (*colon != ':')
@@ -153,7 +154,7 @@ static const char *walk_value(walker *walk, const char *at, unsigned depth, ps_p
     ps_json_value value = {.start = at, .field = field};
     if (*at == '"') {
         value.kind = PS_VALUE_STRING;
-        value.end = walk->parser->kernel->string_end(at + 1);
+        value.end = walk->cells->consumer->kernel->string_end(at + 1);
         value.end = value.end ? value.end + 1 : NULL;
     } else {
         value.kind = PS_VALUE_BARE;
@@ -163,16 +164,16 @@ static const char *walk_value(walker *walk, const char *at, unsigned depth, ps_p
         return fail_syntax(walk, at);
     if (*at == '"' && below.loose) {
         walk->learnable = false;
-        ps_slice json = ps_json_unescape((ps_slice){at, (size_t)(value.end - at)}, &walk->parser->scratch[1]);
+        ps_slice json = ps_json_unescape((ps_slice){at, (size_t)(value.end - at)}, &walk->cells->scratch[1]);
         return walk_inner(walk, json, depth, below) ? value.end : NULL;
     }
     if (walk->learnable)
-        ps_json_automaton_note(&walk->parser->automaton, value);
+        ps_json_automaton_note(walk->automaton, value);
     return value.end;
 }
 
-static void start_walk(walker *walk, ps_parser *parser, ps_span *spans, const char *end) {
-    walk->parser = parser;
+static void start_walk(walker *walk, ps_text_cells *cells, ps_span *spans, const char *end) {
+    walk->cells = cells;
     walk->spans = spans;
     walk->end = end;
     walk->inner = walk->learnable = false;
@@ -181,70 +182,71 @@ static void start_walk(walker *walk, ps_parser *parser, ps_span *spans, const ch
 }
 
 static void reject_invalid(const walker *walk, ps_span row) {
-    ps_parser *parser = walk->parser;
-    ps_slice text = ps_span_text(parser, row);
+    ps_text_cells *cells = walk->cells;
+    ps_slice text = ps_span_text(cells, row);
     ps_slice near = ps_trim(walk->fault_at && walk->fault_at < walk->end
                                 ? ps_slice_from(text, (size_t)(walk->fault_at - text.data))
                                 : text);
     /* Past a fault in a single document there is no telling where its rows begin. */
-    if (parser->layout->dialect.terminator == PS_JSON_ROW_END && walk->fault_at)
-        ps_parser_stop(parser, row, "%s at %s. Mend the file, or export it again", walk->fault,
-                       ps_quoted(near).text);
+    if (cells->layout->dialect.terminator == PS_JSON_ROW_END && walk->fault_at)
+        ps_consumer_stop(cells->consumer, ps_text_line(cells, row),
+                         "%s at %s. Mend the file, or export it again", walk->fault, ps_quoted(near).text);
     else
-        ps_parser_reject(parser, row, PS_REJECT_FORM, PS_WHOLE_ROW, "%s at %s", walk->fault,
-                         ps_quoted(near).text);
+        ps_text_reject(cells, row, PS_REJECT_FORM, PS_WHOLE_ROW, "%s at %s", walk->fault,
+                       ps_quoted(near).text);
 }
 
 static bool conclude(walker *walk, ps_span row) {
-    ps_parser *parser = walk->parser;
+    ps_text_cells *cells = walk->cells;
     if (walk->fault) {
         reject_invalid(walk, row);
         return false;
     }
     for (unsigned field = 0; field < PS_FIELDS; field++) {
-        parser->found.seen_names |= (uint32_t)walk->hits[field].found << walk->hits[field].name;
+        cells->consumer->found.seen_names |= (uint32_t)walk->hits[field].found << walk->hits[field].name;
         if (!walk->hits[field].contested)
             continue;
         ps_error conflict;
-        ps_names_fail_twice(parser->names, field, ps_slice_of(walk->holder.text),
+        ps_names_fail_twice(cells->consumer->names, field, ps_slice_of(walk->holder.text),
                             ps_slice_of(walk->rival.text), &conflict);
         if (strcmp(walk->holder.text, walk->rival.text) == 0)
-            ps_parser_reject(parser, row, PS_REJECT_FORM, PS_WHOLE_ROW, "the key \"%s\" is there twice",
-                             walk->rival.text);
+            ps_text_reject(cells, row, PS_REJECT_FORM, PS_WHOLE_ROW, "the key \"%s\" is there twice",
+                           walk->rival.text);
         else
-            ps_parser_stop(parser, row, "%s", conflict.message);
+            ps_consumer_stop(cells->consumer, ps_text_line(cells, row), "%s", conflict.message);
         return false;
     }
     return true;
 }
 
-bool ps_json_walk_row(ps_parser *parser, ps_span row, ps_span *spans) {
-    ps_parser_own_text(parser);
-    ps_slice text = ps_span_text(parser, row);
+bool ps_json_walk_row(ps_text_cells *cells, ps_json_automaton *automaton, ps_span row, ps_span *spans) {
+    ps_text_take_own(cells);
+    ps_slice text = ps_span_text(cells, row);
     walker walk;
-    start_walk(&walk, parser, spans, text.data + text.size);
-    walk.learnable = ps_json_automaton_begin(&parser->automaton);
+    start_walk(&walk, cells, spans, text.data + text.size);
+    walk.automaton = automaton;
+    walk.learnable = ps_json_automaton_begin(automaton);
     const char *at =
         skip_space(&walk, text.data + (ps_slice_starts(text, PS_UTF8_BOM) ? strlen(PS_UTF8_BOM) : 0));
     if (at == walk.end || (*at == '\x1A' && at + 1 == walk.end))
         return false;
-    at = *at == '{' ? walk_container(&walk, at, 0, ps_path_start(parser->names))
+    at = *at == '{' ? walk_container(&walk, at, 0, ps_path_start(cells->consumer->names))
                     : fail_at(&walk, at, "not a JSON object");
     if (at && skip_space(&walk, at) != walk.end)
         fail_syntax(&walk, at);
     if (!conclude(&walk, row))
         return false;
     if (walk.learnable)
-        ps_json_automaton_learn(&parser->automaton, text);
+        ps_json_automaton_learn(automaton, text);
     else
-        parser->automaton.value_count = 0;
+        automaton->value_count = 0;
     return true;
 }
 
-bool ps_json_walk_cell(ps_parser *parser, ps_span row, ps_slice json, ps_path path, ps_span *spans) {
+bool ps_json_walk_cell(ps_text_cells *cells, ps_span row, ps_slice json, ps_path path, ps_span *spans) {
     walker walk;
-    ps_parser_own_text(parser);
-    start_walk(&walk, parser, spans, NULL);
+    ps_text_take_own(cells);
+    start_walk(&walk, cells, spans, NULL);
     walk_inner(&walk, json, 0, path);
     return conclude(&walk, row);
 }

@@ -2,13 +2,13 @@
 #ifndef PS_INGEST_TEXT_JSON_WALK_H
 #define PS_INGEST_TEXT_JSON_WALK_H
 
-#include "ingest/text/parser.h"
+#include "ingest/text/cells.h"
 
 /* Fills `spans` for the fields that the row has, and teaches it to the automaton. False if the row was
  * empty, or has been rejected. */
-bool ps_json_walk_row(ps_parser *parser, ps_span row, ps_span *spans);
+bool ps_json_walk_row(ps_text_cells *cells, ps_json_automaton *automaton, ps_span row, ps_span *spans);
 
 /* The same for the JSON in one cell of a CSV row, from `path` on. */
-bool ps_json_walk_cell(ps_parser *parser, ps_span row, ps_slice json, ps_path path, ps_span *spans);
+bool ps_json_walk_cell(ps_text_cells *cells, ps_span row, ps_slice json, ps_path path, ps_span *spans);
 
 #endif

@@ -3,12 +3,33 @@
 #ifndef PS_INGEST_TEXT_TEMPLATE_LINES_H
 #define PS_INGEST_TEXT_TEMPLATE_LINES_H
 
-#include "ingest/text/parser.h"
+#include "ingest/text/json/rows.h"
+
+/* How much effort goes into templates, by how well they have served. */
+typedef struct {
+    uint32_t batch_rows;
+    size_t batches_to_wait; /* Until the next one is cut. */
+    size_t chunks_to_rest;
+    size_t next_rest;
+} ps_template_pace;
+
+/* Starts zeroed. */
+typedef struct {
+    ps_text_cells *cells;
+    ps_json_reader *json;
+    ps_row_templates templates;
+    ps_template_pace pace;
+    uint32_t *misfits;    /* The piece's lines that no template took. */
+    uint32_t *cell_edges; /* Of some of those. */
+} ps_template_reader;
+
+void ps_lines_init(ps_template_reader *lines, ps_json_reader *json);
+void ps_lines_free(ps_template_reader *lines);
 
 /* At the start of a file. */
-void ps_lines_reset(ps_parser *parser);
+void ps_lines_reset(ps_template_reader *lines);
 /* Whether to try the next chunk so. After a chunk in which few rows fitted, it is false for a while. */
-bool ps_lines_wanted(ps_parser *parser);
-void ps_lines_read(ps_parser *parser);
+bool ps_lines_wanted(ps_template_reader *lines);
+void ps_lines_read(ps_template_reader *lines);
 
 #endif

@@ -5,6 +5,7 @@
 #ifndef PS_INGEST_TEXT_TEMPLATE_ROW_TEMPLATE_H
 #define PS_INGEST_TEXT_TEMPLATE_ROW_TEMPLATE_H
 
+#include "ingest/rows/batch.h"
 #include "ingest/text/csv/header.h"
 #include "ingest/text/json/automaton.h"
 
@@ -22,14 +23,6 @@ typedef struct {
     uint8_t player_at;            /* Past a wallet's "0x". */
     uint8_t player_size;
 } ps_row_template;
-
-/* What all templates of a set share. */
-typedef struct {
-    int64_t time_base;
-    uint32_t player_tag; /* PS_TAG_LIMIT for text of any size. */
-    bool is_clock;       /* The time's digits are "HH:MM:SS", and else the last eight of a Unix time. */
-    bool has_duration;
-} ps_row_form;
 
 typedef struct {
     const ps_row_template *by_key[1 << PS_TEMPLATE_KEY_BITS];

@@ -1,4 +1,4 @@
-#include "ingest/text/csv/cells.h"
+#include "ingest/text/csv/grammar.h"
 
 #include <string.h>
 

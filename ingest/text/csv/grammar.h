@@ -2,8 +2,8 @@
  *
  * A quote opens a quoted cell only at the cell's start, after any padding; elsewhere it is an ordinary byte.
  * Anything but padding after the closing quote makes the cell malformed. */
-#ifndef PS_INGEST_TEXT_CSV_CELLS_H
-#define PS_INGEST_TEXT_CSV_CELLS_H
+#ifndef PS_INGEST_TEXT_CSV_GRAMMAR_H
+#define PS_INGEST_TEXT_CSV_GRAMMAR_H
 
 #include "base/buffer.h"
 

@@ -1,0 +1,27 @@
+/* Lets the kernels read the ISO times of a day that they know by their time of day alone. */
+#ifndef PS_INGEST_ROWS_VALUES_DAY_MEMO_H
+#define PS_INGEST_ROWS_VALUES_DAY_MEMO_H
+
+#include "ingest/rows/values/timestamp.h"
+
+enum { PS_DAY_MEMOS = 32, PS_MEMO_BYTES = 48 };
+
+/* What the ISO times of one day, zone and length share, learnt from the first of them. A time matches if each
+ * of its bytes, XORed with `text`, is at most `limits`. That leaves the values of the clock's digits. */
+typedef struct {
+    char text[PS_MEMO_BYTES];
+    uint8_t limits[PS_MEMO_BYTES];
+    size_t size;
+    int64_t midnight;
+} ps_day_memo;
+
+static inline size_t ps_day_memo_place(const char *time, size_t size) {
+    return ((uint8_t)time[9] + 4 * size) % PS_DAY_MEMOS;
+}
+
+void ps_day_memos_clear(ps_day_memo days[PS_DAY_MEMOS]);
+/* Remembers the day of a time that was read from `text`, if that is in ISO form. */
+void ps_day_memos_learn(ps_day_memo days[PS_DAY_MEMOS], ps_slice text, const ps_time_rules *rules,
+                        const ps_timestamp *time);
+
+#endif

@@ -1,0 +1,101 @@
+/* What CSV and JSON share: where the cells of a batch's rows lie in the text. A front end finds them, and the
+ * kernel then converts them to the batch's columns. */
+#ifndef PS_INGEST_TEXT_CELLS_H
+#define PS_INGEST_TEXT_CELLS_H
+
+#include "ingest/rows/consumer.h"
+#include "ingest/text/layout.h"
+
+enum {
+    PS_SPANS = PS_WHOLE_ROW + 1,
+    PS_ROW_SPANS = 8 /* Room for a row's spans, which fills a cache line. */
+};
+
+/* A reader's own text: room for an unfinished row, the chunk, then the values that were dug out of inner
+ * JSON.
+ */
+enum {
+    PS_CHUNK_AT = PS_PADDING_BYTES + PS_ROW_MAX_BYTES,
+    PS_EXTRACTS_AT = PS_CHUNK_AT + PS_CHUNK_BYTES + PS_PADDING_BYTES,
+    PS_MOST_EDGES = PS_EXTRACTS_AT,
+    PS_TEXT_BYTES = (1 + PS_FIELDS) * PS_EXTRACTS_AT + PS_PADDING_BYTES
+};
+
+/* A cell lies between two places in the text, which are usually its separators. */
+typedef struct ps_span {
+    uint32_t before;
+    uint32_t after;
+} ps_span;
+
+/* Row r's cell lies between edges[r * stride] and the edge after it. For plain CSV these are the scanner's
+ * own. */
+typedef struct {
+    const uint32_t *edges; /* NULL if the field is absent. */
+    size_t stride;
+    bool json;          /* The cells are JSON values. */
+    bool may_be_quoted; /* They may have quotes around them, or a '\r' behind. */
+} ps_column;
+
+/* Whole rows, as the scanner found them. edges[0] is the place before the first. */
+typedef struct {
+    const char *text; /* The reader's own, or a mapping with the chunk in the same place. */
+    const uint32_t *edges;
+    ps_scan scan;
+    uint64_t line;
+    uint32_t unterminated_at; /* Where a terminator was added at the end of the file, or 0. */
+    bool for_templates;       /* The edges are those of lines, not of cells. */
+} ps_piece;
+
+typedef struct ps_text_cells {
+    /* These two come first, to lie on cache lines. */
+    ps_batch batch;
+    _Alignas(64) ps_span spans[PS_BATCH_ROWS][PS_ROW_SPANS];
+    ps_column columns[PS_SPANS];
+    ps_consumer *consumer;
+    const ps_layout *layout;
+    ps_lookahead *ahead; /* The collector's. */
+    char *own_text;
+    uint32_t extracts_end;
+    ps_buffer scratch[2];
+
+    /* The piece at hand, and the last place in it whose line was counted. */
+    ps_piece piece;
+    const char *text;
+    uint32_t counted_to;
+    uint64_t counted_line;
+} ps_text_cells;
+
+/* `cells` starts zeroed. */
+void ps_text_cells_init(ps_text_cells *cells, ps_consumer *consumer);
+void ps_text_cells_free(ps_text_cells *cells);
+
+/* Gives `piece` the whole rows from `from` on, which starts one. `edges` has room for PS_MOST_EDGES. */
+ps_piece ps_text_scan(const ps_text_cells *cells, ps_piece piece, size_t from, size_t to, uint32_t *edges);
+/* Makes it the piece at hand. */
+void ps_text_begin_piece(ps_text_cells *cells, ps_piece piece);
+/* Converts and marks the rows whose cells have been found, and leaves the batch empty. */
+void ps_text_finish_batch(ps_text_cells *cells);
+
+static inline ps_span ps_span_at(const ps_column *column, size_t row) {
+    return (ps_span){column->edges[row * column->stride], column->edges[row * column->stride + 1]};
+}
+
+static inline ps_slice ps_span_text(const ps_text_cells *cells, ps_span span) {
+    return (ps_slice){cells->text + span.before + 1, span.after - span.before - 1};
+}
+
+/* An absent value. Kernels read around it as around any other. */
+#define PS_EMPTY_SPAN ((ps_span){PS_CHUNK_AT, PS_CHUNK_AT + 1})
+
+/* Moves a mapped piece into the reader's own text, where values can be put behind it. Spans stay good. */
+void ps_text_take_own(ps_text_cells *cells);
+/* Points a column at `spans`. */
+void ps_text_use_spans(ps_text_cells *cells, size_t field, bool json);
+/* The line on which the row starts. Quick for rows near the last one asked for. */
+uint64_t ps_text_line(ps_text_cells *cells, ps_span row);
+/* Counts and keeps a row that could not be read, unless it proves not to be data at all. `field` is the one
+ * at fault, or PS_WHOLE_ROW. */
+void ps_text_reject(ps_text_cells *cells, ps_span row, ps_reject_kind kind, size_t field, const char *format,
+                    ...) PS_PRINTF(5, 6);
+
+#endif

@@ -1,0 +1,41 @@
+#include "ingest/text/reader.h"
+
+#include <stdlib.h>
+
+#include "ingest/text/csv/rows.h"
+
+ps_text_reader *ps_text_reader_create(ps_consumer *consumer) {
+    ps_text_reader *reader = ps_alloc_lines(1, sizeof *reader);
+    ps_text_cells_init(&reader->cells, consumer);
+    reader->json.cells = &reader->cells;
+    ps_lines_init(&reader->lines, &reader->json);
+    reader->edges = ps_alloc((size_t)2 * PS_MOST_EDGES, sizeof *reader->edges);
+    return reader;
+}
+
+void ps_text_reader_free(ps_text_reader *reader) {
+    ps_lines_free(&reader->lines);
+    ps_json_automaton_free(&reader->json.automaton);
+    ps_leaps_free(&reader->json.leaps);
+    ps_text_cells_free(&reader->cells);
+    free(reader->edges);
+    free(reader);
+}
+
+void ps_text_reader_enter(ps_text_reader *reader, const ps_layout *layout) {
+    reader->cells.layout = layout;
+    /* What was learnt stands for a first row that also left its traces in the file's report. */
+    ps_json_automaton_clear(&reader->json.automaton);
+    ps_leaps_reset(&reader->json.leaps);
+    ps_lines_reset(&reader->lines);
+}
+
+void ps_text_reader_read(ps_text_reader *reader, ps_piece piece) {
+    ps_text_begin_piece(&reader->cells, piece);
+    if (piece.for_templates)
+        ps_lines_read(&reader->lines);
+    else if (reader->cells.layout->syntax == PS_CSV)
+        ps_csv_read_rows(&reader->cells);
+    else
+        ps_json_read_rows(&reader->json);
+}
