@@ -42,7 +42,7 @@ target_include_directories(libplayshare PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(libplayshare PUBLIC PkgConfig::LIBRARIES OpenMP::OpenMP_C Threads::Threads ${CMAKE_DL_LIBS})
 target_include_directories(libplayshare SYSTEM PRIVATE ${CURL_INCLUDE_DIRS})
 
-file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.c)
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS workflow/*.c cli/*.c)
 list(FILTER cli_sources EXCLUDE REGEX "cli/main\\.c$")
 add_library(cli STATIC ${cli_sources})
 target_compile_definitions(cli PUBLIC PS_VERSION="${PROJECT_VERSION}")

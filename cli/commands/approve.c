@@ -3,10 +3,11 @@
 
 #include "base/files.h"
 #include "cli/commands.h"
-#include "cli/connection.h"
-#include "cli/frozen.h"
-#include "cli/holds.h"
 #include "cli/render/summary.h"
+#include "store/records/plans.h"
+#include "workflow/chain/connection.h"
+#include "workflow/holds/holds.h"
+#include "workflow/settle/frozen.h"
 
 enum { SHOWN_GAMES = 20 };
 

@@ -1,10 +1,10 @@
-#include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/calendar.h"
 #include "base/memory.h"
 #include "cli/commands.h"
-#include "cli/connection.h"
 #include "cli/owner.h"
+#include "workflow/chain/connection.h"
 
 /* One line of hex for each call, so that it can go straight into `cast send`. */
 static void print_call(ps_run_state *run, json_t *details, ps_buffer *calldata) {

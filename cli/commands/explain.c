@@ -2,11 +2,12 @@
 #include <string.h>
 
 #include "cli/commands.h"
-#include "cli/connection.h"
 #include "cli/render/signal_report.h"
 #include "cli/render/summary.h"
 #include "engine/plan/amount.h"
 #include "output/explain.h"
+#include "store/records/chain_state.h"
+#include "workflow/chain/connection.h"
 
 static const char *text_at(const json_t *object, const char *key) {
     return ps_json_slice(json_object_get(object, key)).data;

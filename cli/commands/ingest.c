@@ -3,8 +3,8 @@
 
 #include "aggregate/tally_epoch.h"
 #include "cli/commands.h"
-#include "cli/intake.h"
 #include "store/records/plans.h"
+#include "workflow/intake.h"
 
 enum { SHOWN_EPOCHS = 10 };
 

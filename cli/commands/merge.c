@@ -1,7 +1,7 @@
 #include "cli/commands.h"
-#include "cli/intake.h"
 #include "cli/settings/configure.h"
 #include "store/snapshot.h"
+#include "workflow/intake.h"
 
 static ps_status add_file(ps_run_state *run, const char *path, ps_staged *all, ps_error *error) {
     ps_staged one = {0};

@@ -1,9 +1,10 @@
 #include "cli/commands.h"
-#include "cli/connection.h"
-#include "cli/holds.h"
-#include "cli/nightly/night.h"
-#include "cli/sending/sender.h"
 #include "cli/settings/configure.h"
+#include "store/records/chain_state.h"
+#include "workflow/chain/connection.h"
+#include "workflow/holds/holds.h"
+#include "workflow/night/night.h"
+#include "workflow/outbox/sender.h"
 
 static ps_status deliver(ps_night *night, uint32_t epoch, ps_error *error) {
     ps_run_state *run = night->run;

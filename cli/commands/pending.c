@@ -4,14 +4,14 @@
 
 #include "base/memory.h"
 #include "cli/commands.h"
-#include "cli/connection.h"
-#include "cli/planning.h"
 #include "cli/render/summary.h"
-#include "cli/rewards.h"
 #include "cli/settings/configure.h"
 #include "engine/plan/amount.h"
 #include "engine/plan/planner.h"
 #include "store/records/generations.h"
+#include "store/records/plans.h"
+#include "workflow/chain/connection.h"
+#include "workflow/rewards/rewards.h"
 
 static json_t *show_reward(ps_run_state *run, const ps_vault *vault, const ps_reward *reward,
                            const char *status) {

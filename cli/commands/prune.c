@@ -1,6 +1,7 @@
 #include "cli/commands.h"
-#include "cli/connection.h"
+#include "store/records/chain_state.h"
 #include "store/records/generations.h"
+#include "workflow/chain/connection.h"
 
 enum { MOST_DAYS = 100000 };
 

@@ -1,8 +1,9 @@
 #include <stdlib.h>
 
 #include "cli/commands.h"
-#include "cli/connection.h"
 #include "output/site/site.h"
+#include "store/records/chain_state.h"
+#include "workflow/chain/connection.h"
 
 static ps_status add_epoch(ps_run_state *run, const ps_chain_state *chain, ps_site *site, uint32_t epoch,
                            ps_error *error) {

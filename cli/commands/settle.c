@@ -1,12 +1,13 @@
-#include "cli/advice.h"
 #include "cli/commands.h"
-#include "cli/connection.h"
-#include "cli/intake.h"
+#include "cli/render/advice.h"
 #include "cli/render/summary.h"
 #include "cli/settings/configure.h"
 #include "engine/plan/amount.h"
 #include "engine/plan/planner.h"
 #include "ingest/tables/tables.h"
+#include "store/records/chain_state.h"
+#include "workflow/chain/connection.h"
+#include "workflow/intake.h"
 
 enum { SHOWN_GAMES = 10 };
 

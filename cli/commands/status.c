@@ -3,13 +3,13 @@
 
 #include "base/memory.h"
 #include "cli/commands.h"
-#include "cli/connection.h"
 #include "cli/render/epoch_detail.h"
 #include "cli/render/summary.h"
 #include "engine/plan/amount.h"
 #include "store/records/chain_state.h"
 #include "store/records/generations.h"
 #include "store/records/journal.h"
+#include "workflow/chain/connection.h"
 
 static ps_status describe_sources(ps_run_state *run, uint32_t epoch, json_t *entry, ps_buffer *notes,
                                   ps_error *error) {

@@ -1,11 +1,12 @@
 #include "base/files.h"
 #include "cli/commands.h"
-#include "cli/connection.h"
-#include "cli/frozen.h"
-#include "cli/holds.h"
-#include "cli/sending/sender.h"
 #include "engine/plan/planner.h"
 #include "output/safe.h"
+#include "store/records/chain_state.h"
+#include "workflow/chain/connection.h"
+#include "workflow/holds/holds.h"
+#include "workflow/outbox/sender.h"
+#include "workflow/settle/frozen.h"
 
 static ps_status mark_for_safe(ps_run_state *run, const ps_chain_state *chain, const ps_plan *plan,
                                ps_epoch_status *epoch_status, ps_error *error) {

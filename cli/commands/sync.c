@@ -1,8 +1,8 @@
 #include "base/files.h"
 #include "cli/commands.h"
-#include "cli/connection.h"
 #include "cli/render/summary.h"
 #include "engine/vault/vault_json.h"
+#include "workflow/chain/connection.h"
 
 static ps_status export_state(ps_run_state *run, const ps_vault *vault, ps_error *error) {
     const char *path = ps_option_or(run, PS_OPT_EXPORT, "");

@@ -2,9 +2,9 @@
 
 #include "chain/contract/reads.h"
 #include "cli/commands.h"
-#include "cli/connection.h"
 #include "engine/plan/amount.h"
 #include "output/verify/verify.h"
+#include "workflow/chain/connection.h"
 
 typedef enum { NOT_ASKED, NOT_SETTLED, WEIGHTS_AGREE, ALL_AGREES } chain_finding;
 

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "cli/advice.h"
-#include "cli/intake.h"
+#include "cli/render/advice.h"
 #include "output/bundle/manifest.h"
 #include "store/records/generations.h"
+#include "workflow/intake.h"
 
 enum { BAR_WIDTH = 40, SHOWN_SOURCES = 50 };
 

@@ -5,7 +5,7 @@
 
 #include "aggregate/signals.h"
 #include "base/files.h"
-#include "cli/advice.h"
+#include "cli/render/advice.h"
 #include "store/records/generations.h"
 
 enum { SHOWN_PLAYERS = 3 };

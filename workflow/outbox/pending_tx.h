@@ -1,10 +1,10 @@
 /* The single steps of sending: each leaves the store so that a run may be killed after it. */
-#ifndef PS_CLI_SENDING_PENDING_TX_H
-#define PS_CLI_SENDING_PENDING_TX_H
+#ifndef PS_WORKFLOW_OUTBOX_PENDING_TX_H
+#define PS_WORKFLOW_OUTBOX_PENDING_TX_H
 
 #include "chain/signing/signer.h"
 #include "cli/run.h"
-#include "store/records/chain_state.h"
+#include "engine/vault/epoch_status.h"
 
 typedef struct {
     ps_run_state *run;

@@ -3,9 +3,9 @@
 #include <time.h>
 
 #include "base/files.h"
-#include "cli/nightly/night.h"
 #include "engine/plan/amount.h"
 #include "store/records/chain_state.h"
+#include "workflow/night/night.h"
 
 #define LAST_SUCCESS "last_success_timestamp_seconds"
 

@@ -1,4 +1,4 @@
-#include "cli/connection.h"
+#include "workflow/chain/connection.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -7,6 +7,7 @@
 #include "chain/state_file.h"
 #include "chain/sync.h"
 #include "engine/plan/amount.h"
+#include "store/records/chain_state.h"
 
 bool ps_has_node(const ps_run_state *run) {
     return ps_setting_given(&run->settings, PS_CHAIN_RPC) && !ps_given(run, PS_OPT_STATE);

@@ -1,10 +1,11 @@
-#include "cli/sending/pending_tx.h"
+#include "workflow/outbox/pending_tx.h"
 
 #include <inttypes.h>
 #include <time.h>
 
 #include "base/memory.h"
-#include "cli/connection.h"
+#include "store/records/chain_state.h"
+#include "workflow/chain/connection.h"
 
 /* The estimate has a part for L1 data that varies. */
 enum { GAS_MARGIN_PERCENT = 30, MOST_ATTEMPTS = 64 };

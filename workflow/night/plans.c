@@ -1,13 +1,14 @@
-#include "cli/nightly/night.h"
+#include "store/records/plans.h"
+#include "workflow/night/night.h"
 
 #include <stdlib.h>
 
-#include "cli/advice.h"
-#include "cli/planning.h"
-#include "cli/sending/sender.h"
+#include "cli/render/advice.h"
 #include "cli/settings/configure.h"
 #include "engine/plan/amount.h"
 #include "ingest/tables/tables.h"
+#include "workflow/outbox/sender.h"
+#include "workflow/settle/planning.h"
 
 static ps_status record_skip(ps_night *night, uint32_t epoch, const char *why, ps_error *error) {
     PS_TRY(ps_store_lock(night->run->store, NULL, error));

@@ -1,6 +1,6 @@
 /* Whether a frozen plan may be sent, by this run's settings. */
-#ifndef PS_CLI_HOLDS_H
-#define PS_CLI_HOLDS_H
+#ifndef PS_WORKFLOW_HOLDS_HOLDS_H
+#define PS_WORKFLOW_HOLDS_HOLDS_H
 
 #include "chain/signing/approval.h"
 #include "cli/run.h"

@@ -1,4 +1,4 @@
-#include "cli/frozen.h"
+#include "workflow/settle/frozen.h"
 
 #include "cli/settings/configure.h"
 #include "store/records/plans.h"

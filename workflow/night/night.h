@@ -1,11 +1,11 @@
 /* What the parts of one nightly run share. */
-#ifndef PS_CLI_NIGHTLY_NIGHT_H
-#define PS_CLI_NIGHTLY_NIGHT_H
+#ifndef PS_WORKFLOW_NIGHT_NIGHT_H
+#define PS_WORKFLOW_NIGHT_NIGHT_H
 
-#include "cli/intake.h"
 #include "engine/plan/ledger.h"
 #include "engine/rule/settings.h"
 #include "engine/vault/epoch_status.h"
+#include "workflow/intake.h"
 
 typedef struct {
     ps_run_state *run;

@@ -1,4 +1,4 @@
-#include "cli/sending/sender.h"
+#include "workflow/outbox/sender.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -6,10 +6,11 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "cli/connection.h"
-#include "cli/holds.h"
-#include "cli/sending/pending_tx.h"
 #include "store/lmdb/folder.h"
+#include "store/records/chain_state.h"
+#include "workflow/chain/connection.h"
+#include "workflow/holds/holds.h"
+#include "workflow/outbox/pending_tx.h"
 
 enum { FIRST_POLL_MS = 50, LAST_POLL_MS = 2000, REBROADCAST_MS = 10000, CANCEL_GAS = 500000 };
 

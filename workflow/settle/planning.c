@@ -1,14 +1,15 @@
-#include "cli/planning.h"
+#include "workflow/settle/planning.h"
 
 #include <stdlib.h>
 
-#include "cli/connection.h"
-#include "cli/intake.h"
 #include "cli/settings/configure.h"
 #include "engine/plan/amount.h"
 #include "engine/plan/planner.h"
 #include "output/bundle/audit.h"
+#include "store/records/chain_state.h"
 #include "store/records/generations.h"
+#include "workflow/chain/connection.h"
+#include "workflow/intake.h"
 
 void ps_planning_init(ps_planning *planning) {
     *planning = (ps_planning){0};

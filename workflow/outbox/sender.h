@@ -1,8 +1,8 @@
 /* Takes a frozen plan to the chain exactly once. The signed bytes are stored before anyone else sees them, so
  * any later run can find out what became of them. All of this needs the run's lock, and a chain state that
  * was just synced. */
-#ifndef PS_CLI_SENDING_SENDER_H
-#define PS_CLI_SENDING_SENDER_H
+#ifndef PS_WORKFLOW_OUTBOX_SENDER_H
+#define PS_WORKFLOW_OUTBOX_SENDER_H
 
 #include "cli/run.h"
 #include "engine/rule/settings.h"

@@ -1,13 +1,14 @@
-#include "cli/rewards.h"
+#include "workflow/rewards/rewards.h"
 
 #include <stdlib.h>
 
 #include "base/memory.h"
 #include "chain/contract/reads.h"
-#include "cli/connection.h"
 #include "engine/plan/amount.h"
 #include "engine/plan/excerpt.h"
 #include "store/lmdb/guard.h"
+#include "store/records/chain_state.h"
+#include "workflow/chain/connection.h"
 
 /* Only so many epochs are asked for, unless --full is given. */
 enum { RECENT_EPOCHS = 366, MOST_EPOCHS = 1 << 20 };

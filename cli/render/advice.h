@@ -1,8 +1,8 @@
 /* What an operator should know of a plan that is valid, but may not be what they want. */
-#ifndef PS_CLI_ADVICE_H
-#define PS_CLI_ADVICE_H
+#ifndef PS_CLI_RENDER_ADVICE_H
+#define PS_CLI_RENDER_ADVICE_H
 
-#include "cli/planning.h"
+#include "workflow/settle/planning.h"
 
 ps_status ps_advise_on_plan(ps_run_state *run, const ps_planning *planning, ps_error *error);
 /* After --replan or --discard. */

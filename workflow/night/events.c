@@ -1,6 +1,6 @@
-#include "cli/nightly/night.h"
+#include "workflow/night/night.h"
 
-#include "cli/holds.h"
+#include "workflow/holds/holds.h"
 
 void ps_night_tell(ps_night *night, uint32_t epoch, const char *state, const char *detail) {
     ps_run_state *run = night->run;

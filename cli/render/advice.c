@@ -1,9 +1,10 @@
-#include "cli/advice.h"
+#include "cli/render/advice.h"
 
 #include <stdlib.h>
 
 #include "base/memory.h"
 #include "store/records/generations.h"
+#include "store/records/plans.h"
 
 ps_phrase ps_hour_text(int64_t genesis, size_t hour) {
     size_t minute = (size_t)(genesis % PS_EPOCH_SECONDS) / 60 + hour * 60;

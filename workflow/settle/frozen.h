@@ -1,6 +1,6 @@
 /* For commands that work on a plan that is frozen already. */
-#ifndef PS_CLI_FROZEN_H
-#define PS_CLI_FROZEN_H
+#ifndef PS_WORKFLOW_SETTLE_FROZEN_H
+#define PS_WORKFLOW_SETTLE_FROZEN_H
 
 #include "cli/run.h"
 #include "engine/plan/plan.h"

@@ -3,10 +3,10 @@
 
 #include "base/files.h"
 #include "base/memory.h"
-#include "cli/nightly/night.h"
 #include "store/records/chain_state.h"
 #include "store/records/generations.h"
 #include "store/records/journal.h"
+#include "workflow/night/night.h"
 
 static ps_status store_schedule(ps_night *night, const ps_schedule *schedule, ps_error *error) {
     PS_TRY(ps_store_lock(night->run->store, NULL, error));

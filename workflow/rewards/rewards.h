@@ -1,9 +1,8 @@
 /* What games are owed, epoch by epoch. */
-#ifndef PS_CLI_REWARDS_H
-#define PS_CLI_REWARDS_H
+#ifndef PS_WORKFLOW_REWARDS_REWARDS_H
+#define PS_WORKFLOW_REWARDS_REWARDS_H
 
 #include "cli/owner.h"
-#include "store/records/chain_state.h"
 
 typedef enum { PS_REWARD_PLANNED, PS_REWARD_CLAIMABLE, PS_REWARD_CLAIMED, PS_REWARD_SWEPT } ps_reward_status;
 

@@ -1,12 +1,11 @@
 /* Makes, freezes and writes one epoch's plan, for `settle` and `nightly`. */
-#ifndef PS_CLI_PLANNING_H
-#define PS_CLI_PLANNING_H
+#ifndef PS_WORKFLOW_SETTLE_PLANNING_H
+#define PS_WORKFLOW_SETTLE_PLANNING_H
 
 #include "aggregate/staged.h"
 #include "cli/run.h"
 #include "engine/plan/planner.h"
 #include "output/bundle/bundle.h"
-#include "store/records/chain_state.h"
 
 typedef struct {
     /* What is asked for. */

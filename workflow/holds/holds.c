@@ -1,4 +1,4 @@
-#include "cli/holds.h"
+#include "workflow/holds/holds.h"
 
 #include <stdlib.h>
 #include <string.h>

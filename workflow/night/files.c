@@ -2,9 +2,9 @@
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "cli/nightly/night.h"
 #include "store/records/chain_state.h"
 #include "store/records/generations.h"
+#include "workflow/night/night.h"
 
 /* Files by name, size and time, with the number of their epochs that the store still has. */
 typedef struct {

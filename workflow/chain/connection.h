@@ -1,9 +1,9 @@
 /* The node that the settings name, and where a command gets its chain state from. */
-#ifndef PS_CLI_CONNECTION_H
-#define PS_CLI_CONNECTION_H
+#ifndef PS_WORKFLOW_CHAIN_CONNECTION_H
+#define PS_WORKFLOW_CHAIN_CONNECTION_H
 
 #include "cli/run.h"
-#include "store/records/chain_state.h"
+#include "engine/vault/epoch_status.h"
 
 bool ps_has_node(const ps_run_state *run);
 ps_rpc_options ps_rpc_options_for(const ps_settings *settings, ps_setting url, const char *name);

@@ -1,4 +1,4 @@
-#include "cli/intake.h"
+#include "workflow/intake.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

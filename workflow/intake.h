@@ -1,6 +1,6 @@
 /* Reads telemetry for a command, and tells the operator how that went. */
-#ifndef PS_CLI_INTAKE_H
-#define PS_CLI_INTAKE_H
+#ifndef PS_WORKFLOW_INTAKE_H
+#define PS_WORKFLOW_INTAKE_H
 
 #include "cli/run.h"
 #include "ingest/ingest.h"
