@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <stdarg.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -22,7 +23,17 @@ void ps_error_locate(ps_error *error, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(place, sizeof place, format, arguments);
     va_end(arguments);
+    const int cause = error->cause;
     ps_error_set(error, error->status, "%s: %s", place, error->message);
+    error->cause = cause;
+}
+
+void ps_error_append(ps_error *error, const char *format, ...) {
+    const size_t size = strlen(error->message);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(error->message + size, sizeof error->message - size, format, arguments);
+    va_end(arguments);
 }
 
 void ps_error_system(ps_error *error, const char *action, const char *path) {

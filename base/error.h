@@ -20,19 +20,24 @@ enum { PS_MESSAGE_BYTES = 2048 };
 /* Functions that can fail take one of these last, and fill it only when they do. */
 typedef struct {
     ps_status status;
+    int cause; /* For a caller that treats one failure apart from others of its status; else 0. */
     char message[PS_MESSAGE_BYTES];
 } ps_error;
 
 void ps_error_set(ps_error *error, ps_status status, const char *format, ...) PS_PRINTF(3, 4);
 
-/* Puts a place, such as "file:line", and a colon before the message. */
+/* Both keep the status and the cause. The first puts a place, such as "file:line", and a colon before the
+ * message. */
 void ps_error_locate(ps_error *error, const char *format, ...) PS_PRINTF(2, 3);
+void ps_error_append(ps_error *error, const char *format, ...) PS_PRINTF(2, 3);
 
 /* Sets PS_FAILED, with "cannot <action> <path>: <errno's text>". */
 void ps_error_system(ps_error *error, const char *action, const char *path);
 
 /* Macros, so that static analysis sees which status comes back. */
 #define ps_fail(error, status, ...) (ps_error_set((error), (status), __VA_ARGS__), (ps_status)(status))
+#define ps_fail_for(error, status, why, ...) \
+    (ps_error_set((error), (status), __VA_ARGS__), (error)->cause = (why), (ps_status)(status))
 #define ps_fail_system(error, action, path) (ps_error_system((error), (action), (path)), (ps_status)PS_FAILED)
 
 /* Returns from the caller unless `call` succeeds. For functions that own nothing at that point. */

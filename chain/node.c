@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "engine/cause.h"
+
 enum { FIRST_MULTICALL_SIZE = 500 };
 
 ps_phrase ps_quantity_text(uint64_t number) {
@@ -109,10 +111,11 @@ static ps_status refuse_revert(const ps_node *node, const ps_rpc_call *call, ps_
     ps_buffer data = {0}, reason = {0};
     if (ps_hex_parse(ps_json_slice(call->result), &data))
         ps_abi_explain_revert(&node->abi, ps_buffer_slice(&data), &reason);
-    ps_error_set(error, PS_REFUSED, PS_REVERT_MESSAGE " when sent from %s, with %s",
+    ps_error_set(error, PS_REFUSED, "the call would revert when sent from %s, with %s",
                  ps_address_text(sender).text, reason.size ? reason.data : call->fault.text);
     ps_buffer_free(&data);
     ps_buffer_free(&reason);
+    error->cause = PS_CAUSE_REVERT;
     return PS_REFUSED;
 }
 
@@ -136,4 +139,18 @@ ps_status ps_node_simulate(ps_node *node, ps_address sender, ps_slice calldata, 
     ps_rpc_call_free(&calls[0]);
     ps_rpc_call_free(&calls[1]);
     return status;
+}
+
+ps_broadcast ps_node_broadcast(ps_node *node, ps_slice raw) {
+    ps_rpc_call call = {.method = "eth_sendRawTransaction",
+                        .params = json_pack("[o]", ps_json_hex(raw.data, raw.size)),
+                        .want = PS_WANT_SOME_DATA};
+    ps_rpc_exchange(node->rpc, &call, 1);
+    ps_rpc_call_free(&call);
+    if (call.outcome == PS_RPC_ANSWERED)
+        return (ps_broadcast){0};
+    /* Nodes share no error codes, only these words. */
+    return (ps_broadcast){strcasestr(call.fault.text, "insufficient funds") ? PS_BROADCAST_NO_FUNDS
+                                                                            : PS_BROADCAST_OTHER,
+                          call.fault};
 }

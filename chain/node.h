@@ -44,10 +44,18 @@ ps_status ps_node_block(ps_node *node, const char *tag, bool optional, ps_block_
 /* The contract's operator(), which the ABI must have. */
 ps_status ps_node_operator(ps_node *node, ps_address *address, ps_error *error);
 
-#define PS_REVERT_MESSAGE "the call would revert"
-
-/* Runs the calldata from that address without sending it. A revert is PS_REFUSED, with its reason. */
+/* Runs the calldata from that address without sending it. A revert is PS_REFUSED, for PS_CAUSE_REVERT. */
 ps_status ps_node_simulate(ps_node *node, ps_address sender, ps_slice calldata, uint64_t *gas,
                            ps_error *error);
+
+typedef enum { PS_BROADCAST_TAKEN, PS_BROADCAST_NO_FUNDS, PS_BROADCAST_OTHER } ps_broadcast_answer;
+
+typedef struct {
+    ps_broadcast_answer answer;
+    ps_phrase complaint; /* The node's own words, unless it took the transaction. */
+} ps_broadcast;
+
+/* Sends signed bytes once. A complaint proves nothing: the transaction may be mined all the same. */
+ps_broadcast ps_node_broadcast(ps_node *node, ps_slice raw);
 
 #endif

@@ -8,8 +8,10 @@
 #include "base/files.h"
 #include "base/memory.h"
 #include "cli/render/help.h"
+#include "cli/render/notices.h"
 #include "cli/settings/configure.h"
 #include "cli/settings/settings_file.h"
+#include "cli/settings/workflows.h"
 #include "ingest/worker/channel.h"
 #include "ingest/worker/worker.h"
 
@@ -42,8 +44,10 @@ static ps_status load_settings(ps_run_state *run, const ps_command *command, ps_
         PS_TRY(ps_settings_from_environment(&run->settings, error));
     for (size_t i = 0; i < run->arguments.assignment_count; i++)
         PS_TRY(ps_settings_assign(&run->settings, run->arguments.assignments[i], error));
-    run->genesis = (int64_t)ps_setting_number(&run->settings, PS_EPOCH_GENESIS);
-    return ps_configure_process(run, error);
+    PS_TRY(ps_configure_process(run, error));
+    ps_configure_session(run);
+    run->session.listener = (ps_listener){ps_render_notice, ps_show_progress, run};
+    return PS_OK;
 }
 
 static ps_status perform(ps_run_state *run, const ps_command *command, ps_error *error) {
@@ -120,9 +124,7 @@ int main(int argc, char **argv) {
     ps_run_state run = {.json = json_object(), .warnings = json_array()};
     ps_error error;
     ps_status status = print_result(&run, dispatch(&run, argv + (argc > 0), &error), &error);
-    ps_store_close(run.store);
-    ps_rpc_close(run.node.rpc);
-    ps_abi_free(&run.node.abi);
+    ps_session_close(&run.session);
     ps_buffer_free(&run.text);
     json_decref(run.json);
     json_decref(run.warnings);

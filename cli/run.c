@@ -10,7 +10,7 @@
 #include "base/files.h"
 #include "base/memory.h"
 #include "engine/vault/epoch_record.h"
-#include "store/records/journal.h"
+#include "store/lmdb/folder.h"
 
 const char *ps_option_or(const ps_run_state *run, ps_option option, const char *fallback) {
     return run->arguments.values[option] ? run->arguments.values[option] : fallback;
@@ -24,7 +24,7 @@ ps_status ps_epoch_option(const ps_run_state *run, uint32_t *epoch, ps_error *er
     const char *text = ps_option_or(run, PS_OPT_EPOCH, NULL);
     if (!text)
         return ps_fail(error, PS_USAGE, "say which epoch: --epoch 20446, or --epoch 2025-12-24");
-    if (!ps_epoch_parse(run->genesis, text, epoch))
+    if (!ps_epoch_parse(run->session.genesis, text, epoch))
         return ps_fail(
             error, PS_USAGE,
             "--epoch must be an epoch's number, or a date from the genesis on such as 2025-12-24, not %s",
@@ -41,11 +41,24 @@ const char *ps_store_option(const ps_run_state *run) {
 }
 
 ps_status ps_open_store(ps_run_state *run, bool writable, ps_error *error) {
-    return ps_store_open(ps_store_option(run), run->genesis, writable, &run->store, error);
+    return ps_store_open(ps_store_option(run), run->session.genesis, writable, &run->session.store, error);
+}
+
+bool ps_has_signer(const ps_run_state *run) {
+    return ps_setting_given(&run->settings, PS_SIGNER_RPC) ||
+           ps_setting_given(&run->settings, PS_SIGNER_COMMAND);
+}
+
+ps_status ps_lock_run(ps_run_state *run, ps_error *error) {
+    int fd;
+    if (ps_setting_given(&run->settings, PS_SIGNER_RPC) &&
+        ps_setting_given(&run->settings, PS_SIGNER_COMMAND))
+        return ps_fail(error, PS_USAGE, "set signer.rpc or signer.command, not both");
+    return ps_folder_lock(ps_store_option(run), "run.lock", 0, &fd, error);
 }
 
 ps_phrase ps_epoch_name(const ps_run_state *run, uint32_t epoch) {
-    return ps_epoch_text(run->genesis, epoch);
+    return ps_epoch_text(run->session.genesis, epoch);
 }
 
 ps_status ps_with_chain_state(ps_run_state *run,
@@ -58,9 +71,8 @@ ps_status ps_with_chain_state(ps_run_state *run,
     return status;
 }
 
-/* False unless log.json asks for such lines. */
-static bool log_as_json(const ps_run_state *run, const char *level, uint32_t epoch, const char *event,
-                        const char *message) {
+bool ps_log_as_json(const ps_run_state *run, const char *level, uint32_t epoch, const char *event,
+                    const char *message) {
     if (!ps_setting_flag(&run->settings, PS_LOG_JSON))
         return false;
     ps_buffer line = {0};
@@ -75,28 +87,8 @@ static bool log_as_json(const ps_run_state *run, const char *level, uint32_t epo
     return true;
 }
 
-ps_status ps_journal(ps_run_state *run, uint32_t epoch, const char *event, ps_error *error,
-                     const char *format, ...) {
-    char detail[PS_MESSAGE_BYTES];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(detail, sizeof detail, format, arguments);
-    va_end(arguments);
-    log_as_json(run, "info", epoch, event, detail);
-    return ps_journal_add(
-        run->store, (ps_journal_entry){time(NULL), epoch, ps_slice_of(event), ps_slice_of(detail)}, error);
-}
-
-ps_status ps_journal_alone(ps_run_state *run, uint32_t epoch, const char *event, const char *detail,
-                           ps_error *error) {
-    ps_status status = ps_store_lock(run->store, NULL, error);
-    if (status == PS_OK)
-        status = ps_journal(run, epoch, event, error, "%s", detail);
-    return ps_store_finish(run->store, status, error);
-}
-
 void ps_complain(const ps_run_state *run, const char *level, const char *message) {
-    if (log_as_json(run, level, PS_NO_EPOCH, NULL, message))
+    if (ps_log_as_json(run, level, PS_NO_EPOCH, NULL, message))
         return;
     ps_buffer line = {0};
     ps_buffer_printf(&line, "playshare: %s: ", level);
@@ -150,4 +142,22 @@ void ps_clear_progress(void) {
     if (bar_shown)
         fputs("\r\033[K", stderr);
     bar_shown = false;
+}
+
+ps_status ps_owner_option(const ps_run_state *run, ps_owner *owner, ps_error *error) {
+    ps_slice creator = ps_slice_of(ps_option_or(run, PS_OPT_CREATOR, "")),
+             game = ps_slice_of(ps_option_or(run, PS_OPT_GAME, ""));
+    uint64_t id = 0;
+    *owner = (ps_owner){.by_creator = creator.size > 0, .by_game = game.size > 0};
+    if (owner->by_creator && owner->by_game)
+        return ps_fail(error, PS_USAGE, "give --creator or --game, not both");
+    if (owner->by_creator && !ps_address_parse_checked(ps_trim(creator), &owner->creator))
+        return ps_fail(
+            error, PS_USAGE,
+            "--creator must be 0x and 40 hex digits, with a right checksum if in mixed case, not %s",
+            ps_quoted(creator).text);
+    if (owner->by_game && (!ps_parse_u64(game, &id) || id > UINT32_MAX))
+        return ps_fail(error, PS_USAGE, "--game must be a game's id, not %s", ps_quoted(game).text);
+    owner->game = (uint32_t)id;
+    return PS_OK;
 }

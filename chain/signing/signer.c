@@ -10,17 +10,6 @@ uint64_t ps_signer_fee_ceiling(const ps_signer *signer, uint64_t gas) {
     return PS_MIN(signer->max_fee_wei, signer->max_cost_wei / PS_MAX(gas, 1));
 }
 
-static bool is_allowed(ps_slice data) {
-    ps_buffer harvest = {0};
-    ps_call call;
-    ps_call_init(&call);
-    ps_add_selector(&harvest, "harvest()");
-    bool allowed = ps_slice_equal(data, ps_buffer_slice(&harvest)) || ps_call_decode(data, &call);
-    ps_call_free(&call);
-    ps_buffer_free(&harvest);
-    return allowed;
-}
-
 static ps_status ask_endpoint(const ps_signer *signer, const ps_transaction *transaction, ps_buffer *hex,
                               ps_error *error) {
     ps_rpc *rpc;
@@ -69,7 +58,7 @@ static const char *fault_of(const ps_signer *signer, const ps_transaction *asked
 
 ps_status ps_sign(const ps_signer *signer, const ps_transaction *transaction, ps_buffer *raw,
                   ps_error *error) {
-    PS_ASSERT(is_allowed(transaction->data) &&
+    PS_ASSERT(ps_tx_kind_of(transaction->data) != PS_TX_UNKNOWN &&
               transaction->max_fee_wei <= ps_signer_fee_ceiling(signer, transaction->gas));
     ps_buffer answer = {0};
     ps_status status = (*signer->rpc.url ? ask_endpoint : ask_program)(signer, transaction, &answer, error);

@@ -12,6 +12,10 @@ typedef struct {
     uint64_t max_cost_wei;
 } ps_signer;
 
+static inline bool ps_signer_is_set(const ps_signer *signer) {
+    return *signer->rpc.url || *signer->command;
+}
+
 /* The highest fee for each gas that both ceilings allow. */
 uint64_t ps_signer_fee_ceiling(const ps_signer *signer, uint64_t gas);
 

@@ -1,13 +1,14 @@
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/files.h"
 #include "cli/commands.h"
+#include "cli/frozen.h"
 #include "cli/render/summary.h"
-#include "store/records/plans.h"
-#include "workflow/chain/connection.h"
+#include "workflow/chain/state.h"
 #include "workflow/holds/holds.h"
-#include "workflow/settle/frozen.h"
+#include "workflow/holds/reasons.h"
 
 enum { SHOWN_GAMES = 20 };
 
@@ -36,22 +37,22 @@ static ps_status read_terms(const ps_run_state *run, const ps_chain_state *chain
 }
 
 static ps_status show(ps_run_state *run, const ps_chain_state *chain, const ps_plan *plan,
-                      const ps_rule *rule, ps_approval *approval, ps_error *error) {
-    ps_verdict verdict = {0};
-    ps_status status = ps_judge(run, chain, plan, rule, &verdict, error);
-    const char *reasons = verdict.reasons.size ? verdict.reasons.data + 2 : "";
-    approval->calldata_hash = ps_plan_hash(plan);
-    approval->rule_digest = verdict.rule_digest;
+                      const ps_hold_options *holds, ps_error *error) {
+    ps_verdict verdict;
+    ps_buffer reasons = {0};
+    const ps_status status = ps_judge_stored(run->session.store, &chain->vault, plan, holds, &verdict, error);
+    const ps_phrase hash = ps_hash_text(ps_plan_hash(plan));
+    ps_add_hold_reasons(&reasons, &verdict.holds, plan, holds);
     ps_summarise_plan(run, plan, SHOWN_GAMES);
-    ps_say(run, "\nCalldata hash: %s\n%s%s.\n", ps_hash_text(approval->calldata_hash).text,
-           *reasons ? "It is held because " : "Nothing holds it", reasons);
-    if (verdict.approved || verdict.void_because)
-        ps_say(run, "It has an approval, which %s.\n", verdict.approved ? "is valid" : verdict.void_because);
-    json_object_update_new(run->json, json_pack("{ss so sb}", "calldata_hash",
-                                                ps_hash_text(approval->calldata_hash).text, "held_because",
-                                                *reasons ? ps_json_text(reasons) : json_null(), "approved",
-                                                verdict.approved));
-    ps_buffer_free(&verdict.reasons);
+    ps_say(run, "\nCalldata hash: %s\n%s%s.\n", hash.text,
+           reasons.size ? "It is held because " : "Nothing holds it", ps_buffer_text(&reasons));
+    if (verdict.approval != PS_APPROVAL_NONE)
+        ps_say(run, "It has an approval, which %s.\n", ps_approval_state_text(verdict.approval));
+    json_object_update_new(run->json, json_pack("{ss so sb}", "calldata_hash", hash.text, "held_because",
+                                                reasons.size ? ps_json_text(reasons.data) : json_null(),
+                                                "approved", verdict.approval == PS_APPROVAL_VALID));
+    ps_buffer_free(&reasons);
+    free(verdict.holds.items);
     return status;
 }
 
@@ -74,55 +75,31 @@ static ps_status ask_for_signature(ps_run_state *run, const ps_approval_terms *t
                : ps_fail(error, PS_LATER, "the approval awaits an approver's signature");
 }
 
-static ps_status record(ps_run_state *run, const ps_plan *plan, const ps_approval *approval,
-                        const char *approver, ps_error *error) {
-    PS_TRY(ps_store_lock(run->store, NULL, error));
-    ps_plan now;
-    ps_epoch_record epoch_record = {0};
-    ps_plan_init(&now);
-    ps_status status = ps_store_has_plan(run->store, plan->epoch)
-                           ? ps_store_plan(run->store, plan->epoch, &now, error)
-                           : PS_OK;
-    if (status == PS_OK && !ps_hash_equal(ps_plan_hash(&now), approval->calldata_hash))
-        status = ps_fail(error, PS_REFUSED, "the plan has changed in the meantime. Look at it again");
-    if (status == PS_OK)
-        status = ps_store_epoch_record(run->store, plan->epoch, &epoch_record, error);
-    epoch_record.approval = *approval;
-    ps_store_set_epoch_record(run->store, plan->epoch, &epoch_record);
-    if (status == PS_OK)
-        status = ps_journal(run, plan->epoch, "approved", error, "%s by %s, until %s",
-                            ps_hash_text(approval->calldata_hash).text, approver,
-                            ps_time_text(approval->deadline).text);
-    ps_epoch_record_free(&epoch_record);
-    ps_plan_free(&now);
-    return status;
-}
-
-static ps_status approve(ps_run_state *run, ps_chain_state *chain, ps_plan *plan, const ps_rule *rule,
-                         ps_error *error) {
+static ps_status approve(ps_run_state *run, ps_chain_state *chain, ps_plan *plan,
+                         const ps_hold_options *holds, ps_error *error) {
     ps_approval approval = {0};
     ps_address signer;
     bool signed_only = ps_setting_given(&run->settings, PS_APPROVAL_APPROVERS);
     PS_TRY(ps_open_store(run, !ps_given(run, PS_OPT_DRY_RUN), error));
-    PS_TRY(ps_chain_state_latest(run, chain, error));
+    PS_TRY(ps_chain_state_latest(&run->session, chain, error));
     PS_TRY(ps_choose_frozen(run, chain, plan, error));
     if (ps_vault_is_settled(&chain->vault, plan->epoch))
         return ps_fail(error, PS_REFUSED, "%s is already settled", ps_epoch_name(run, plan->epoch).text);
     PS_TRY(read_terms(run, chain, &approval, error));
-    PS_TRY(show(run, chain, plan, rule, &approval, error));
+    PS_TRY(show(run, chain, plan, holds, error));
+    approval.calldata_hash = ps_plan_hash(plan);
+    approval.rule_digest = ps_rule_digest(&holds->rule);
     ps_approval_terms terms = ps_terms_of(plan, approval.deadline);
     if ((signed_only || ps_given(run, PS_OPT_TYPED_DATA)) && !ps_given(run, PS_OPT_SIGNATURE))
         return ask_for_signature(run, &terms, error);
-    if (signed_only && !ps_is_by_approver(run, &terms, approval.signature, &signer))
+    if (signed_only && !ps_is_by_approver(holds, &terms, approval.signature, &signer))
         return ps_fail(
             error, PS_REFUSED,
             "the signature is not by one of approval.approvers, or not for this plan and deadline");
     if (ps_given(run, PS_OPT_DRY_RUN))
         return PS_OK;
-    PS_TRY(ps_store_finish(
-        run->store,
-        record(run, plan, &approval, signed_only ? ps_address_text(signer).text : "a local user", error),
-        error));
+    PS_TRY(ps_record_approval(&run->session, plan->epoch, &approval,
+                              signed_only ? ps_address_text(signer).text : "a local user", error));
     ps_say(run, "Approved until %s, by the chain's clock.\n", ps_time_text(approval.deadline).text);
     json_object_update_new(run->json,
                            json_pack("{sb sI}", "approved", true, "deadline", (json_int_t)approval.deadline));

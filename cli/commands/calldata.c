@@ -1,10 +1,7 @@
-#include <stdlib.h>
-
 #include "base/calendar.h"
-#include "base/memory.h"
 #include "cli/commands.h"
-#include "cli/owner.h"
-#include "workflow/chain/connection.h"
+#include "engine/vault/reward.h"
+#include "workflow/chain/state.h"
 
 /* One line of hex for each call, so that it can go straight into `cast send`. */
 static void print_call(ps_run_state *run, json_t *details, ps_buffer *calldata) {
@@ -21,7 +18,7 @@ static void print_call(ps_run_state *run, json_t *details, ps_buffer *calldata) 
 ps_status ps_command_harvest(ps_run_state *run, ps_error *error) {
     (void)error;
     ps_buffer calldata = {0};
-    ps_add_selector(&calldata, "harvest()");
+    ps_harvest_encode(&calldata);
     print_call(run, json_object(), &calldata);
     return PS_OK;
 }
@@ -31,7 +28,7 @@ static ps_status choose(ps_run_state *run, ps_chain_state *chain, size_t *first,
                         ps_error *error) {
     uint32_t epoch;
     PS_TRY(ps_open_store(run, false, error));
-    PS_TRY(ps_chain_state_latest(run, chain, error));
+    PS_TRY(ps_chain_state_latest(&run->session, chain, error));
     PS_TRY(ps_chain_state_require(chain, error));
     *first = 0;
     *end = chain->settlement_count;
@@ -54,20 +51,14 @@ static ps_status print_claims(ps_run_state *run, ps_chain_state *chain, ps_error
     PS_TRY(choose(run, chain, &first, &end, error));
     if (chain->vault.paused)
         ps_advise(run, "the vault is paused, so claims revert until it is unpaused");
-    for (const ps_settlement *settlement = chain->settlements + first; first < end; first++, settlement++) {
-        uint32_t *games = NULL;
-        size_t count = 0;
-        for (size_t i = 0; !settlement->swept_at && i < settlement->call.count; i++)
-            if (!settlement->claimed[i] &&
-                ps_owner_has(&owner, &chain->vault, settlement->call.weights[i].game))
-                *PS_APPEND(games, count) = settlement->call.weights[i].game;
-        ps_buffer calldata = {0};
-        if (count > 0) {
-            ps_claim_many_encode(settlement->call.epoch, games, count, &calldata);
-            print_call(run, json_pack("{sI}", "epoch", (json_int_t)settlement->call.epoch), &calldata);
-        }
-        free(games);
-    }
+    ps_rewards rewards = {0};
+    ps_buffer calldata = {0};
+    uint32_t epoch;
+    for (; first < end; first++)
+        ps_rewards_add_settlement(&rewards, &chain->settlements[first], &chain->vault, &owner);
+    for (size_t at = 0; ps_rewards_next_claim(&rewards, &at, &epoch, &calldata);)
+        print_call(run, json_pack("{sI}", "epoch", (json_int_t)epoch), &calldata);
+    ps_rewards_free(&rewards);
     return run->text.size ? PS_OK : ps_fail(error, PS_NOTHING, "there is nothing to claim");
 }
 

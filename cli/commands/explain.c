@@ -2,12 +2,13 @@
 #include <string.h>
 
 #include "cli/commands.h"
+#include "cli/render/notices.h"
 #include "cli/render/signal_report.h"
 #include "cli/render/summary.h"
 #include "engine/plan/amount.h"
 #include "output/explain.h"
 #include "store/records/chain_state.h"
-#include "workflow/chain/connection.h"
+#include "workflow/chain/state.h"
 
 static const char *text_at(const json_t *object, const char *key) {
     return ps_json_slice(json_object_get(object, key)).data;
@@ -68,7 +69,7 @@ static json_t *explain_game(ps_run_state *run, const ps_plan *plan, uint32_t id)
 
 static ps_status explain_plan(ps_run_state *run, const ps_chain_state *chain, uint32_t epoch,
                               const ps_owner *owner, ps_error *error) {
-    if (!ps_store_has_plan(run->store, epoch))
+    if (!ps_store_has_plan(run->session.store, epoch))
         return ps_fail(error, PS_REFUSED,
                        "the store has no plan for %s to explain. Only the store that made it has; the "
                        "operator's site shows the same steps",
@@ -77,8 +78,9 @@ static ps_status explain_plan(ps_run_state *run, const ps_chain_state *chain, ui
     ps_epoch_status epoch_status;
     ps_plan_init(&plan);
     ps_epoch_status_init(&epoch_status);
-    ps_status status = ps_store_plan(run->store, epoch, &plan, error);
-    status = status == PS_OK ? ps_store_epoch_status(run->store, chain, epoch, &epoch_status, error) : status;
+    ps_status status = ps_store_plan(run->session.store, epoch, &plan, error);
+    status = status == PS_OK ? ps_store_epoch_status(run->session.store, chain, epoch, &epoch_status, error)
+                             : status;
     if (status == PS_OK && epoch_status.differs)
         ps_alarm_other_figures(run, &epoch_status);
     if (status == PS_OK && owner->by_game)
@@ -106,13 +108,13 @@ static ps_status explain(ps_run_state *run, ps_chain_state *chain, ps_error *err
         return ps_fail(error, PS_USAGE,
                        "give --game ID or --creator ADDRESS; or --signals, which --save goes with");
     PS_TRY(ps_open_store(run, false, error));
-    for (ps_key key = {.kind = PS_RECORD_PLAN}; ps_store_seek(run->store, &key); key.major++)
+    for (ps_key key = {.kind = PS_RECORD_PLAN}; ps_store_seek(run->session.store, &key); key.major++)
         epoch = (uint32_t)key.major;
     if (ps_given(run, PS_OPT_EPOCH) || epoch == PS_NO_EPOCH)
         PS_TRY(ps_epoch_option(run, &epoch, error));
     if (signals)
         return ps_report_signals(run, epoch, &owner, error);
-    PS_TRY(ps_chain_state_offline(run, chain, error));
+    PS_TRY(ps_chain_state_offline(&run->session, chain, error));
     return explain_plan(run, chain, epoch, &owner, error);
 }
 

@@ -11,8 +11,8 @@ ps_status ps_command_export(ps_run_state *run, ps_error *error) {
     if (ps_given(run, PS_OPT_EPOCH))
         PS_TRY(ps_epoch_option(run, &chosen, error));
     PS_TRY(ps_open_store(run, false, error));
-    uint32_t *all = ps_given(run, PS_OPT_EPOCH) ? NULL : ps_store_epochs(run->store, &count);
-    ps_status status = ps_snapshot_export(run->store, all ? all : &chosen, &count, path, error);
+    uint32_t *all = ps_given(run, PS_OPT_EPOCH) ? NULL : ps_store_epochs(run->session.store, &count);
+    ps_status status = ps_snapshot_export(run->session.store, all ? all : &chosen, &count, path, error);
     free(all);
     PS_TRY(status);
     if (count == 0)

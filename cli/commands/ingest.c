@@ -3,6 +3,8 @@
 
 #include "aggregate/tally_epoch.h"
 #include "cli/commands.h"
+#include "cli/render/intake.h"
+#include "cli/settings/workflows.h"
 #include "store/records/plans.h"
 #include "workflow/intake.h"
 
@@ -90,7 +92,7 @@ static json_t *count_epoch(ps_run_state *run, const ps_staged *staged, uint32_t 
     ps_blocks_free(&blocks);
     return json_pack("{sI so so so sb}", "epoch", (json_int_t)epoch, "players", ps_json_count(tally.players),
                      "games", ps_json_count(tally.game_count), "minutes", ps_json_count(minutes), "frozen",
-                     ps_store_has_plan(run->store, epoch));
+                     ps_store_has_plan(run->session.store, epoch));
 }
 
 static void count_epochs(ps_run_state *run, const ps_staged *staged) {
@@ -112,13 +114,13 @@ static void count_epochs(ps_run_state *run, const ps_staged *staged) {
 static ps_status ingest(ps_run_state *run, ps_intake *intake, ps_error *error) {
     bool dry_run = ps_given(run, PS_OPT_DRY_RUN);
     PS_TRY(ps_open_store(run, !dry_run, error));
-    PS_TRY(ps_intake_prepare(run, intake, error));
-    ps_status status = ps_intake_read(run, intake, 0, intake->files.count, error);
+    PS_TRY(ps_configure_intake(run, intake, error));
+    ps_status status = ps_intake_read(&run->session, intake, 0, intake->files.count, error);
     if (dry_run && (status == PS_OK || status == PS_BAD_INPUT))
         preview(run, &intake->ingest);
     PS_TRY(status);
     if (!dry_run)
-        PS_TRY(ps_commit_staged(run, &intake->ingest.staged, error));
+        PS_TRY(ps_commit_staged(&run->session, &intake->ingest.staged, error));
     ps_intake_summarise(run, intake);
     count_epochs(run, &intake->ingest.staged);
     ps_say(run, dry_run ? "Dry run: nothing was stored in %s.\n" : "Stored in %s.\n", ps_store_option(run));

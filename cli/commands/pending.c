@@ -7,10 +7,8 @@
 #include "cli/render/summary.h"
 #include "cli/settings/configure.h"
 #include "engine/plan/amount.h"
-#include "engine/plan/planner.h"
-#include "store/records/generations.h"
-#include "store/records/plans.h"
 #include "workflow/chain/connection.h"
+#include "workflow/chain/state.h"
 #include "workflow/rewards/rewards.h"
 
 static json_t *show_reward(ps_run_state *run, const ps_vault *vault, const ps_reward *reward,
@@ -18,7 +16,7 @@ static json_t *show_reward(ps_run_state *run, const ps_vault *vault, const ps_re
     bool dated = reward->status == PS_REWARD_CLAIMABLE && reward->sweepable_at;
     if (!ps_given(run, PS_OPT_JSON))
         ps_say(run, "  %6" PRIu32 "  %s  %6" PRIu32 "  %-9s  %-22s %22s  %-10s  %s\n", reward->epoch,
-               ps_date_text(ps_epoch_start(run->genesis, reward->epoch)).text, reward->game, status,
+               ps_date_text(ps_epoch_start(run->session.genesis, reward->epoch)).text, reward->game, status,
                ps_eth_text(reward->share_wei).text, ps_big_text(reward->share_wei).text,
                dated ? ps_date_text(reward->sweepable_at).text : "", ps_title_text(vault, reward->game).text);
     return json_pack("{sI sI so ss so*}", "epoch", (json_int_t)reward->epoch, "game_id",
@@ -26,28 +24,19 @@ static json_t *show_reward(ps_run_state *run, const ps_vault *vault, const ps_re
                      "sweepable_at", dated ? json_integer(reward->sweepable_at) : NULL);
 }
 
-/* The claimMany for the claimable ones among one epoch's rewards. */
-static void show_claim(ps_run_state *run, const ps_vault *vault, const ps_reward *rewards, size_t count,
-                       json_t *claims) {
-    uint32_t *games = ps_alloc(count, sizeof *games);
-    size_t claimable = 0;
-    for (size_t i = 0; i < count; i++)
-        if (rewards[i].status == PS_REWARD_CLAIMABLE)
-            games[claimable++] = rewards[i].game;
-    ps_buffer calldata = {0}, hex = {0};
-    if (claimable > 0) {
-        ps_claim_many_encode(rewards->epoch, games, claimable, &calldata);
-        ps_hex_add(&hex, calldata.data, calldata.size);
-        ps_say(run, "%s  # claimMany for epoch %" PRIu32 "\n  cast send %s %s\n",
-               json_array_size(claims) ? ""
-                                       : "\nAnyone may send these, with cast's --rpc-url and --account. They "
-                                         "pay each game's creator.\n",
-               rewards->epoch, ps_address_text(vault->contract).text, hex.data);
-        ps_json_push(claims, json_pack("{sI ss}", "epoch", (json_int_t)rewards->epoch, "calldata", hex.data));
+static void show_claims(ps_run_state *run, const ps_vault *vault, const ps_rewards *rewards, json_t *claims) {
+    ps_buffer calldata = {0};
+    uint32_t epoch;
+    for (size_t at = 0; ps_rewards_next_claim(rewards, &at, &epoch, &calldata); ps_buffer_clear(&calldata)) {
+        json_t *hex = ps_json_hex(calldata.data, calldata.size);
+        if (json_array_size(claims) == 0)
+            ps_say(run, "\nAnyone may send these, with cast's --rpc-url and --account. They pay each game's "
+                        "creator.\n");
+        ps_say(run, "  # claimMany for epoch %" PRIu32 "\n  cast send %s %s\n", epoch,
+               ps_address_text(vault->contract).text, json_string_value(hex));
+        ps_json_push(claims, json_pack("{sI so}", "epoch", (json_int_t)epoch, "calldata", hex));
     }
     ps_buffer_free(&calldata);
-    ps_buffer_free(&hex);
-    free(games);
 }
 
 static void show(ps_run_state *run, const ps_vault *vault, const ps_rewards *rewards,
@@ -76,11 +65,7 @@ static void show(ps_run_state *run, const ps_vault *vault, const ps_rewards *rew
             "An estimate is the running epoch so far, with what the vault has free now. It is not owed.\n");
     if (vault->paused)
         ps_say(run, "The vault is PAUSED: claims revert until it is unpaused.\n");
-    for (size_t start = 0, end = 0; start < rewards->count; start = end) {
-        while (end < rewards->count && rewards->items[end].epoch == rewards->items[start].epoch)
-            end++;
-        show_claim(run, vault, rewards->items + start, end - start, claims);
-    }
+    show_claims(run, vault, rewards, claims);
     json_object_update_new(run->json, json_pack("{so so so so so sI sb ss}", "total", ps_json_big(total_wei),
                                                 "rewards", list, "estimates", guesses, "claims", claims,
                                                 "block", ps_json_count(vault->block), "timestamp",
@@ -89,47 +74,18 @@ static void show(ps_run_state *run, const ps_vault *vault, const ps_rewards *rew
     mpz_clear(total_wei);
 }
 
-/* Plans the running epoch as if it had just ended, and keeps nothing. */
 static ps_status estimate(ps_run_state *run, const ps_chain_state *chain, const ps_owner *owner,
                           ps_rewards *estimates, ps_error *error) {
     ps_rule rule = {0};
-    ps_tally tally = {0};
     ps_payout payout;
-    ps_plan plan;
-    mpz_t promised_wei;
     ps_payout_init(&payout);
-    ps_plan_init(&plan);
-    mpz_init(promised_wei);
     ps_configure_payout(&run->settings, &payout);
-    ps_vault ended = chain->vault;
-    ps_request request = {(uint32_t)PS_MAX(ps_epoch_at(run->genesis, ended.timestamp), 0),
-                          run->genesis,
-                          &rule,
-                          &payout,
-                          NULL,
-                          NULL,
-                          1};
-    ended.timestamp += PS_EPOCH_SECONDS;
-    ended.paused = false;
     ps_status status = ps_configure_rule(&run->settings, &rule, error);
-    status =
-        status == PS_OK ? ps_store_promised(run->store, &ended, request.epoch, promised_wei, error) : status;
-    status = status == PS_OK ? ps_store_tally(run->store, request.epoch, PS_ALL_GENERATIONS, NULL, &rule,
-                                              &ended, NULL, &tally, error)
-                             : status;
-    status =
-        status == PS_OK ? ps_plan_make(&plan, &request, &ended, promised_wei, &tally, NULL, error) : status;
-    for (size_t i = 0; status == PS_OK && i < plan.ranking.count; i++)
-        if (plan.ranking.games[i].outcome == PS_COUNTED &&
-            ps_owner_has(owner, &ended, plan.ranking.games[i].id))
-            mpz_set(
-                ps_rewards_add(estimates, plan.epoch, plan.ranking.games[i].id, PS_REWARD_PLANNED)->share_wei,
-                plan.ranking.games[i].share_wei);
+    if (status == PS_OK)
+        status =
+            ps_rewards_estimate(run->session.store, &chain->vault, &rule, &payout, owner, estimates, error);
     if (status == PS_NOTHING)
         ps_advise(run, "there is no estimate: %s", error->message);
-    free(tally.games);
-    mpz_clear(promised_wei);
-    ps_plan_free(&plan);
     ps_payout_free(&payout);
     ps_rule_free(&rule);
     return status == PS_NOTHING ? PS_OK : status;
@@ -142,9 +98,9 @@ static ps_status gather(ps_run_state *run, ps_chain_state *chain, ps_rewards *re
     if (!owner.by_creator && !owner.by_game)
         return ps_fail(error, PS_USAGE, "say whose rewards: --creator ADDRESS or --game ID");
     PS_TRY(ps_open_store(run, false, error));
-    PS_TRY(ps_chain_state_vault_only(run, chain, error));
-    if (chain->origin == PS_FROM_NOWHERE && ps_has_node(run))
-        return ps_rewards_from_node(run, &owner, &chain->vault, rewards, error);
+    PS_TRY(ps_chain_state_vault_only(&run->session, chain, error));
+    if (chain->origin == PS_FROM_NOWHERE && ps_has_node(&run->session))
+        return ps_rewards_from_node(&run->session, &owner, &chain->vault, rewards, error);
     if (chain->origin == PS_FROM_NOWHERE)
         return ps_fail(
             error, PS_USAGE,
@@ -152,7 +108,7 @@ static ps_status gather(ps_run_state *run, ps_chain_state *chain, ps_rewards *re
             "--set chain.contract=ADDRESS");
     if (owner.by_game && !ps_vault_game(&chain->vault, owner.game))
         ps_advise(run, "game %" PRIu32 " is not in the registry, as far as the store knows", owner.game);
-    PS_TRY(ps_rewards_from_store(run->store, &chain->vault, &owner, rewards, error));
+    PS_TRY(ps_rewards_from_store(run->session.store, &chain->vault, &owner, rewards, error));
     if (rewards->unsynced_epochs)
         ps_advise(run, "the claims of %s are not known, since no node was asked. Run sync",
                   ps_counted(rewards->unsynced_epochs, "settled epoch").text);
@@ -162,9 +118,12 @@ static ps_status gather(ps_run_state *run, ps_chain_state *chain, ps_rewards *re
 static ps_status answer(ps_run_state *run, ps_chain_state *chain, ps_error *error) {
     ps_rewards rewards = {0}, estimates = {0};
     ps_status status = gather(run, chain, &rewards, &estimates, error);
+    if (rewards.only_recent)
+        ps_advise(run, "only the last %d epochs were asked for. --full asks for all",
+                  PS_RECENT_REWARD_EPOCHS);
     if (status == PS_OK)
         show(run, &chain->vault, &rewards, &estimates);
-    if (status == PS_OK && chain->origin == PS_FROM_STORE && ps_has_node(run))
+    if (status == PS_OK && chain->origin == PS_FROM_STORE && ps_has_node(&run->session))
         ps_say(run, "That is the store's view. playshare sync brings it up to date.\n");
     ps_rewards_free(&rewards);
     ps_rewards_free(&estimates);

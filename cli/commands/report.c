@@ -3,7 +3,7 @@
 #include "cli/commands.h"
 #include "output/site/site.h"
 #include "store/records/chain_state.h"
-#include "workflow/chain/connection.h"
+#include "workflow/chain/state.h"
 
 static ps_status add_epoch(ps_run_state *run, const ps_chain_state *chain, ps_site *site, uint32_t epoch,
                            ps_error *error) {
@@ -11,9 +11,9 @@ static ps_status add_epoch(ps_run_state *run, const ps_chain_state *chain, ps_si
     ps_plan plan;
     ps_epoch_status_init(&epoch_status);
     ps_plan_init(&plan);
-    ps_status status = ps_store_epoch_status(run->store, chain, epoch, &epoch_status, error);
+    ps_status status = ps_store_epoch_status(run->session.store, chain, epoch, &epoch_status, error);
     if (status == PS_OK && epoch_status.has_plan)
-        status = ps_store_plan(run->store, epoch, &plan, error);
+        status = ps_store_plan(run->session.store, epoch, &plan, error);
     if (status == PS_OK && ps_epoch_status_call(&epoch_status))
         status = ps_site_add_epoch(site, &epoch_status, epoch_status.has_plan ? &plan : NULL, error);
     ps_plan_free(&plan);
@@ -24,17 +24,17 @@ static ps_status add_epoch(ps_run_state *run, const ps_chain_state *chain, ps_si
 static ps_status report(ps_run_state *run, ps_chain_state *chain, ps_error *error) {
     const char *folder = ps_option_or(run, PS_OPT_OUT, "out");
     PS_TRY(ps_open_store(run, false, error));
-    PS_TRY(ps_chain_state_offline(run, chain, error));
+    PS_TRY(ps_chain_state_offline(&run->session, chain, error));
     PS_TRY(ps_chain_state_require(chain, error));
     size_t count;
-    uint32_t *epochs = ps_store_known_epochs(run->store, &chain->vault, &count);
+    uint32_t *epochs = ps_store_known_epochs(run->session.store, &chain->vault, &count);
     ps_ledger ledger;
     ps_site *site;
     ps_ledger_init(&ledger);
-    ps_status status = ps_site_begin(folder, chain, run->genesis, &site, error);
+    ps_status status = ps_site_begin(folder, chain, run->session.genesis, &site, error);
     for (size_t i = 0; i < count && status == PS_OK; i++)
         status = add_epoch(run, chain, site, epochs[i], error);
-    status = status == PS_OK ? ps_store_ledger(run->store, &chain->vault, &ledger, error) : status;
+    status = status == PS_OK ? ps_store_ledger(run->session.store, &chain->vault, &ledger, error) : status;
     status = status == PS_OK ? ps_site_finish(site, &ledger, error) : status;
     ps_site_free(site);
     ps_ledger_free(&ledger);

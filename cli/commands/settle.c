@@ -1,13 +1,16 @@
 #include "cli/commands.h"
 #include "cli/render/advice.h"
+#include "cli/render/intake.h"
 #include "cli/render/summary.h"
 #include "cli/settings/configure.h"
+#include "cli/settings/workflows.h"
 #include "engine/plan/amount.h"
 #include "engine/plan/planner.h"
 #include "ingest/tables/tables.h"
-#include "store/records/chain_state.h"
-#include "workflow/chain/connection.h"
+#include "store/records/plans.h"
+#include "workflow/chain/state.h"
 #include "workflow/intake.h"
+#include "workflow/settle/frozen.h"
 
 enum { SHOWN_GAMES = 10 };
 
@@ -25,7 +28,7 @@ static ps_status choose_epoch(const ps_run_state *run, const ps_vault *vault, ui
                               ps_error *error) {
     if (ps_given(run, PS_OPT_EPOCH))
         return ps_epoch_option(run, epoch, error);
-    int64_t current = ps_epoch_at(run->genesis, vault->timestamp);
+    int64_t current = ps_epoch_at(run->session.genesis, vault->timestamp);
     if (current < 1)
         return ps_fail(error, PS_REFUSED,
                        "no epoch has finished at the vault state's time, %s. Check epoch.genesis",
@@ -34,37 +37,19 @@ static ps_status choose_epoch(const ps_run_state *run, const ps_vault *vault, ui
     return PS_OK;
 }
 
-static ps_status discard_locked(ps_run_state *run, settlement *work, uint32_t epoch, ps_error *error) {
-    PS_TRY(ps_store_align_chain_state(run->store, &work->chain, error));
-    PS_TRY(ps_check_changeable(run, &work->chain, epoch, error));
-    ps_plan *plan = &work->planning.plan;
-    if (ps_store_has_plan(run->store, epoch))
-        PS_TRY(ps_store_plan(run->store, epoch, plan, error));
-    if (ps_given(run, PS_OPT_DRY_RUN))
-        return PS_OK;
-    /* The bundle goes first: a plan without one can write it again, but calldata without a plan is a danger.
-     */
-    if (ps_store_has_plan(run->store, epoch))
-        PS_TRY(ps_bundle_remove(ps_option_or(run, PS_OPT_OUT, "out"), epoch, error));
-    PS_TRY(ps_record_chain_state(run, &work->chain, error));
-    ps_store_discard(run->store, epoch);
-    PS_TRY(ps_journal(run, epoch, "discarded", error, "%s ETH freed", ps_eth_text(plan->amount_wei).text));
-    return ps_store_commit(run->store, error);
-}
-
 static ps_status discard(ps_run_state *run, settlement *work, ps_error *error) {
     bool dry_run = ps_given(run, PS_OPT_DRY_RUN);
     if (run->arguments.word_count || ps_given(run, PS_OPT_REPLAN) || ps_given(run, PS_OPT_AMOUNT) ||
         ps_given(run, PS_OPT_WEIGHTS))
         return ps_fail(error, PS_USAGE, "--discard goes with none of PATH, --replan, --amount and --weights");
     uint32_t epoch;
-    PS_TRY(ps_chain_state_latest(run, &work->chain, error));
+    PS_TRY(ps_chain_state_latest(&run->session, &work->chain, error));
     if (!ps_given(run, PS_OPT_EPOCH))
         PS_TRY(ps_chain_state_require(&work->chain, error));
     PS_TRY(choose_epoch(run, &work->chain.vault, &epoch, error));
-    if (!dry_run)
-        PS_TRY(ps_store_lock(run->store, NULL, error));
-    PS_TRY(discard_locked(run, work, epoch, error));
+    const ps_discard_request request = {epoch, ps_option_or(run, PS_OPT_OUT, "out"),
+                                        ps_given(run, PS_OPT_WITHDRAWN), dry_run};
+    PS_TRY(ps_discard(&run->session, &work->chain, request, &work->planning.plan, error));
     mpz_srcptr freed_wei = work->planning.plan.amount_wei;
     ps_advise_on_old_calldata(run);
     ps_say(run,
@@ -81,7 +66,7 @@ static ps_status read_request(ps_run_state *run, settlement *work, ps_error *err
                *weights = ps_option_or(run, PS_OPT_WEIGHTS, NULL);
     ps_request *request = &work->planning.request;
     *request = (ps_request){0,
-                            run->genesis,
+                            run->session.genesis,
                             &work->rule,
                             &work->payout,
                             amount ? work->amount_wei : NULL,
@@ -94,16 +79,16 @@ static ps_status read_request(ps_run_state *run, settlement *work, ps_error *err
             ps_quoted(ps_slice_of(amount)).text);
     ps_configure_payout(&run->settings, &work->payout);
     PS_TRY(ps_configure_rule(&run->settings, &work->rule, error));
-    PS_TRY(ps_intake_prepare(run, &work->intake, error));
+    PS_TRY(ps_configure_intake(run, &work->intake, error));
     if (weights)
         PS_TRY(ps_read_weights(weights, ps_configure_decimal(&run->settings), &work->scores, error));
-    PS_TRY(ps_chain_state_latest(run, &work->chain, error));
+    PS_TRY(ps_chain_state_latest(&run->session, &work->chain, error));
     PS_TRY(ps_chain_state_require(&work->chain, error));
     PS_TRY(choose_epoch(run, &work->chain.vault, &request->epoch, error));
     /* Before the telemetry is read, which may take a while. */
-    return ps_store_has_plan(run->store, request->epoch)
+    return ps_store_has_plan(run->session.store, request->epoch)
                ? PS_OK
-               : ps_plan_check_epoch(&work->chain.vault, run->genesis, request->epoch, error);
+               : ps_plan_check_epoch(&work->chain.vault, run->session.genesis, request->epoch, error);
 }
 
 static void report(ps_run_state *run, const settlement *work) {
@@ -138,15 +123,18 @@ static void report(ps_run_state *run, const settlement *work) {
 static ps_status settle(ps_run_state *run, settlement *work, ps_error *error) {
     ps_planning *planning = &work->planning;
     PS_TRY(read_request(run, work, error));
-    PS_TRY(ps_intake_read(run, &work->intake, 0, work->intake.files.count, error));
+    PS_TRY(ps_intake_read(&run->session, &work->intake, 0, work->intake.files.count, error));
     planning->chain = &work->chain;
     planning->staged = &work->intake.ingest.staged;
     planning->out = ps_option_or(run, PS_OPT_OUT, "out");
+    planning->audit = ps_setting_flag(&run->settings, PS_OUTPUT_AUDIT);
+    planning->withdrawn = ps_given(run, PS_OPT_WITHDRAWN);
     planning->replan = ps_given(run, PS_OPT_REPLAN);
     planning->dry_run = ps_given(run, PS_OPT_DRY_RUN);
-    PS_TRY(ps_planning_run(run, planning, error));
+    PS_TRY(ps_planning_run(&run->session, planning, error));
     report(run, work);
-    return ps_advise_on_plan(run, planning, error);
+    ps_advise_on_plan(run, planning);
+    return PS_OK;
 }
 
 ps_status ps_command_settle(ps_run_state *run, ps_error *error) {

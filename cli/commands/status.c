@@ -4,17 +4,18 @@
 #include "base/memory.h"
 #include "cli/commands.h"
 #include "cli/render/epoch_detail.h"
+#include "cli/render/notices.h"
 #include "cli/render/summary.h"
 #include "engine/plan/amount.h"
 #include "store/records/chain_state.h"
 #include "store/records/generations.h"
 #include "store/records/journal.h"
-#include "workflow/chain/connection.h"
+#include "workflow/chain/state.h"
 
 static ps_status describe_sources(ps_run_state *run, uint32_t epoch, json_t *entry, ps_buffer *notes,
                                   ps_error *error) {
     ps_sources sources = {0};
-    ps_status status = ps_store_sources(run->store, epoch, &sources, error);
+    ps_status status = ps_store_sources(run->session.store, epoch, &sources, error);
     uint64_t by_hour[PS_EPOCH_HOURS], rows = 0, late = 0, empty_hours = 0;
     char strip[PS_EPOCH_HOURS + 1] = {0};
     ps_sources_rows_by_hour(&sources, by_hour);
@@ -62,8 +63,8 @@ static ps_status show_epoch(ps_run_state *run, const ps_chain_state *chain, uint
     ps_epoch_status epoch_status;
     ps_epoch_status_init(&epoch_status);
     ps_buffer notes = {0};
-    ps_status status = ps_store_epoch_status(run->store, chain, epoch, &epoch_status, error);
-    ps_phrase date = ps_date_text(ps_epoch_start(run->genesis, epoch));
+    ps_status status = ps_store_epoch_status(run->session.store, chain, epoch, &epoch_status, error);
+    ps_phrase date = ps_date_text(ps_epoch_start(run->session.genesis, epoch));
     const ps_call *call = ps_epoch_status_call(&epoch_status);
     ps_say(run, "  %6" PRIu32 "  %s  %-8s", epoch, date.text, ps_stage_name(epoch_status.stage));
     json_object_update_new(entry, json_pack("{sI ss ss so}", "epoch", (json_int_t)epoch, "date", date.text,
@@ -135,10 +136,10 @@ static ps_status show(ps_run_state *run, ps_chain_state *chain, ps_error *error)
     if (ps_given(run, PS_OPT_AUDIT)) {
         journal_listing listing = {run, epoch, json_array()};
         ps_json_set(run->json, "audit", listing.list);
-        return ps_journal_visit(run->store, show_entry, &listing, error);
+        return ps_journal_visit(run->session.store, show_entry, &listing, error);
     }
-    PS_TRY(ps_chain_state_offline(run, chain, error));
-    ps_check_reconciled(run, chain);
+    PS_TRY(ps_chain_state_offline(&run->session, chain, error));
+    ps_check_reconciled(&run->session, chain);
     if (chain->origin != PS_FROM_NOWHERE) {
         PS_TRY(ps_summarise_vault(run, chain, error));
     } else {
@@ -148,7 +149,7 @@ static ps_status show(ps_run_state *run, ps_chain_state *chain, ps_error *error)
     if (ps_given(run, PS_OPT_EPOCH))
         return show_epochs(run, chain, &epoch, 1, error);
     size_t count;
-    uint32_t *epochs = ps_store_known_epochs(run->store, &chain->vault, &count);
+    uint32_t *epochs = ps_store_known_epochs(run->session.store, &chain->vault, &count);
     ps_status status = show_epochs(run, chain, epochs, count, error);
     free(epochs);
     return status;

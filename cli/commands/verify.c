@@ -20,7 +20,7 @@ static void state(ps_run_state *run, const char *list, const char *sentence) {
 /* For each game its weight and what is pending, which need no ABI file; with one, the epoch's totals too. */
 static ps_status compare_reads(ps_run_state *run, const ps_plan *plan, const ps_reads *reads,
                                chain_finding *finding, ps_error *error) {
-    const ps_abi *abi = &run->node.abi;
+    const ps_abi *abi = &run->session.node.abi;
     bool settled = false, same = true;
     size_t at = 0;
     mpz_t value;
@@ -53,26 +53,27 @@ static ps_status compare_reads(ps_run_state *run, const ps_plan *plan, const ps_
 static ps_status ask_chain(ps_run_state *run, const ps_plan *plan, chain_finding *finding, ps_error *error) {
     ps_block_header head;
     ps_phrase contract = ps_address_text(plan->vault.contract);
-    if (!ps_setting_given(&run->settings, PS_CHAIN_CONTRACT))
-        PS_TRY(ps_settings_set(&run->settings, ps_slice_of("chain.contract"), ps_slice_of(contract.text),
-                               NULL, error));
-    PS_TRY(ps_connect(run, error));
-    if (run->node.chain_id != plan->vault.chain_id ||
-        !ps_address_equal(run->node.contract, plan->vault.contract))
+    ps_chain_options *options = &run->session.chain_options;
+    if (!options->has_contract)
+        options->contract = plan->vault.contract;
+    options->has_contract = true;
+    PS_TRY(ps_connect(&run->session, error));
+    if (run->session.node.chain_id != plan->vault.chain_id ||
+        !ps_address_equal(run->session.node.contract, plan->vault.contract))
         return ps_fail(error, PS_FAILED,
                        "the bundle is for contract %s on chain %" PRIu64
                        ", not for chain.contract and chain.id",
                        contract.text, plan->vault.chain_id);
-    PS_TRY(ps_node_check(&run->node, error));
-    PS_TRY(ps_node_block(&run->node, "latest", false, &head, error));
+    PS_TRY(ps_node_check(&run->session.node, error));
+    PS_TRY(ps_node_block(&run->session.node, "latest", false, &head, error));
     ps_reads reads = {0};
     for (size_t i = 0; i < 2 * plan->ranking.count; i++)
         if (plan->ranking.games[i / 2].outcome == PS_COUNTED)
             ps_reads_add(&reads, i % 2 ? "pending(uint256,uint256)" : "weightOf(uint256,uint256)",
                          plan->epoch, plan->ranking.games[i / 2].id);
-    if (run->node.abi.document)
+    if (run->session.node.abi.document)
         ps_reads_add(&reads, "epochs(uint256)", plan->epoch, 0);
-    ps_status status = ps_reads_run(&run->node, head.number, &reads, error);
+    ps_status status = ps_reads_run(&run->session.node, head.number, &reads, error);
     if (status == PS_OK)
         status = compare_reads(run, plan, &reads, finding, error);
     ps_reads_clear(&reads);
@@ -115,7 +116,7 @@ ps_status ps_command_verify(ps_run_state *run, ps_error *error) {
     chain_finding finding = NOT_ASKED;
     ps_plan_init(&plan);
     ps_status status = ps_bundle_verify(run->arguments.words[0], &plan, &audited, error);
-    if (status == PS_OK && ps_has_node(run))
+    if (status == PS_OK && ps_has_node(&run->session))
         status = ask_chain(run, &plan, &finding, error);
     if (status == PS_OK)
         tell(run, &plan, audited, finding);

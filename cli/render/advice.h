@@ -2,9 +2,10 @@
 #ifndef PS_CLI_RENDER_ADVICE_H
 #define PS_CLI_RENDER_ADVICE_H
 
+#include "cli/run.h"
 #include "workflow/settle/planning.h"
 
-ps_status ps_advise_on_plan(ps_run_state *run, const ps_planning *planning, ps_error *error);
+void ps_advise_on_plan(ps_run_state *run, const ps_planning *planning);
 /* After --replan or --discard. */
 void ps_advise_on_old_calldata(ps_run_state *run);
 

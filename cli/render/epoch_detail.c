@@ -5,9 +5,9 @@
 
 #include "base/memory.h"
 #include "cli/render/advice.h"
+#include "cli/render/intake.h"
 #include "output/bundle/manifest.h"
 #include "store/records/generations.h"
-#include "workflow/intake.h"
 
 enum { BAR_WIDTH = 40, SHOWN_SOURCES = 50 };
 
@@ -40,7 +40,7 @@ static void say_hours(ps_run_state *run, const uint64_t *rows, const uint64_t *m
         most = PS_MAX(most, minutes[hour]);
     ps_say(run, "\n  UTC           rows      minutes\n");
     for (size_t hour = 0; hour < PS_EPOCH_HOURS; hour++)
-        ps_say(run, "  %s %12s %12s  %.*s%s\n", ps_hour_text(run->genesis, hour).text,
+        ps_say(run, "  %s %12s %12s  %.*s%s\n", ps_hour_text(run->session.genesis, hour).text,
                ps_grouped(rows[hour]).text, ps_grouped(minutes[hour]).text,
                (int)((minutes[hour] * BAR_WIDTH + most - 1) / most),
                "########################################", rows[hour] ? "" : " <- no row starts");
@@ -50,10 +50,10 @@ ps_status ps_describe_play(ps_run_state *run, uint32_t epoch, json_t *entry, ps_
     ps_advise_if_pruned(run, epoch);
     ps_sources sources = {0};
     ps_tally tally = {0};
-    ps_status status = ps_store_sources(run->store, epoch, &sources, error);
+    ps_status status = ps_store_sources(run->session.store, epoch, &sources, error);
     if (status == PS_OK)
-        status = ps_store_tally(run->store, epoch, PS_ALL_GENERATIONS, NULL, &(ps_rule){0}, &(ps_vault){0},
-                                NULL, &tally, error);
+        status = ps_store_tally(run->session.store, epoch, PS_ALL_GENERATIONS, NULL, &(ps_rule){0},
+                                &(ps_vault){0}, NULL, &tally, error);
     if (status == PS_OK) {
         uint64_t rows[PS_EPOCH_HOURS];
         json_t *list = json_array();

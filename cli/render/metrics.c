@@ -1,3 +1,5 @@
+#include "cli/render/metrics.h"
+
 #include <inttypes.h>
 #include <string.h>
 #include <time.h>
@@ -33,16 +35,12 @@ static uint64_t earlier_success(const char *path) {
 }
 
 static ps_status add_ledger(ps_night *night, ps_buffer *out, ps_error *error) {
-    uint64_t due_count = 0;
-    for (uint32_t epoch = night->first_epoch; epoch < night->end_epoch; epoch++) {
-        bool due;
-        PS_TRY(ps_night_is_due(night, epoch, &due, error));
-        due_count += due;
-    }
+    uint64_t due_count;
+    PS_TRY(ps_night_count_due(night, &due_count, error));
     add_count(out, "epochs_due", "Epochs that are due, and neither settled nor skipped.", due_count);
     ps_ledger ledger;
     ps_ledger_init(&ledger);
-    ps_status status = ps_store_ledger(night->run->store, &night->chain.vault, &ledger, error);
+    ps_status status = ps_store_ledger(night->session->store, &night->chain.vault, &ledger, error);
     add_gauge(out, "balance_wei", "The vault's balance.", ps_big_text(ledger.balance_wei).text);
     add_gauge(out, "reserved_wei", "Reserved for settled epochs.", ps_big_text(ledger.reserved_wei).text);
     add_gauge(out, "promised_wei", "Promised by frozen plans that are not settled.",
@@ -54,8 +52,8 @@ static ps_status add_ledger(ps_night *night, ps_buffer *out, ps_error *error) {
     return status;
 }
 
-ps_status ps_night_write_metrics(ps_night *night, ps_status outcome, ps_error *error) {
-    const char *path = ps_setting_text(&night->run->settings, PS_METRICS_FILE);
+ps_status ps_write_metrics(const char *path, ps_night *night, ps_status outcome, ps_error *error) {
+
     if (!*path)
         return PS_OK;
     ps_buffer text = {0};
@@ -67,7 +65,7 @@ ps_status ps_night_write_metrics(ps_night *night, ps_status outcome, ps_error *e
     add_count(&text, "rows", "Rows that the last run read.", night->counts.rows);
     add_count(&text, "rejected_rows", "Rows that it rejected.", night->counts.rejected);
     add_count(&text, "failed_files", "Telemetry files that failed in it.", night->files_failed);
-    ps_status status = night->end_epoch ? add_ledger(night, &text, error) : PS_OK;
+    ps_status status = night->range.end ? add_ledger(night, &text, error) : PS_OK;
     if (status == PS_OK)
         status = ps_file_replace(path, ps_buffer_slice(&text), error);
     ps_buffer_free(&text);

@@ -6,6 +6,7 @@
 #include "aggregate/signals.h"
 #include "base/files.h"
 #include "cli/render/advice.h"
+#include "cli/run.h"
 #include "store/records/generations.h"
 
 enum { SHOWN_PLAYERS = 3 };
@@ -64,9 +65,9 @@ ps_status ps_report_signals(ps_run_state *run, uint32_t epoch, const ps_owner *o
     ps_signals signals = {0};
     ps_buffer list = {0};
     json_t *found = json_array();
-    ps_status status = ps_store_blocks(run->store, epoch, PS_ALL_GENERATIONS, &blocks, error);
+    ps_status status = ps_store_blocks(run->session.store, epoch, PS_ALL_GENERATIONS, &blocks, error);
     if (status == PS_OK)
-        ps_find_signals(&blocks, ps_store_seed(run->store), &signals);
+        ps_find_signals(&blocks, ps_store_seed(run->session.store), &signals);
     for (size_t i = 0; i < signals.count; i++)
         if (!owner->by_game || signals.items[i].kind == PS_NEVER_STOPS ||
             signals.items[i].game == owner->game)

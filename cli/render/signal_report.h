@@ -2,7 +2,7 @@
 #ifndef PS_CLI_RENDER_SIGNAL_REPORT_H
 #define PS_CLI_RENDER_SIGNAL_REPORT_H
 
-#include "cli/owner.h"
+#include "cli/run.h"
 
 ps_status ps_report_signals(ps_run_state *run, uint32_t epoch, const ps_owner *owner, ps_error *error);
 

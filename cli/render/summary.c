@@ -176,7 +176,7 @@ ps_status ps_summarise_vault(ps_run_state *run, const ps_chain_state *chain, ps_
     const ps_vault *vault = &chain->vault;
     ps_ledger ledger;
     ps_ledger_init(&ledger);
-    ps_status status = ps_store_ledger(run->store, vault, &ledger, error);
+    ps_status status = ps_store_ledger(run->session.store, vault, &ledger, error);
     int64_t age = time(NULL) - vault->timestamp;
     ps_say(run, "Vault %s on chain %" PRIu64 "%s, with %s\n  as of block %" PRIu64 ", %s, %s ago\n",
            ps_address_text(vault->contract).text, vault->chain_id, vault->paused ? ", PAUSED" : "",

@@ -1,7 +1,5 @@
 #include "engine/plan/anomaly.h"
 
-#include <inttypes.h>
-
 #include "base/memory.h"
 #include "engine/plan/amount.h"
 
@@ -22,13 +20,13 @@ static bool is_always_filled(const ps_plan *recent, size_t hour, uint64_t plenty
     return least >= plenty || (least > 0 && 9 * (PS_RECENT_EPOCHS * squares - sum * sum) <= sum * sum);
 }
 
-static void find_empty_hours(const ps_plan *plan, const ps_plan *recent, uint64_t plenty, ps_buffer *out) {
-    size_t found = 0;
+static void find_empty_hours(const ps_plan *plan, const ps_plan *recent, uint64_t plenty, ps_holds *out) {
+    uint32_t hours = 0;
     for (size_t hour = 0; hour < PS_EPOCH_HOURS; hour++)
-        if (plan->minutes_by_hour[hour] == 0 && is_always_filled(recent, hour, plenty))
-            ps_buffer_printf(out, "%s%zu", found++ ? ", " : "; there is no play in hour ", hour);
-    if (found)
-        ps_buffer_add_text(out, ", which the last seven epochs all filled (approval.hour_minutes)");
+        hours |= (uint32_t)(plan->minutes_by_hour[hour] == 0 && is_always_filled(recent, hour, plenty))
+                 << hour;
+    if (hours)
+        ps_holds_add(out, (ps_hold){PS_HOLD_EMPTY_HOURS, .subject = hours});
 }
 
 static uint64_t total_minutes(const ps_plan *plan) {
@@ -42,16 +40,14 @@ static int by_size(const void *left, const void *right) {
     return PS_ORDER(*(const uint64_t *)left, *(const uint64_t *)right);
 }
 
-static void find_odd_total(const ps_plan *plan, const ps_plan *recent, uint64_t factor, ps_buffer *out) {
+static void find_odd_total(const ps_plan *plan, const ps_plan *recent, uint64_t factor, ps_holds *out) {
     uint64_t totals[PS_RECENT_EPOCHS], own = total_minutes(plan);
     for (size_t i = 0; i < PS_RECENT_EPOCHS; i++)
         totals[i] = total_minutes(&recent[i]);
     ps_sort(totals, PS_RECENT_EPOCHS, sizeof *totals, by_size);
     uint64_t median = totals[PS_RECENT_EPOCHS / 2];
     if (own * factor < median || own > median * factor)
-        ps_buffer_printf(out, "; its %s of play are far %s the recent %s (approval.total_factor)",
-                         ps_counted(own, "minute").text, own < median ? "below" : "above",
-                         ps_grouped(median).text);
+        ps_holds_add(out, (ps_hold){PS_HOLD_ODD_TOTAL, .found = own, .usual = median});
 }
 
 static wide total_points(const ps_plan *plan) {
@@ -65,7 +61,7 @@ static uint64_t share_bps(const ps_ranked_game *game, wide total) {
     return game ? (uint64_t)((wide)game->tally.points * PS_BPS_WHOLE / total) : 0;
 }
 
-static void find_leaps(const ps_plan *plan, const ps_plan *recent, uint64_t leap_bps, ps_buffer *out) {
+static void find_leaps(const ps_plan *plan, const ps_plan *recent, uint64_t leap_bps, ps_holds *out) {
     wide total = total_points(plan);
     for (const ps_ranked_game *game = plan->ranking.games; game < plan->ranking.games + plan->ranking.count;
          game++) {
@@ -76,15 +72,12 @@ static void find_leaps(const ps_plan *plan, const ps_plan *recent, uint64_t leap
             highest = PS_MAX(highest, then);
         }
         if (own > highest + leap_bps)
-            ps_buffer_printf(out,
-                             "; game %" PRIu32 "'s share leaps to %" PRIu64 "%%, from %" PRIu64
-                             "%% at most (approval.leap_bps)",
-                             game->id, own / 100, highest / 100);
+            ps_holds_add(out, (ps_hold){PS_HOLD_LEAP, game->id, own, highest});
     }
 }
 
 void ps_find_anomalies(const ps_plan *plan, const ps_plan recent[PS_RECENT_EPOCHS], ps_anomaly_limits limits,
-                       ps_buffer *out) {
+                       ps_holds *out) {
     if (limits.hour_minutes)
         find_empty_hours(plan, recent, limits.hour_minutes, out);
     if (limits.total_factor)

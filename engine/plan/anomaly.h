@@ -3,6 +3,7 @@
 #ifndef PS_ENGINE_PLAN_ANOMALY_H
 #define PS_ENGINE_PLAN_ANOMALY_H
 
+#include "engine/plan/hold.h"
 #include "engine/plan/plan.h"
 
 enum { PS_RECENT_EPOCHS = 7 };
@@ -14,8 +15,8 @@ typedef struct {
     uint64_t leap_bps;
 } ps_anomaly_limits;
 
-/* Appends "; <what>" for each anomaly. Only the plans' play by hour and their games' points are used. */
+/* Adds a hold for each anomaly. Only the plans' play by hour and their games' points are used. */
 void ps_find_anomalies(const ps_plan *plan, const ps_plan recent[PS_RECENT_EPOCHS], ps_anomaly_limits limits,
-                       ps_buffer *out);
+                       ps_holds *out);
 
 #endif

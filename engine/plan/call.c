@@ -149,3 +149,25 @@ void ps_claim_many_encode(uint32_t epoch, const uint32_t *games, size_t count, p
     for (size_t i = 0; i < count; i++)
         ps_add_word_u64(calldata, games[i]);
 }
+
+void ps_harvest_encode(ps_buffer *calldata) {
+    ps_add_selector(calldata, "harvest()");
+}
+
+ps_tx_kind ps_tx_kind_of(ps_slice calldata) {
+    ps_buffer harvest = {0};
+    ps_call call;
+    ps_call_init(&call);
+    ps_harvest_encode(&harvest);
+    const ps_tx_kind kind = ps_slice_equal(calldata, ps_buffer_slice(&harvest)) ? PS_TX_HARVEST
+                            : ps_call_decode(calldata, &call)                   ? PS_TX_SETTLE
+                                                                                : PS_TX_UNKNOWN;
+    ps_call_free(&call);
+    ps_buffer_free(&harvest);
+    return kind;
+}
+
+const char *ps_tx_kind_name(ps_tx_kind kind) {
+    static const char *const names[] = {"settle", "harvest", "unknown"};
+    return names[kind];
+}

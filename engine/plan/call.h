@@ -43,4 +43,12 @@ bool ps_read_word_u64(ps_slice data, uint64_t offset, uint64_t *value);
 /* claimMany(epoch, games). */
 void ps_claim_many_encode(uint32_t epoch, const uint32_t *games, size_t count, ps_buffer *calldata);
 
+void ps_harvest_encode(ps_buffer *calldata);
+
+/* The calls that playshare has signed. */
+typedef enum { PS_TX_SETTLE, PS_TX_HARVEST, PS_TX_UNKNOWN } ps_tx_kind;
+
+ps_tx_kind ps_tx_kind_of(ps_slice calldata);
+const char *ps_tx_kind_name(ps_tx_kind kind);
+
 #endif

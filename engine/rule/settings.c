@@ -55,6 +55,14 @@ void ps_rule_codec(ps_codec *codec, void *rule) {
     list_summary_codec(codec, &settings->eligible_players);
 }
 
+ps_hash ps_rule_digest(const ps_rule *rule) {
+    ps_buffer bytes = {0};
+    ps_encode(ps_rule_codec, rule, &bytes);
+    const ps_hash digest = ps_keccak(bytes.data, bytes.size);
+    ps_buffer_free(&bytes);
+    return digest;
+}
+
 void ps_rule_copy(ps_rule *copy, const ps_rule *rule) {
     ps_rule_free(copy);
     *copy = *rule;

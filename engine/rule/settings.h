@@ -50,6 +50,7 @@ bool ps_rule_excludes_game(const ps_rule *rule, uint32_t id);
 
 /* Without the player lists' members. */
 void ps_rule_codec(ps_codec *codec, void *rule);
+ps_hash ps_rule_digest(const ps_rule *rule);
 void ps_rule_copy(ps_rule *copy, const ps_rule *rule);
 void ps_rule_free(ps_rule *rule);
 

@@ -6,6 +6,7 @@
 #include "base/files.h"
 #include "base/memory.h"
 #include "engine/plan/amount.h"
+#include "engine/vault/reward.h"
 #include "engine/vault/vault_json.h"
 #include "output/bundle/manifest.h"
 #include "output/explain.h"
@@ -74,11 +75,9 @@ ps_status ps_site_begin(const char *folder, const ps_chain_state *chain, int64_t
 }
 
 static const char *status_of(const ps_epoch_status *epoch_status, size_t weight) {
-    if (!epoch_status->settled)
-        return epoch_status->stage < PS_STAGE_SETTLED ? "planned" : "claimable";
-    return epoch_status->settled->claimed[weight] ? "claimed"
-           : epoch_status->settled->swept_at      ? "swept"
-                                                  : "claimable";
+    const ps_settlement *known = epoch_status->settled;
+    return ps_reward_status_name(ps_reward_status_of(
+        epoch_status->stage >= PS_STAGE_SETTLED, known && known->claimed[weight], known && known->swept_at));
 }
 
 /* Adds the epoch to each game's history, and returns its table of claims. A plan that the chain overruled

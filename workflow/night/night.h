@@ -1,54 +1,52 @@
-/* What the parts of one nightly run share. */
+/* One unattended run: sync, ingest what is new, then plan and send every epoch that is due. */
 #ifndef PS_WORKFLOW_NIGHT_NIGHT_H
 #define PS_WORKFLOW_NIGHT_NIGHT_H
 
 #include "engine/plan/ledger.h"
-#include "engine/rule/settings.h"
-#include "engine/vault/epoch_status.h"
 #include "workflow/intake.h"
+#include "workflow/night/due.h"
+#include "workflow/outbox/sender.h"
 
+/* Borrows everything. Texts are empty where unset. */
 typedef struct {
-    ps_run_state *run;
+    const char *first_epoch;
+    uint64_t grace_seconds;
+    uint64_t tail_minutes;
+    uint64_t empty_days;
+    const char *ready_file;
+    const char *weights;
+    ps_decimal_mark decimal;
+    bool harvest;
+    bool audit;
+    const char *out;
+    const ps_payout *payout;
+    ps_send_options sending;
+} ps_night_options;
+
+typedef struct ps_night {
+    ps_session *session;
+    ps_night_options options;
+    ps_intake *intake;
+
+    /* What came of it. */
     ps_chain_state chain;
-    ps_rule rule;
-    ps_payout payout;
-    ps_intake intake;
     ps_row_counts counts;
     size_t files_read;
     size_t files_failed;
-    uint32_t first_epoch;
-    uint32_t end_epoch;           /* Those before it are due, unless settled or skipped. */
+    ps_epoch_range range; /* Zeroed if the run ended before it was known. */
+    uint32_t epochs_behind;
+
     ps_error worst;               /* The most serious thing that befell an epoch. */
-    ps_epoch_status epoch_status; /* For whichever epoch is being looked at. */
+    ps_epoch_status epoch_status; /* Of whichever epoch is being looked at. */
 } ps_night;
 
-/* Refuses changed input settings while an epoch that was read under the old ones is still to be frozen. */
-ps_status ps_night_check_inputs(ps_night *night, ps_error *error);
-/* Ingests each file that is new or has changed, as a commit of its own. A file that fails is counted, not
- * fatal. */
-ps_status ps_night_ingest(ps_night *night, ps_error *error);
+/* Set the first three afterwards. */
+void ps_night_init(ps_night *night);
+void ps_night_free(ps_night *night);
 
-/* Sets the first and the end epoch, from the chain state and the store. */
-ps_status ps_night_schedule(ps_night *night, ps_error *error);
-/* Loads the epoch's status, and says whether it is due. */
-ps_status ps_night_is_due(ps_night *night, uint32_t epoch, bool *due, ps_error *error);
-/* PS_LATER, with the reason, while the epoch's telemetry is awaited; PS_NOTHING where no row starts in it. */
-ps_status ps_night_check_ready(ps_night *night, uint32_t epoch, ps_error *error);
-/* A setting's path with {epoch} and {date} filled in. The caller frees it. */
-char *ps_night_path(const ps_night *night, ps_setting id, uint32_t epoch);
-
-/* Writes metrics.file, if it is set. */
-ps_status ps_night_write_metrics(ps_night *night, ps_status outcome, ps_error *error);
-
-/* Freezes a plan for each due epoch that is ready, and skips those that have stayed empty. */
-ps_status ps_night_plan_due(ps_night *night, ps_error *error);
-/* Writes a plan's bundle if it is not there, as after a run that was killed just after freezing. */
-ps_status ps_night_restore_bundle(ps_night *night, uint32_t epoch, ps_error *error);
-
-/* Adds an event to the run's result. */
-void ps_night_tell(ps_night *night, uint32_t epoch, const char *state, const char *detail);
-/* What befalls one epoch is noted, and does not stop the others. Only a fault of the machine or of the
- * settings is returned. */
-ps_status ps_night_absorb(ps_night *night, uint32_t epoch, ps_status status, ps_error *error);
+/* Needs the run's lock. */
+ps_status ps_night_run(ps_night *night, ps_error *error);
+/* How many epochs are due as the store stands now. */
+ps_status ps_night_count_due(ps_night *night, uint64_t *count, ps_error *error);
 
 #endif

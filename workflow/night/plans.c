@@ -1,27 +1,23 @@
 #include "store/records/plans.h"
 #include "workflow/night/night.h"
+#include "workflow/night/steps.h"
 
 #include <stdlib.h>
 
-#include "cli/render/advice.h"
-#include "cli/settings/configure.h"
-#include "engine/plan/amount.h"
 #include "ingest/tables/tables.h"
 #include "workflow/outbox/sender.h"
 #include "workflow/settle/planning.h"
 
 static ps_status record_skip(ps_night *night, uint32_t epoch, const char *why, ps_error *error) {
-    PS_TRY(ps_store_lock(night->run->store, NULL, error));
-    if (ps_store_has_plan(night->run->store, epoch))
+    PS_TRY(ps_store_lock(night->session->store, NULL, error));
+    if (ps_store_has_plan(night->session->store, epoch))
         return ps_fail(error, PS_LATER, "another process has just frozen it");
-    ps_store_discard(night->run->store, epoch);
-    return ps_journal(night->run, epoch, "skipped", error, "%s", why);
+    ps_store_discard(night->session->store, epoch);
+    return ps_journal(night->session, epoch, "skipped", error, "%s", why);
 }
 
 static int64_t skip_time(const ps_night *night, uint32_t epoch) {
-    return ps_epoch_start(night->run->genesis,
-                          epoch + 1 +
-                              (uint32_t)ps_setting_number(&night->run->settings, PS_NIGHTLY_EMPTY_DAYS));
+    return ps_epoch_start(night->session->genesis, epoch + 1 + (uint32_t)night->options.empty_days);
 }
 
 /* A dead exporter must not look like a quiet day, so an empty epoch first waits. */
@@ -34,43 +30,40 @@ static ps_status wait_or_skip(ps_night *night, uint32_t epoch, ps_error *error) 
     if (night->chain.vault.timestamp < skip_time(night, epoch))
         return ps_fail(error, PS_LATER, "it waits until %s, and is then skipped: %s",
                        ps_time_text(skip_time(night, epoch)).text, cause.message);
-    PS_TRY(ps_store_finish(night->run->store, record_skip(night, epoch, cause.message, error), error));
-    ps_alarm(night->run, "%s is skipped: %s", ps_epoch_name(night->run, epoch).text, cause.message);
-    ps_night_tell(night, epoch, "skipped", cause.message);
+    PS_TRY(ps_store_finish(night->session->store, record_skip(night, epoch, cause.message, error), error));
+    ps_tell(night->session, (ps_notice){PS_NOTICE_SKIPPED, epoch, .text = cause.message});
     return PS_OK;
 }
 
 /* `frozen` is the epoch's plan, whose bundle is to be written again, or NULL to make one. */
 static ps_status plan_epoch(ps_night *night, uint32_t epoch, uint32_t sharing, const ps_plan *frozen,
                             ps_error *error) {
-    ps_run_state *run = night->run;
+    ps_session *session = night->session;
     ps_planning planning;
     ps_ranking scores = {0};
     ps_planning_init(&planning);
-    char *weights = ps_night_path(night, PS_NIGHTLY_WEIGHTS, epoch);
+    char *weights = ps_night_path(night, night->options.weights, epoch);
     planning.request = frozen ? ps_plan_request(frozen)
-                              : (ps_request){epoch,          run->genesis, &night->rule,
-                                             &night->payout, NULL,         *weights ? &scores : NULL,
+                              : (ps_request){epoch,
+                                             session->genesis,
+                                             &night->options.sending.holds->rule,
+                                             night->options.payout,
+                                             NULL,
+                                             *weights ? &scores : NULL,
                                              sharing};
     planning.chain = &night->chain;
     planning.staged = &(ps_staged){0};
-    planning.out = ps_option_or(run, PS_OPT_OUT, "out");
+    planning.out = night->options.out;
+    planning.audit = night->options.audit;
     planning.file_failed = night->files_failed > 0;
     planning.unattended = true;
     planning.unsimulated = frozen != NULL;
-    ps_status status = *weights && !frozen
-                           ? ps_read_weights(weights, ps_configure_decimal(&run->settings), &scores, error)
-                           : PS_OK;
+    ps_status status =
+        *weights && !frozen ? ps_read_weights(weights, night->options.decimal, &scores, error) : PS_OK;
     if (status == PS_OK)
-        status = ps_allow_for_daily_limit(&night->chain, ps_planning_run(run, &planning, error), error);
-    if (status == PS_OK && !frozen) {
-        ps_night_tell(night, epoch, "planned",
-                      ps_phrase_of("%s ETH to %s, in %s", ps_eth_text(planning.plan.amount_wei).text,
-                                   ps_counted(ps_plan_paid_count(&planning.plan), "game").text,
-                                   planning.bundle.path)
-                          .text);
-        status = ps_advise_on_plan(run, &planning, error);
-    }
+        status = ps_allow_for_daily_limit(&night->chain, ps_planning_run(session, &planning, error), error);
+    if (status == PS_OK && !frozen)
+        ps_tell(session, (ps_notice){PS_NOTICE_PLANNED, epoch, .planning = &planning});
     free(weights);
     ps_ranking_free(&scores);
     ps_planning_free(&planning);
@@ -80,7 +73,7 @@ static ps_status plan_epoch(ps_night *night, uint32_t epoch, uint32_t sharing, c
 /* Skips the epochs that have stayed empty, and counts the due ones that are not frozen, and those that are
  * ready. */
 static ps_status survey_epochs(ps_night *night, uint32_t *unfrozen, uint32_t *ready, ps_error *error) {
-    for (uint32_t epoch = night->first_epoch; epoch < night->end_epoch; epoch++) {
+    for (uint32_t epoch = night->range.first; epoch < night->range.end; epoch++) {
         bool due;
         PS_TRY(ps_night_is_due(night, epoch, &due, error));
         if (!due || night->epoch_status.has_plan)
@@ -100,13 +93,14 @@ static ps_status survey_epochs(ps_night *night, uint32_t *unfrozen, uint32_t *re
 ps_status ps_night_plan_due(ps_night *night, ps_error *error) {
     uint32_t unfrozen = 0, ready = 0;
     PS_TRY(survey_epochs(night, &unfrozen, &ready, error));
-    if (ready > 0 && ps_setting_flag(&night->run->settings, PS_NIGHTLY_HARVEST)) {
-        ps_status status = ps_send_harvest(night->run, &night->chain, PS_NO_EPOCH, error);
+    if (ready > 0 && night->options.harvest) {
+        ps_status status = ps_send(night->session, &night->chain, PS_GOAL_HARVEST, PS_NO_EPOCH,
+                                   &night->options.sending, error);
         PS_TRY(ps_night_absorb(night, PS_NO_EPOCH, status, error));
         if (status == PS_LATER)
             return PS_OK;
     }
-    for (uint32_t epoch = night->first_epoch; epoch < night->end_epoch && unfrozen > 0; epoch++) {
+    for (uint32_t epoch = night->range.first; epoch < night->range.end && unfrozen > 0; epoch++) {
         bool due;
         PS_TRY(ps_night_is_due(night, epoch, &due, error));
         if (!due || night->epoch_status.has_plan)
@@ -123,9 +117,9 @@ ps_status ps_night_plan_due(ps_night *night, ps_error *error) {
 ps_status ps_night_restore_bundle(ps_night *night, uint32_t epoch, ps_error *error) {
     ps_plan plan;
     ps_plan_init(&plan);
-    ps_status status = ps_store_plan(night->run->store, epoch, &plan, error);
-    if (status == PS_OK && !ps_bundle_is_current(ps_option_or(night->run, PS_OPT_OUT, "out"), &plan)) {
-        status = ps_store_lists(night->run->store, &plan.rule, error);
+    ps_status status = ps_store_plan(night->session->store, epoch, &plan, error);
+    if (status == PS_OK && !ps_bundle_is_current(night->options.out, &plan)) {
+        status = ps_store_lists(night->session->store, &plan.rule, error);
         status = status == PS_OK ? plan_epoch(night, epoch, 1, &plan, error) : status;
     }
     ps_plan_free(&plan);

@@ -6,31 +6,13 @@
 #include "chain/contract/reads.h"
 #include "engine/plan/amount.h"
 #include "engine/plan/excerpt.h"
+#include "engine/plan/planner.h"
 #include "store/lmdb/guard.h"
 #include "store/records/chain_state.h"
+#include "store/records/generations.h"
 #include "workflow/chain/connection.h"
 
-/* Only so many epochs are asked for, unless --full is given. */
-enum { RECENT_EPOCHS = 366, MOST_EPOCHS = 1 << 20 };
-
-const char *ps_reward_status_name(ps_reward_status status) {
-    static const char *const names[] = {"planned", "claimable", "claimed", "swept"};
-    return names[status];
-}
-
-ps_reward *ps_rewards_add(ps_rewards *rewards, uint32_t epoch, uint32_t game, ps_reward_status status) {
-    ps_reward *reward = PS_APPEND(rewards->items, rewards->count);
-    *reward = (ps_reward){.epoch = epoch, .game = game, .status = status};
-    mpz_init(reward->share_wei);
-    return reward;
-}
-
-void ps_rewards_free(ps_rewards *rewards) {
-    for (size_t i = 0; i < rewards->count; i++)
-        mpz_clear(rewards->items[i].share_wei);
-    free(rewards->items);
-    *rewards = (ps_rewards){0};
-}
+enum { MOST_EPOCHS = 1 << 20 };
 
 static ps_status add_epoch(ps_store *store, const ps_vault *vault, uint32_t epoch, const uint32_t *games,
                            size_t count, ps_rewards *rewards, ps_error *error) {
@@ -43,10 +25,8 @@ static ps_status add_epoch(ps_store *store, const ps_vault *vault, uint32_t epoc
         ps_store_read(store, (ps_key){synced ? PS_RECORD_SETTLEMENT : PS_RECORD_CALL, epoch, 0},
                       ps_excerpt_codec, &part, error);
     for (size_t i = 0; status == PS_OK && i < part.call.count; i++) {
-        ps_reward_status state = !settled                          ? PS_REWARD_PLANNED
-                                 : part.claimed && part.claimed[i] ? PS_REWARD_CLAIMED
-                                 : part.swept_at                   ? PS_REWARD_SWEPT
-                                                                   : PS_REWARD_CLAIMABLE;
+        const ps_reward_status state =
+            ps_reward_status_of(settled, part.claimed && part.claimed[i], part.swept_at != 0);
         ps_reward *reward = ps_rewards_add(rewards, epoch, part.call.weights[i].game, state);
         reward->sweepable_at = synced ? part.settled_at + PS_SWEEP_SECONDS : 0;
         ps_share(reward->share_wei, part.call.amount_wei, part.call.weights[i].weight, part.total_weight);
@@ -100,13 +80,13 @@ static ps_status list_games(ps_node *node, uint64_t block, const ps_owner *owner
                  : ps_fail(error, PS_LATER, "the node's answer to gamesOf() is malformed. Try again later");
 }
 
-static ps_status ask_pending(ps_run_state *run, uint64_t block, uint64_t current, const uint32_t *games,
+static ps_status ask_pending(ps_session *session, uint64_t block, uint64_t current, const uint32_t *games,
                              size_t count, ps_rewards *rewards, ps_error *error) {
-    uint64_t first = ps_given(run, PS_OPT_FULL) ? 0 : current - PS_MIN(current, RECENT_EPOCHS);
+    uint64_t first = session->chain_options.full ? 0 : current - PS_MIN(current, PS_RECENT_REWARD_EPOCHS);
     ps_reads reads = {0};
     for (uint64_t i = 0; games && i < (current - first) * count; i++)
         ps_reads_add(&reads, "pending(uint256,uint256)", first + i / count, games[i % count]);
-    ps_status status = ps_reads_run(&run->node, block, &reads, error);
+    ps_status status = ps_reads_run(&session->node, block, &reads, error);
     mpz_t share_wei;
     mpz_init(share_wei);
     for (size_t i = 0; status == PS_OK && games && count > 0 && i < reads.count; i++)
@@ -115,20 +95,19 @@ static ps_status ask_pending(ps_run_state *run, uint64_t block, uint64_t current
                 ps_rewards_add(rewards, (uint32_t)(first + i / count), games[i % count], PS_REWARD_CLAIMABLE)
                     ->share_wei,
                 share_wei);
-    if (first > 0)
-        ps_advise(run, "only the last %d epochs were asked for. --full asks for all", RECENT_EPOCHS);
+    rewards->only_recent = first > 0;
     mpz_clear(share_wei);
     ps_reads_clear(&reads);
     return status;
 }
 
-ps_status ps_rewards_from_node(ps_run_state *run, const ps_owner *owner, ps_vault *vault, ps_rewards *rewards,
-                               ps_error *error) {
+ps_status ps_rewards_from_node(ps_session *session, const ps_owner *owner, ps_vault *vault,
+                               ps_rewards *rewards, ps_error *error) {
     ps_block_header head;
-    PS_TRY(ps_connect(run, error));
-    PS_TRY(ps_node_check(&run->node, error));
-    PS_TRY(ps_node_block(&run->node, "latest", false, &head, error));
-    vault->contract = run->node.contract;
+    PS_TRY(ps_connect(session, error));
+    PS_TRY(ps_node_check(&session->node, error));
+    PS_TRY(ps_node_block(&session->node, "latest", false, &head, error));
+    vault->contract = session->node.contract;
     vault->block = head.number;
     vault->timestamp = head.timestamp;
     ps_reads reads = {0}, probe = {.may_revert = true};
@@ -136,21 +115,52 @@ ps_status ps_rewards_from_node(ps_run_state *run, const ps_owner *owner, ps_vaul
     size_t count = 0;
     uint64_t current = 0, paused = 0;
     ps_reads_add(&probe, "paused()", 0, 0);
-    ps_status status = list_games(&run->node, head.number, owner, &reads, &games, &count, error);
+    ps_status status = list_games(&session->node, head.number, owner, &reads, &games, &count, error);
     if (status == PS_OK &&
         (!ps_read_word_u64(ps_reads_result(&reads, 0), 0, &current) || current > MOST_EPOCHS))
         status = ps_fail(error, PS_REFUSED,
                          "the contract's answers are not those of Sandbox.sol. Check chain.contract");
     if (status == PS_OK)
-        status = ps_reads_run(&run->node, head.number, &probe, error);
+        status = ps_reads_run(&session->node, head.number, &probe, error);
     if (status == PS_OK)
-        status = ask_pending(run, head.number, current, games, count, rewards, error);
+        status = ask_pending(session, head.number, current, games, count, rewards, error);
     vault->paused = ps_read_word_u64(ps_reads_result(&probe, 0), 0, &paused) && paused;
     /* A builder need not know the genesis. This much of it is enough to name each epoch's day. */
-    if (ps_epoch_at(run->genesis, head.timestamp) != (int64_t)current)
-        run->genesis = (head.timestamp / PS_EPOCH_SECONDS - (int64_t)current) * PS_EPOCH_SECONDS;
+    if (ps_epoch_at(session->genesis, head.timestamp) != (int64_t)current)
+        session->genesis = (head.timestamp / PS_EPOCH_SECONDS - (int64_t)current) * PS_EPOCH_SECONDS;
     free(games);
     ps_reads_clear(&reads);
     ps_reads_clear(&probe);
+    return status;
+}
+
+ps_status ps_rewards_estimate(ps_store *store, const ps_vault *vault, const ps_rule *rule,
+                              const ps_payout *payout, const ps_owner *owner, ps_rewards *estimates,
+                              ps_error *error) {
+    const int64_t genesis = ps_store_genesis(store);
+    const ps_request request = {(uint32_t)PS_MAX(ps_epoch_at(genesis, vault->timestamp), 0), genesis, rule,
+                                payout, .sharing = 1};
+    ps_vault ended = *vault;
+    ended.timestamp += PS_EPOCH_SECONDS;
+    ended.paused = false;
+    ps_tally tally = {0};
+    ps_plan plan;
+    mpz_t promised_wei;
+    ps_status status;
+    ps_plan_init(&plan);
+    mpz_init(promised_wei);
+    PS_CHECK(ps_store_promised(store, &ended, request.epoch, promised_wei, error));
+    PS_CHECK(
+        ps_store_tally(store, request.epoch, PS_ALL_GENERATIONS, NULL, rule, &ended, NULL, &tally, error));
+    PS_CHECK(ps_plan_make(&plan, &request, &ended, promised_wei, &tally, NULL, error));
+    for (const ps_ranked_game *game = plan.ranking.games; game < plan.ranking.games + plan.ranking.count;
+         game++)
+        if (game->outcome == PS_COUNTED && ps_owner_has(owner, &ended, game->id))
+            mpz_set(ps_rewards_add(estimates, plan.epoch, game->id, PS_REWARD_PLANNED)->share_wei,
+                    game->share_wei);
+done:
+    free(tally.games);
+    mpz_clear(promised_wei);
+    ps_plan_free(&plan);
     return status;
 }

@@ -1,47 +1,55 @@
 #include "workflow/settle/frozen.h"
 
-#include "cli/settings/configure.h"
-#include "store/records/plans.h"
+#include "output/bundle/bundle.h"
+#include "store/records/chain_state.h"
+#include "workflow/chain/state.h"
 
-ps_status ps_choose_frozen(ps_run_state *run, const ps_chain_state *chain, ps_plan *plan, ps_error *error) {
-    uint32_t epoch = PS_NO_EPOCH;
-    for (ps_key key = {.kind = PS_RECORD_PLAN}; epoch == PS_NO_EPOCH && ps_store_seek(run->store, &key);
-         key.major++)
-        epoch = ps_vault_is_settled(&chain->vault, (uint32_t)key.major) ? PS_NO_EPOCH : (uint32_t)key.major;
-    for (ps_key key = {.kind = PS_RECORD_PLAN};
-         ps_given(run, PS_OPT_CANCEL) && ps_store_seek(run->store, &key); key.major++) {
-        ps_epoch_record epoch_record = {0};
-        ps_status status = ps_store_epoch_record(run->store, (uint32_t)key.major, &epoch_record, error);
-        if (ps_epoch_record_is_under_way(&epoch_record,
-                                         ps_vault_is_settled(&chain->vault, (uint32_t)key.major)))
-            epoch = (uint32_t)key.major;
-        ps_epoch_record_free(&epoch_record);
-        PS_TRY(status);
-    }
-    if (ps_given(run, PS_OPT_EPOCH))
-        PS_TRY(ps_epoch_option(run, &epoch, error));
-    if (epoch == PS_NO_EPOCH)
-        return ps_fail(error, PS_NOTHING, "no frozen plan waits to be settled");
-    if (!ps_store_has_plan(run->store, epoch))
-        return ps_fail(error, PS_REFUSED, "%s has no frozen plan. Run settle first",
-                       ps_epoch_name(run, epoch).text);
-    return ps_store_plan(run->store, epoch, plan, error);
+uint32_t ps_first_unsettled_plan(const ps_store *store, const ps_vault *vault) {
+    for (ps_key key = {.kind = PS_RECORD_PLAN}; ps_store_seek(store, &key); key.major++)
+        if (!ps_vault_is_settled(vault, (uint32_t)key.major))
+            return (uint32_t)key.major;
+    return PS_NO_EPOCH;
 }
 
-ps_status ps_with_frozen(ps_run_state *run,
-                         ps_status (*work)(ps_run_state *, ps_chain_state *, ps_plan *, const ps_rule *,
-                                           ps_error *),
-                         ps_error *error) {
-    ps_chain_state chain;
-    ps_plan plan;
-    ps_rule rule = {0};
-    ps_chain_state_init(&chain);
-    ps_plan_init(&plan);
-    ps_status status = ps_configure_rule(&run->settings, &rule, error);
-    if (status == PS_OK)
-        status = work(run, &chain, &plan, &rule, error);
-    ps_rule_free(&rule);
-    ps_plan_free(&plan);
-    ps_chain_state_free(&chain);
+ps_status ps_check_changeable(ps_session *session, const ps_chain_state *chain, uint32_t epoch,
+                              bool withdrawn, ps_error *error) {
+    ps_phrase name = ps_epoch_text(session->genesis, epoch);
+    if (ps_vault_is_settled(&chain->vault, epoch))
+        return ps_fail(error, PS_REFUSED, "%s is already settled on chain, which cannot be undone",
+                       name.text);
+    ps_epoch_record epoch_record = {0};
+    ps_status status = ps_store_epoch_record(session->store, epoch, &epoch_record, error);
+    if (status == PS_OK && epoch_record.attempt_count > 0)
+        status = ps_fail(error, PS_REFUSED,
+                         "a transaction for %s may still be mined. Run submit --cancel --epoch %u first",
+                         name.text, epoch);
+    if (status == PS_OK && epoch_record.with_safe && !withdrawn)
+        status = ps_fail(error, PS_REFUSED,
+                         "the plan for %s went to a Safe, which may still execute it. Withdraw it there, "
+                         "then add --withdrawn",
+                         name.text);
+    ps_epoch_record_free(&epoch_record);
     return status;
+}
+
+ps_status ps_discard(ps_session *session, ps_chain_state *chain, ps_discard_request request, ps_plan *plan,
+                     ps_error *error) {
+    const uint32_t epoch = request.epoch;
+    if (!request.dry_run)
+        PS_TRY(ps_store_lock(session->store, NULL, error));
+    PS_TRY(ps_store_align_chain_state(session->store, chain, error));
+    PS_TRY(ps_check_changeable(session, chain, epoch, request.withdrawn, error));
+    if (ps_store_has_plan(session->store, epoch))
+        PS_TRY(ps_store_plan(session->store, epoch, plan, error));
+    if (request.dry_run)
+        return PS_OK;
+    /* The bundle goes first: a plan without one can write it again, but calldata without a plan is a danger.
+     */
+    if (ps_store_has_plan(session->store, epoch))
+        PS_TRY(ps_bundle_remove(request.out, epoch, error));
+    PS_TRY(ps_record_chain_state(session, chain, error));
+    ps_store_discard(session->store, epoch);
+    PS_TRY(
+        ps_journal(session, epoch, "discarded", error, "%s ETH freed", ps_eth_text(plan->amount_wei).text));
+    return ps_store_commit(session->store, error);
 }

@@ -1,21 +1,27 @@
-/* For commands that work on a plan that is frozen already. */
+/* Finds a plan that is frozen already, and lets go of one. */
 #ifndef PS_WORKFLOW_SETTLE_FROZEN_H
 #define PS_WORKFLOW_SETTLE_FROZEN_H
 
-#include "cli/run.h"
 #include "engine/plan/plan.h"
-#include "engine/rule/settings.h"
+#include "workflow/session.h"
 
-/* Fills an initialised plan: that of --epoch, or the one that --cancel can stop, or else that of the earliest
- * epoch that the chain state does not show as settled. */
-ps_status ps_choose_frozen(ps_run_state *run, const ps_chain_state *chain, ps_plan *plan, ps_error *error);
+/* The earliest epoch with a plan that the vault does not show as settled, or PS_NO_EPOCH. */
+uint32_t ps_first_unsettled_plan(const ps_store *store, const ps_vault *vault);
 
-/* Calls `work` with an empty chain state, an initialised plan and the rule that is set, and frees them
- * afterwards.
- */
-ps_status ps_with_frozen(ps_run_state *run,
-                         ps_status (*work)(ps_run_state *, ps_chain_state *, ps_plan *, const ps_rule *,
-                                           ps_error *),
-                         ps_error *error);
+/* Refuses to let go of an epoch's plan while the chain has it, or may yet get it. */
+ps_status ps_check_changeable(ps_session *session, const ps_chain_state *chain, uint32_t epoch,
+                              bool withdrawn, ps_error *error);
+
+typedef struct {
+    uint32_t epoch;
+    const char *out;
+    bool withdrawn;
+    bool dry_run;
+} ps_discard_request;
+
+/* Removes the epoch's plan and bundle, if there are any, and marks it skipped. `plan` is initialised, and
+ * gets what was removed. */
+ps_status ps_discard(ps_session *session, ps_chain_state *chain, ps_discard_request request, ps_plan *plan,
+                     ps_error *error);
 
 #endif

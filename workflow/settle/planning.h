@@ -3,11 +3,12 @@
 #define PS_WORKFLOW_SETTLE_PLANNING_H
 
 #include "aggregate/staged.h"
-#include "cli/run.h"
 #include "engine/plan/planner.h"
 #include "output/bundle/bundle.h"
+#include "workflow/session.h"
+#include "workflow/settle/advice.h"
 
-typedef struct {
+typedef struct ps_planning {
     /* What is asked for. */
     ps_request request;
     ps_chain_state *chain;
@@ -15,6 +16,8 @@ typedef struct {
     const char *out;
     bool replan;
     bool dry_run;
+    bool audit;     /* Write audit.csv. */
+    bool withdrawn; /* The batch that went to a Safe has been withdrawn there. */
     bool file_failed;
     bool unsimulated;
     bool unattended; /* A skipped epoch is then left alone. */
@@ -25,6 +28,7 @@ typedef struct {
     bool replaced;
     uint64_t gas; /* 0 without a simulation. */
     ps_bundle bundle;
+    ps_advice advice;
 } ps_planning;
 
 /* Takes over nothing. Set what is asked for afterwards. */
@@ -33,10 +37,6 @@ void ps_planning_free(ps_planning *planning);
 
 /* On success, and unless it is a dry run, the vault state, what is staged and the plan are stored, and the
  * bundle is in place. Otherwise nothing is stored. */
-ps_status ps_planning_run(ps_run_state *run, ps_planning *planning, ps_error *error);
-
-/* Refuses to let go of an epoch's plan while the chain has it, or may yet get it. */
-ps_status ps_check_changeable(ps_run_state *run, const ps_chain_state *chain, uint32_t epoch,
-                              ps_error *error);
+ps_status ps_planning_run(ps_session *session, ps_planning *planning, ps_error *error);
 
 #endif

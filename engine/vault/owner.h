@@ -1,8 +1,7 @@
-/* Whose rewards are meant: --creator ADDRESS, --game ID, or everyone's. */
-#ifndef PS_CLI_OWNER_H
-#define PS_CLI_OWNER_H
+/* Whose rewards are meant: one creator's, one game's, or everyone's. */
+#ifndef PS_ENGINE_VAULT_OWNER_H
+#define PS_ENGINE_VAULT_OWNER_H
 
-#include "cli/run.h"
 #include "engine/vault/vault.h"
 
 typedef struct {
@@ -12,7 +11,6 @@ typedef struct {
     uint32_t game;
 } ps_owner;
 
-ps_status ps_owner_option(const ps_run_state *run, ps_owner *owner, ps_error *error);
 /* By the game's current creator, who is the one that a claim pays. */
 bool ps_owner_has(const ps_owner *owner, const ps_vault *vault, uint32_t game);
 

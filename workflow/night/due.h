@@ -1,0 +1,40 @@
+/* Which epochs are due, and whether one is ready. This decides from facts alone, and reads nothing. */
+#ifndef PS_WORKFLOW_NIGHT_DUE_H
+#define PS_WORKFLOW_NIGHT_DUE_H
+
+#include "engine/vault/epoch_status.h"
+#include "store/records/journal.h"
+
+typedef struct {
+    uint32_t first;
+    uint32_t end;
+} ps_epoch_range;
+
+/* The epochs that have ended `grace_seconds` ago, from the one that the schedule has, or that a first run
+ * starts at. */
+ps_epoch_range ps_find_due_range(const ps_vault *vault, int64_t genesis, uint64_t grace_seconds,
+                                 ps_schedule schedule);
+bool ps_is_due(ps_epoch_range range, uint32_t epoch, ps_stage stage);
+
+typedef enum { PS_FILE_UNSET, PS_FILE_MISSING, PS_FILE_THERE } ps_awaited_file;
+
+typedef struct {
+    ps_awaited_file weights;
+    ps_awaited_file ready_file;
+    uint64_t rows;       /* That start in the epoch. */
+    int64_t latest_time; /* Of any row that has a part in it, or in a later one. */
+    int64_t end_time;
+    uint64_t tail_minutes;
+} ps_readiness_facts;
+
+typedef enum {
+    PS_READY,
+    PS_AWAITS_WEIGHTS,
+    PS_AWAITS_ANY_ROW,
+    PS_AWAITS_READY_FILE,
+    PS_AWAITS_LAST_ROWS
+} ps_readiness;
+
+ps_readiness ps_judge_readiness(const ps_readiness_facts *facts);
+
+#endif

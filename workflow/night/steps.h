@@ -1,0 +1,31 @@
+/* The parts of one nightly run. */
+#ifndef PS_WORKFLOW_NIGHT_STEPS_H
+#define PS_WORKFLOW_NIGHT_STEPS_H
+
+#include "workflow/night/night.h"
+
+/* Refuses changed input settings while an epoch that was read under the old ones is still to be frozen. */
+ps_status ps_night_check_inputs(ps_night *night, ps_error *error);
+/* Ingests each file that is new or has changed, as a commit of its own. A file that fails is counted, not
+ * fatal. */
+ps_status ps_night_ingest(ps_night *night, ps_error *error);
+
+/* Sets the range, from the chain state and the store. */
+ps_status ps_night_schedule(ps_night *night, ps_error *error);
+/* Loads the epoch's status, and says whether it is due. */
+ps_status ps_night_is_due(ps_night *night, uint32_t epoch, bool *due, ps_error *error);
+/* PS_LATER, with the reason, while the epoch's telemetry is awaited; PS_NOTHING where no row starts in it. */
+ps_status ps_night_check_ready(ps_night *night, uint32_t epoch, ps_error *error);
+/* A path with {epoch} and {date} filled in. The caller frees it. */
+char *ps_night_path(const ps_night *night, const char *pattern, uint32_t epoch);
+
+/* Freezes a plan for each due epoch that is ready, and skips those that have stayed empty. */
+ps_status ps_night_plan_due(ps_night *night, ps_error *error);
+/* Writes a plan's bundle if it is not there, as after a run that was killed just after freezing. */
+ps_status ps_night_restore_bundle(ps_night *night, uint32_t epoch, ps_error *error);
+
+/* What befalls one epoch is noted, and does not stop the others. Only a fault of the machine or of the
+ * settings is returned. */
+ps_status ps_night_absorb(ps_night *night, uint32_t epoch, ps_status status, ps_error *error);
+
+#endif

@@ -1,0 +1,68 @@
+/* What to do next about a transaction. This decides from facts alone, and reads nothing. */
+#ifndef PS_WORKFLOW_OUTBOX_NEXT_STEP_H
+#define PS_WORKFLOW_OUTBOX_NEXT_STEP_H
+
+#include "base/keccak.h"
+#include "engine/plan/call.h"
+
+typedef enum {
+    PS_GOAL_SETTLE,
+    PS_GOAL_CANCEL, /* Spend the nonce of an epoch's transaction on a harvest(), unless that transaction is
+                       mined first. */
+    PS_GOAL_HARVEST
+} ps_send_goal;
+
+typedef struct {
+    bool found;
+    bool succeeded;
+    ps_tx_kind kind;
+    uint64_t block;
+    ps_hash hash;
+} ps_receipt;
+
+typedef struct {
+    ps_send_goal goal;
+    bool has_plan;
+    bool settled;
+    bool figures_known; /* The settlement's, which only a node gives. */
+    bool differs;       /* They are not the plan's. */
+    bool under_way;     /* An attempt may still be mined. The next three are about the attempts. */
+    ps_tx_kind last_kind;
+    bool nonce_spent;
+    ps_receipt receipt;
+    bool out_of_time;
+} ps_send_facts;
+
+/* What became of the attempts. */
+typedef enum {
+    PS_FATE_OPEN,
+    PS_FATE_MINED,
+    PS_FATE_MINED_UNSEEN, /* The node has no receipt, but the settlement is the plan's. */
+    PS_FATE_REVERTED,
+    PS_FATE_HARVESTED,
+    PS_FATE_CANCELLED,
+    PS_FATE_SUPERSEDED /* Some other transaction took the nonce. */
+} ps_tx_fate;
+
+typedef enum {
+    PS_SEND_SETTLE,
+    PS_SEND_HARVEST,
+    PS_END_DONE,
+    PS_END_NO_PLAN,
+    PS_END_OTHER_FIGURES,
+    PS_END_NODE_BEHIND, /* It has the receipt, but not the settlement. */
+    PS_END_MINED_FIRST,
+    PS_END_REVERTED,
+    PS_END_CANCELLED,
+    PS_END_NOT_MINED
+} ps_send_action;
+
+/* Store the fate, and then take the action. */
+typedef struct {
+    ps_tx_fate fate;
+    ps_send_action action;
+} ps_send_step;
+
+ps_send_step ps_next_step(const ps_send_facts *facts);
+
+#endif

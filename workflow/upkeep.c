@@ -1,0 +1,56 @@
+#include "workflow/upkeep.h"
+
+#include "store/records/chain_state.h"
+#include "store/records/generations.h"
+#include "workflow/chain/state.h"
+
+/* A state file tells nothing of finality, so there being settled has to do. */
+static bool is_beyond_change(const ps_chain_state *chain, uint32_t epoch) {
+    const ps_settlement *figures = ps_chain_state_settlement(chain, epoch);
+    return ps_vault_is_settled(&chain->vault, epoch) && (!figures || figures->final);
+}
+
+static ps_status drop_old(ps_session *session, ps_chain_state *chain, ps_pruning *pruning, ps_error *error) {
+    PS_TRY(ps_store_align_chain_state(session->store, chain, error));
+    for (size_t i = 0; i < chain->vault.settled_count; i++) {
+        uint32_t epoch = chain->vault.settled_epochs[i];
+        if (!ps_store_has_play(session->store, epoch) || !is_beyond_change(chain, epoch) ||
+            ps_epoch_start(session->genesis, epoch + 1) + pruning->keep_seconds > chain->vault.timestamp)
+            continue;
+        *PS_APPEND(pruning->epochs, pruning->count) = epoch;
+        if (pruning->dry_run)
+            continue;
+        PS_TRY(ps_store_drop_play(session->store, epoch, true, error));
+        PS_TRY(ps_journal(session, epoch, "pruned", error, "its minutes were dropped"));
+    }
+    return PS_OK;
+}
+
+ps_status ps_prune(ps_session *session, ps_chain_state *chain, ps_pruning *pruning, ps_error *error) {
+    if (pruning->dry_run || ps_store_commit_number(session->store) == 0)
+        return drop_old(session, chain, pruning, error);
+    ps_status status;
+    PS_CHECK(ps_store_lock(session->store, NULL, error));
+    PS_CHECK(drop_old(session, chain, pruning, error));
+    status = ps_record_chain_state(session, chain, error);
+done:
+    return ps_store_finish(session->store, status, error);
+}
+
+ps_status ps_forget(ps_session *session, uint32_t epoch, bool *any, ps_error *error) {
+    ps_key sources = {PS_RECORD_SOURCES, epoch, 0};
+    *any = ps_store_seek(session->store, &sources) && sources.major == epoch;
+    if (*any)
+        PS_TRY(ps_store_lock(session->store, NULL, error));
+    if (ps_store_has_plan(session->store, epoch))
+        return ps_fail(error, PS_REFUSED,
+                       "%s has a frozen plan, which rests on those minutes. Run settle --discard --epoch %u "
+                       "first; or, if it is settled, snapshot prune",
+                       ps_epoch_text(session->genesis, epoch).text, epoch);
+    if (*any) {
+        PS_TRY(ps_store_drop_play(session->store, epoch, false, error));
+        PS_TRY(ps_journal(session, epoch, "forgotten", error, "its minutes and source records were dropped"));
+        PS_TRY(ps_store_commit(session->store, error));
+    }
+    return PS_OK;
+}
