@@ -25,28 +25,26 @@ pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET gmp lmdb libxxhash nettle j
 # Only its headers: chain/rpc/http.c loads it when a node is used.
 pkg_check_modules(CURL REQUIRED libcurl)
 
-file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS base/*.c engine/*.c aggregate/*.c store/*.c ingest/*.c chain/*.c output/*.c)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  # Newer instructions are picked at run time, so the program runs on any x86-64.
-  set_source_files_properties(ingest/kernel/avx2.c PROPERTIES COMPILE_OPTIONS "${AVX2_FLAGS}")
-  set_source_files_properties(ingest/kernel/avx512.c PROPERTIES COMPILE_OPTIONS "${AVX512_FLAGS}")
-else()
-  list(FILTER library_sources EXCLUDE REGEX "kernel/avx[0-9]+\\.c$")
-endif()
+include(cmake/layers.cmake)
+add_layer(base)
+add_layer(engine base)
+add_layer(aggregate engine)
+add_layer(store aggregate)
+add_layer(ingest store)
+add_layer(chain store)
+add_layer(output store)
+add_layer(workflow ingest chain output)
+add_layer(cli workflow)
+
+# Newer instructions are picked at run time, so the program runs on any x86-64.
+set_source_files_properties(ingest/kernel/avx2.c PROPERTIES COMPILE_OPTIONS "${AVX2_FLAGS}")
+set_source_files_properties(ingest/kernel/avx512.c PROPERTIES COMPILE_OPTIONS "${AVX512_FLAGS}")
+target_include_directories(chain SYSTEM PRIVATE ${CURL_INCLUDE_DIRS})
 file(GLOB site_files CONFIGURE_DEPENDS output/site/web/*)
 set_source_files_properties(output/site/site.c PROPERTIES OBJECT_DEPENDS "${site_files}"
   COMPILE_DEFINITIONS PS_SITE_FOLDER="${PROJECT_SOURCE_DIR}/output/site/web")
-add_library(libplayshare STATIC ${library_sources})
-set_target_properties(libplayshare PROPERTIES OUTPUT_NAME playshare)
-target_include_directories(libplayshare PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(libplayshare PUBLIC PkgConfig::LIBRARIES OpenMP::OpenMP_C Threads::Threads ${CMAKE_DL_LIBS})
-target_include_directories(libplayshare SYSTEM PRIVATE ${CURL_INCLUDE_DIRS})
-
-file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS workflow/*.c cli/*.c)
-list(FILTER cli_sources EXCLUDE REGEX "cli/main\\.c$")
-add_library(cli STATIC ${cli_sources})
+target_link_libraries(base PUBLIC PkgConfig::LIBRARIES OpenMP::OpenMP_C Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(cli PUBLIC PS_VERSION="${PROJECT_VERSION}")
-target_link_libraries(cli PUBLIC libplayshare)
 
 add_executable(playshare cli/main.c)
 target_link_libraries(playshare PRIVATE cli)

@@ -73,16 +73,14 @@ ps_status ps_file_write(const char *path, ps_slice content, ps_error *error) {
 }
 
 ps_status ps_file_replace(const char *path, ps_slice content, ps_error *error) {
-    char *folder = ps_path_parent(path);
-    char *draft = ps_format("%s/.%s.%ld.tmp", folder, ps_path_name(path), (long)getpid());
-    ps_status status = ps_file_write(draft, content, error);
-    if (status == PS_OK)
-        status = ps_path_sync(draft, error);
-    if (status == PS_OK && rename(draft, path) != 0)
-        status = ps_fail_system(error, "write", path);
-    if (status == PS_OK)
-        status = ps_path_sync(folder, error);
-    else
+    char *folder = ps_path_parent(path),
+         *draft = ps_format("%s/.%s.%ld.tmp", folder, ps_path_name(path), (long)getpid());
+    ps_status status;
+    PS_CHECK(ps_file_write(draft, content, error));
+    PS_CHECK(ps_path_sync(draft, error));
+    status = rename(draft, path) == 0 ? ps_path_sync(folder, error) : ps_fail_system(error, "write", path);
+done:
+    if (status != PS_OK)
         unlink(draft);
     free(draft);
     free(folder);

@@ -2,6 +2,7 @@ include(GNUInstallDirs)
 
 add_executable(playshare-describe describe.c man.c completions.c)
 target_link_libraries(playshare-describe PRIVATE cli)
+target_include_directories(playshare-describe PRIVATE ${PROJECT_SOURCE_DIR})
 set(described playshare.1 playshare.bash _playshare playshare.ini)
 add_custom_command(OUTPUT ${described} COMMAND playshare-describe DEPENDS playshare-describe
   COMMENT "Writing the man page, the completions and the example settings")

@@ -78,22 +78,24 @@ static ps_status explain_plan(ps_run_state *run, const ps_chain_state *chain, ui
     ps_epoch_status epoch_status;
     ps_plan_init(&plan);
     ps_epoch_status_init(&epoch_status);
-    ps_status status = ps_store_plan(run->session.store, epoch, &plan, error);
-    status = status == PS_OK ? ps_store_epoch_status(run->session.store, chain, epoch, &epoch_status, error)
-                             : status;
-    if (status == PS_OK && epoch_status.differs)
+    ps_status status;
+    PS_CHECK(ps_store_plan(run->session.store, epoch, &plan, error));
+    PS_CHECK(ps_store_epoch_status(run->session.store, chain, epoch, &epoch_status, error));
+    if (epoch_status.differs)
         ps_alarm_other_figures(run, &epoch_status);
-    if (status == PS_OK && owner->by_game)
+    if (owner->by_game) {
         json_object_update_new(run->json, explain_game(run, &plan, owner->game));
+        goto done;
+    }
     json_t *games = json_array();
-    for (size_t i = 0; status == PS_OK && owner->by_creator && i < chain->vault.game_count; i++)
+    ps_json_set(run->json, "games", games);
+    for (size_t i = 0; i < chain->vault.game_count; i++)
         if (ps_owner_has(owner, &chain->vault, chain->vault.games[i].id))
             ps_json_push(games, explain_game(run, &plan, chain->vault.games[i].id));
-    if (status == PS_OK && run->text.size == 0)
+    if (json_array_size(games) == 0)
         ps_say(run, "That address has no game.\n");
-    if (owner->by_creator)
-        ps_json_set(run->json, "games", json_incref(games));
-    json_decref(games);
+done:
+
     ps_epoch_status_free(&epoch_status);
     ps_plan_free(&plan);
     return status;

@@ -5,17 +5,19 @@
 #include "store/records/chain_state.h"
 #include "workflow/chain/state.h"
 
-static ps_status add_epoch(ps_run_state *run, const ps_chain_state *chain, ps_site *site, uint32_t epoch,
+static ps_status add_epoch(ps_store *store, const ps_chain_state *chain, ps_site *site, uint32_t epoch,
                            ps_error *error) {
     ps_epoch_status epoch_status;
     ps_plan plan;
+    ps_status status;
     ps_epoch_status_init(&epoch_status);
     ps_plan_init(&plan);
-    ps_status status = ps_store_epoch_status(run->session.store, chain, epoch, &epoch_status, error);
-    if (status == PS_OK && epoch_status.has_plan)
-        status = ps_store_plan(run->session.store, epoch, &plan, error);
-    if (status == PS_OK && ps_epoch_status_call(&epoch_status))
+    PS_CHECK(ps_store_epoch_status(store, chain, epoch, &epoch_status, error));
+    if (epoch_status.has_plan)
+        PS_CHECK(ps_store_plan(store, epoch, &plan, error));
+    if (ps_epoch_status_call(&epoch_status))
         status = ps_site_add_epoch(site, &epoch_status, epoch_status.has_plan ? &plan : NULL, error);
+done:
     ps_plan_free(&plan);
     ps_epoch_status_free(&epoch_status);
     return status;
@@ -31,11 +33,13 @@ static ps_status report(ps_run_state *run, ps_chain_state *chain, ps_error *erro
     ps_ledger ledger;
     ps_site *site;
     ps_ledger_init(&ledger);
-    ps_status status = ps_site_begin(folder, chain, run->session.genesis, &site, error);
-    for (size_t i = 0; i < count && status == PS_OK; i++)
-        status = add_epoch(run, chain, site, epochs[i], error);
-    status = status == PS_OK ? ps_store_ledger(run->session.store, &chain->vault, &ledger, error) : status;
-    status = status == PS_OK ? ps_site_finish(site, &ledger, error) : status;
+    ps_status status;
+    PS_CHECK(ps_site_begin(folder, chain, run->session.genesis, &site, error));
+    for (size_t i = 0; i < count; i++)
+        PS_CHECK(add_epoch(run->session.store, chain, site, epochs[i], error));
+    PS_CHECK(ps_store_ledger(run->session.store, &chain->vault, &ledger, error));
+    status = ps_site_finish(site, &ledger, error);
+done:
     ps_site_free(site);
     ps_ledger_free(&ledger);
     free(epochs);

@@ -65,21 +65,22 @@ ps_status ps_report_signals(ps_run_state *run, uint32_t epoch, const ps_owner *o
     ps_signals signals = {0};
     ps_buffer list = {0};
     json_t *found = json_array();
-    ps_status status = ps_store_blocks(run->session.store, epoch, PS_ALL_GENERATIONS, &blocks, error);
-    if (status == PS_OK)
-        ps_find_signals(&blocks, ps_store_seed(run->session.store), &signals);
+    ps_json_set(run->json, "signals", found);
+    ps_status status;
+    PS_CHECK(ps_store_blocks(run->session.store, epoch, PS_ALL_GENERATIONS, &blocks, error));
+    ps_find_signals(&blocks, ps_store_seed(run->session.store), &signals);
     for (size_t i = 0; i < signals.count; i++)
         if (!owner->by_game || signals.items[i].kind == PS_NEVER_STOPS ||
             signals.items[i].game == owner->game)
             ps_json_push(found, show_signal(run, &signals.items[i], &list));
-    if (status == PS_OK)
-        ps_say(run, "%s in %s. Signals are hints, not proof, and change no weight.\n",
-               ps_counted(json_array_size(found), "signal").text, ps_epoch_name(run, epoch).text);
-    ps_json_set(run->json, "signals", found);
-    if (status == PS_OK && path)
-        status = ps_file_replace(path, ps_buffer_slice(&list), error);
-    if (status == PS_OK && path)
+    ps_say(run, "%s in %s. Signals are hints, not proof, and change no weight.\n",
+           ps_counted(json_array_size(found), "signal").text, ps_epoch_name(run, epoch).text);
+    if (path) {
+        PS_CHECK(ps_file_replace(path, ps_buffer_slice(&list), error));
         ps_say(run, "Wrote %s%s.\n", path, list.size ? "" : ", which is empty");
+    }
+done:
+
     ps_buffer_free(&list);
     ps_signals_free(&signals);
     ps_blocks_free(&blocks);

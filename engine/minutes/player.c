@@ -4,7 +4,6 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include "aggregate/marks/width_class.h"
 #include "base/memory.h"
 #include "base/text.h"
 

@@ -1,12 +1,14 @@
 """Seeded random days, against the plain model."""
 
 import json
+import os
 import random
+import subprocess
 import uuid
 
 import model
 import pytest
-from harness import EPOCH, HEADER, START, Desk, creator, registry, sets, table
+from harness import EPOCH, HEADER, PROGRAM, START, Desk, creator, registry, sets, table
 
 
 def random_day(rng, count):
@@ -81,7 +83,27 @@ def test_nothing_but_the_facts_changes_a_byte(tmp_path, seed):
     assert bundle("duplicated", [table(rng.sample(rows * 2, 2 * len(rows)))], "--threads", 7) == expected
     assert bundle("split", [table(rows[i::9] + rows[:50]) for i in range(9)], ingest_first=7) == expected
     assert bundle("json", ["\n".join(json.dumps(dict(zip(HEADER, row))) for row in rows)]) == expected
-    assert bundle("spilled", [table(rows)], *sets(limits__memory="32M")) == expected
     for kernel in ("scalar", "avx2", "avx512"):
         if Desk(tmp_path).run("--version", env={"PLAYSHARE_KERNEL": kernel}, exit=None).returncode == 0:
             assert bundle(kernel, [table(rows)], env={"PLAYSHARE_KERNEL": kernel}) == expected
+
+
+def test_play_that_spills_gives_the_same_bytes(tmp_path):
+    """The program makes one scratch file for the parser's output, and one more for each thing that spills."""
+    rng = random.Random(1)
+    day = table([(START + rng.randrange(86400), f"0x{rng.getrandbits(160):040x}", 1 + n % 5, 120)
+                 for n in range(200000)])
+
+    def settle(memory):
+        desk = Desk(tmp_path / memory)
+        scratch = desk.folder / "scratch"
+        scratch.mkdir()
+        trace = ["strace", "-f", "-qq", "-e", "trace=openat", "-o", "calls", PROGRAM]
+        subprocess.run([*trace, "settle", f"--epoch={EPOCH}", "--state=state.json", desk.write("day.csv", day),
+                        *sets(limits__memory=memory)], cwd=desk.folder, check=True, capture_output=True,
+                       env={**os.environ, "TMPDIR": str(scratch), "ASAN_OPTIONS": "detect_leaks=0"})
+        return (desk.folder / "calls").read_text().count(f'"{scratch}"'), desk.bundle()
+
+    (roomy_files, expected), (tight_files, spilled) = settle("2G"), settle("32M")
+    assert roomy_files == 1 and tight_files > 2
+    assert spilled == expected

@@ -115,19 +115,18 @@ ps_status ps_rewards_from_node(ps_session *session, const ps_owner *owner, ps_va
     size_t count = 0;
     uint64_t current = 0, paused = 0;
     ps_reads_add(&probe, "paused()", 0, 0);
-    ps_status status = list_games(&session->node, head.number, owner, &reads, &games, &count, error);
-    if (status == PS_OK &&
-        (!ps_read_word_u64(ps_reads_result(&reads, 0), 0, &current) || current > MOST_EPOCHS))
-        status = ps_fail(error, PS_REFUSED,
-                         "the contract's answers are not those of Sandbox.sol. Check chain.contract");
-    if (status == PS_OK)
-        status = ps_reads_run(&session->node, head.number, &probe, error);
-    if (status == PS_OK)
-        status = ask_pending(session, head.number, current, games, count, rewards, error);
+    ps_status status;
+    PS_CHECK(list_games(&session->node, head.number, owner, &reads, &games, &count, error));
+    if (!ps_read_word_u64(ps_reads_result(&reads, 0), 0, &current) || current > MOST_EPOCHS)
+        PS_CHECK(ps_fail(error, PS_REFUSED,
+                         "the contract's answers are not those of Sandbox.sol. Check chain.contract"));
+    PS_CHECK(ps_reads_run(&session->node, head.number, &probe, error));
+    PS_CHECK(ask_pending(session, head.number, current, games, count, rewards, error));
     vault->paused = ps_read_word_u64(ps_reads_result(&probe, 0), 0, &paused) && paused;
     /* A builder need not know the genesis. This much of it is enough to name each epoch's day. */
     if (ps_epoch_at(session->genesis, head.timestamp) != (int64_t)current)
         session->genesis = (head.timestamp / PS_EPOCH_SECONDS - (int64_t)current) * PS_EPOCH_SECONDS;
+done:
     free(games);
     ps_reads_clear(&reads);
     ps_reads_clear(&probe);
