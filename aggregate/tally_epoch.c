@@ -34,3 +34,17 @@ void ps_tally_epoch(ps_blocks *blocks, uint64_t seed, const ps_rule *rule, const
     ps_counter_finish(all.counters[0], tally);
     free(all.counters);
 }
+
+static void add_presence(void *parts, const ps_play *play) {
+    ps_presence_add_play((ps_presence *)parts + omp_get_thread_num(), play);
+}
+
+void ps_find_presence(ps_blocks *blocks, uint64_t seed, ps_presence *presence) {
+    const size_t threads = (size_t)omp_get_max_threads();
+    ps_presence *parts = ps_alloc(threads, sizeof *parts);
+    ps_merge_visit(blocks, seed, add_presence, parts);
+    *presence = (ps_presence){0};
+    for (size_t i = 0; i < threads; i++)
+        ps_presence_add(presence, &parts[i]);
+    free(parts);
+}

@@ -3,7 +3,9 @@
 #define PS_AGGREGATE_TALLY_EPOCH_H
 
 #include "aggregate/block_list.h"
+#include "aggregate/merge.h"
 #include "engine/minutes/play.h"
+#include "engine/minutes/presence.h"
 #include "engine/rule/rule.h"
 #include "engine/rule/settings.h"
 #include "engine/rule/tally.h"
@@ -18,5 +20,7 @@ typedef struct {
 /* `observer` may be NULL. Free `tally->games`. */
 void ps_tally_epoch(ps_blocks *blocks, uint64_t seed, const ps_rule *rule, const ps_vault *vault,
                     const ps_pair_observer *observer, ps_tally *tally);
+
+void ps_find_presence(ps_blocks *blocks, uint64_t seed, ps_presence *presence);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,6 +11,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/string_set.h"
 
 ssize_t ps_read_fully(int fd, void *data, size_t size, off_t offset) {
     size_t done = 0;
@@ -58,10 +60,14 @@ ps_status ps_file_read(const char *path, size_t max_bytes, ps_buffer *content, p
     return status;
 }
 
-ps_status ps_file_write(const char *path, ps_slice content, ps_error *error) {
-    int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0666);
+/* A mode of 0 leaves it to the umask. */
+static ps_status write_file(const char *path, ps_slice content, mode_t mode, ps_error *error) {
+    int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, mode ? mode : 0666);
     if (fd < 0)
         return ps_fail_system(error, "write", path);
+    /* Some file systems have no modes. */
+    if (mode)
+        fchmod(fd, mode);
     ps_status status = PS_OK;
     if (!ps_write_fully(fd, content.data, content.size, -1))
         status = ps_fail_system(error, "write", path);
@@ -72,11 +78,20 @@ ps_status ps_file_write(const char *path, ps_slice content, ps_error *error) {
     return status;
 }
 
+ps_status ps_file_write(const char *path, ps_slice content, ps_error *error) {
+    return write_file(path, content, 0, error);
+}
+
 ps_status ps_file_replace(const char *path, ps_slice content, ps_error *error) {
-    char *folder = ps_path_parent(path),
-         *draft = ps_format("%s/.%s.%ld.tmp", folder, ps_path_name(path), (long)getpid());
+    return ps_file_replace_as(path, content, 0, error);
+}
+
+ps_status ps_file_replace_as(const char *path, ps_slice content, mode_t mode, ps_error *error) {
+    /* Not the process id, which two containers may share. */
+    char *folder = ps_path_parent(path), *draft = ps_format("%s/.%s.%08" PRIx32 ".tmp", folder,
+                                                            ps_path_name(path), (uint32_t)ps_random_seed());
     ps_status status;
-    PS_CHECK(ps_file_write(draft, content, error));
+    PS_CHECK(write_file(draft, content, mode, error));
     PS_CHECK(ps_path_sync(draft, error));
     status = rename(draft, path) == 0 ? ps_path_sync(folder, error) : ps_fail_system(error, "write", path);
 done:
@@ -114,6 +129,10 @@ const char *ps_path_name(const char *path) {
 }
 
 ps_status ps_folder_create(const char *path, ps_error *error) {
+    return ps_folder_create_as(path, 0777, error);
+}
+
+ps_status ps_folder_create_as(const char *path, mode_t mode, ps_error *error) {
     struct stat info;
     if (stat(path, &info) == 0) {
         errno = ENOTDIR;
@@ -121,7 +140,7 @@ ps_status ps_folder_create(const char *path, ps_error *error) {
     }
     char *parent = ps_path_parent(path);
     ps_status status = strcmp(parent, path) == 0 ? PS_OK : ps_folder_create(parent, error);
-    if (status == PS_OK && mkdir(path, 0777) != 0 && errno != EEXIST)
+    if (status == PS_OK && mkdir(path, mode) != 0 && errno != EEXIST)
         status = ps_fail_system(error, "create the folder", path);
     if (status == PS_OK)
         status = ps_path_sync(parent, error);

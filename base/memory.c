@@ -61,6 +61,10 @@ int ps_compare_u32(const void *left, const void *right) {
     return PS_ORDER(*(const uint32_t *)left, *(const uint32_t *)right);
 }
 
+int ps_compare_u64(const void *left, const void *right) {
+    return PS_ORDER(*(const uint64_t *)left, *(const uint64_t *)right);
+}
+
 size_t ps_sort_unique_u32(uint32_t *values, size_t count) {
     ps_sort(values, count, sizeof *values, ps_compare_u32);
     size_t kept = 0;

@@ -4,6 +4,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 
 #define PS_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define PS_MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -33,6 +34,7 @@ void ps_sort(void *items, size_t count, size_t size, int (*compare)(const void *
 void *ps_search(const void *key, const void *items, size_t count, size_t size,
                 int (*compare)(const void *, const void *));
 int ps_compare_u32(const void *left, const void *right);
+int ps_compare_u64(const void *left, const void *right);
 /* Sorts, drops repeats, and returns how many are left. */
 size_t ps_sort_unique_u32(uint32_t *values, size_t count);
 

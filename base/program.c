@@ -18,7 +18,7 @@
 enum { OUTPUT_MOST_BYTES = 1 << 20, READ_BYTES = 4096, POLL_MS = 10 };
 
 /* Cuts `text` into words in place. The caller frees the list. */
-static char **split_words(char *text) {
+static char **split_words(char *text, const char *last_argument) {
     char **words = NULL;
     size_t count = 0;
     for (char *at = text + strspn(text, " \t"); *at; at += strspn(at, " \t")) {
@@ -33,6 +33,8 @@ static char **split_words(char *text) {
         at += *at != '\0';
         *out = '\0';
     }
+    if (last_argument && count)
+        *PS_APPEND(words, count) = (char *)last_argument;
     return ps_extend(words, count, sizeof *words);
 }
 
@@ -53,7 +55,8 @@ static int spawn(char **words, int input_fd, int output_fd, pid_t *pid) {
     return code;
 }
 
-static ps_status collect(pid_t pid, int fd, unsigned timeout_seconds, ps_buffer *output, ps_error *error) {
+static ps_status collect(pid_t pid, int fd, unsigned timeout_seconds, ps_buffer *output, bool keeps_output,
+                         ps_error *error) {
     int64_t deadline_ms = ps_monotonic_ms() + (int64_t)timeout_seconds * 1000;
     int outcome = 0;
     bool ended = false;
@@ -64,26 +67,27 @@ static ps_status collect(pid_t pid, int fd, unsigned timeout_seconds, ps_buffer 
                           ? read(fd, ps_buffer_room(output, READ_BYTES), READ_BYTES)
                           : -1;
         if (got > 0)
-            ps_buffer_grew(output, (size_t)got);
+            ps_buffer_grew(output, keeps_output ? (size_t)got : 0);
         else if (ended)
             return outcome == 0 ? PS_OK
-                                : ps_fail(error, PS_LATER,
-                                          "the program failed (wait status %d). Nothing was sent", outcome);
+                   : WIFEXITED(outcome)
+                       ? ps_fail(error, PS_LATER, "the program exited with %d", WEXITSTATUS(outcome))
+                       : ps_fail(error, PS_LATER, "the program was ended by signal %d", WTERMSIG(outcome));
         source.fd = got == 0 ? -1 : source.fd;
     }
     if (!ended) {
         kill(pid, SIGKILL);
         waitpid(pid, &outcome, 0);
     }
-    return ps_fail(error, PS_LATER,
-                   "the program took more than %u seconds, or printed more than 1 MiB. Nothing was sent",
+    return ps_fail(error, PS_LATER, "the program took more than %u seconds, or printed more than 1 MiB",
                    timeout_seconds);
 }
 
-ps_status ps_program_run(const char *command, ps_slice input, unsigned timeout_seconds, ps_buffer *output,
+ps_status ps_program_run(ps_program program, const char *last_argument, ps_slice input, ps_buffer *output,
                          ps_error *error) {
-    char *text = ps_format("%s", command);
-    char **words = split_words(text);
+    char *text = ps_format("%s", program.command);
+    char **words = split_words(text, last_argument);
+    ps_buffer dropped = {0};
     int input_fd = memfd_create("playshare-request", MFD_CLOEXEC), ends[2] = {-1, -1};
     pid_t pid = 0;
     bool ready =
@@ -93,7 +97,9 @@ ps_status ps_program_run(const char *command, ps_slice input, unsigned timeout_s
         close(ends[1]);
     ps_status status = !ready || code ? ps_fail(error, PS_USAGE, "cannot run %s: %s",
                                                 words[0] ? words[0] : "it", strerror(code))
-                                      : collect(pid, ends[0], timeout_seconds, output, error);
+                                      : collect(pid, ends[0], program.timeout_seconds,
+                                                output ? output : &dropped, output != NULL, error);
+    ps_buffer_free(&dropped);
     if (ready)
         close(ends[0]);
     if (input_fd >= 0)

@@ -4,9 +4,14 @@
 
 #include "base/buffer.h"
 
-/* Splits `command` at spaces outside quotes, and expands nothing. The program gets `input` on its standard
- * input, and its standard output is appended to `output`. One that fails or takes too long is PS_LATER. */
-ps_status ps_program_run(const char *command, ps_slice input, unsigned timeout_seconds, ps_buffer *output,
+typedef struct {
+    const char *command; /* It is split at spaces outside quotes, and nothing is expanded. */
+    unsigned timeout_seconds;
+} ps_program;
+
+/* The program gets `last_argument` unless that is NULL, and `input` on its standard input. Its standard
+ * output is appended to `output`, or dropped for NULL. One that fails or takes too long is PS_LATER. */
+ps_status ps_program_run(ps_program program, const char *last_argument, ps_slice input, ps_buffer *output,
                          ps_error *error);
 
 #endif

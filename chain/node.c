@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "engine/cause.h"
 
 enum { FIRST_MULTICALL_SIZE = 500 };
@@ -19,7 +20,7 @@ ps_status ps_node_ask(ps_node *node, const char *method, json_t *params, ps_rpc_
                       ps_error *error) {
     ps_rpc_call call = {.method = method, .params = params, .want = want};
     ps_status status = ps_rpc_ask(node->rpc, &call, 1, error);
-    if (status == PS_OK && call.outcome != PS_RPC_ANSWERED)
+    if (status == PS_OK && call.outcome == PS_RPC_REVERTED)
         status = ps_rpc_give_up(node->rpc, &call, error);
     *result = status == PS_OK ? json_incref(call.result) : NULL;
     ps_rpc_call_free(&call);
@@ -89,6 +90,22 @@ ps_status ps_node_block(ps_node *node, const char *tag, bool optional, ps_block_
     return valid ? PS_OK : ps_fail(error, PS_LATER, "the node gave a malformed block. Try again later");
 }
 
+ps_status ps_node_sent_count(ps_node *node, ps_address sender, const char *tag, uint64_t *count,
+                             ps_error *error) {
+    return ps_node_quantity(node, "eth_getTransactionCount",
+                            json_pack("[os]", ps_json_hex(&sender, sizeof sender), tag), count, error);
+}
+
+ps_status ps_node_balance(ps_node *node, ps_address address, const char *tag, mpz_t balance_wei,
+                          ps_error *error) {
+    json_t *balance;
+    PS_TRY(ps_node_ask(node, "eth_getBalance", json_pack("[os]", ps_json_hex(&address, sizeof address), tag),
+                       PS_WANT_QUANTITY, &balance, error));
+    ps_json_to_big(balance, balance_wei);
+    json_decref(balance);
+    return PS_OK;
+}
+
 ps_status ps_node_operator(ps_node *node, ps_address *address, ps_error *error) {
     ps_buffer data = {0};
     json_t *result;
@@ -150,7 +167,15 @@ ps_broadcast ps_node_broadcast(ps_node *node, ps_slice raw) {
     if (call.outcome == PS_RPC_ANSWERED)
         return (ps_broadcast){0};
     /* Nodes share no error codes, only these words. */
-    return (ps_broadcast){strcasestr(call.fault.text, "insufficient funds") ? PS_BROADCAST_NO_FUNDS
-                                                                            : PS_BROADCAST_OTHER,
-                          call.fault};
+    static const struct {
+        const char *words;
+        ps_broadcast_answer answer;
+    } complaints[] = {{"insufficient funds", PS_BROADCAST_NO_FUNDS},
+                      {"underpriced", PS_BROADCAST_UNDERPRICED},
+                      {"already known", PS_BROADCAST_KNOWN},
+                      {"already imported", PS_BROADCAST_KNOWN}};
+    for (size_t i = 0; i < PS_COUNT(complaints); i++)
+        if (strcasestr(call.fault.text, complaints[i].words))
+            return (ps_broadcast){complaints[i].answer, call.fault};
+    return (ps_broadcast){PS_BROADCAST_OTHER, call.fault};
 }

@@ -5,6 +5,7 @@
 #include "base/keccak.h"
 #include "chain/contract/abi.h"
 #include "chain/rpc/rpc.h"
+#include "engine/cause.h"
 #include "engine/vault/address.h"
 
 typedef struct {
@@ -41,6 +42,11 @@ ps_status ps_node_check(ps_node *node, ps_error *error);
 /* A block that the node does not have gives zeros if it is `optional`. */
 ps_status ps_node_block(ps_node *node, const char *tag, bool optional, ps_block_header *header,
                         ps_error *error);
+ps_status ps_node_sent_count(ps_node *node, ps_address sender, const char *tag, uint64_t *count,
+                             ps_error *error);
+ps_status ps_node_balance(ps_node *node, ps_address address, const char *tag, mpz_t balance_wei,
+                          ps_error *error);
+
 /* The contract's operator(), which the ABI must have. */
 ps_status ps_node_operator(ps_node *node, ps_address *address, ps_error *error);
 
@@ -48,7 +54,13 @@ ps_status ps_node_operator(ps_node *node, ps_address *address, ps_error *error);
 ps_status ps_node_simulate(ps_node *node, ps_address sender, ps_slice calldata, uint64_t *gas,
                            ps_error *error);
 
-typedef enum { PS_BROADCAST_TAKEN, PS_BROADCAST_NO_FUNDS, PS_BROADCAST_OTHER } ps_broadcast_answer;
+typedef enum {
+    PS_BROADCAST_TAKEN,
+    PS_BROADCAST_NO_FUNDS,
+    PS_BROADCAST_KNOWN,       /* It waits in the node's mempool. */
+    PS_BROADCAST_UNDERPRICED, /* An earlier attempt does, and this one does not outbid it. */
+    PS_BROADCAST_OTHER
+} ps_broadcast_answer;
 
 typedef struct {
     ps_broadcast_answer answer;

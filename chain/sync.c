@@ -101,13 +101,8 @@ static ps_status read_vault(attempt *sync, uint64_t *epoch, ps_error *error) {
     vault->contract = node->contract;
     vault->block = sync->head.number;
     vault->timestamp = sync->head.timestamp;
-    json_t *balance;
-    PS_TRY(ps_node_ask(node, "eth_getBalance",
-                       json_pack("[os]", ps_json_hex(&node->contract, sizeof node->contract),
-                                 ps_quantity_text(vault->block).text),
-                       PS_WANT_QUANTITY, &balance, error));
-    ps_json_to_big(balance, vault->balance_wei);
-    json_decref(balance);
+    PS_TRY(ps_node_balance(node, node->contract, ps_quantity_text(vault->block).text, vault->balance_wei,
+                           error));
     ps_reads reads = {0};
     uint64_t games = 0;
     for (size_t i = 0; i < PS_COUNT(getters) - !node->abi.has_paused; i++)

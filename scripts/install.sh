@@ -5,7 +5,7 @@ LIBRARY_PACKAGES=(libgmp-dev liblmdb-dev libxxhash-dev nettle-dev libjansson-dev
     libcurl4-openssl-dev libsecp256k1-dev libseccomp-dev libutf8proc-dev)
 BUILD_PACKAGES=(gcc libc6-dev make cmake pkg-config tzdata "${LIBRARY_PACKAGES[@]}")
 TEST_PACKAGES=(libcmocka-dev python3-pytest python3-pytest-xdist python3-pycryptodome python3-lmdb python3-xxhash
-    zstd jq strace)
+    zstd jq strace curl postgresql systemd)
 CLANG_PACKAGES=(clang libomp-dev)
 LINT_PACKAGES=(clang-format clang-tidy flake8 mypy shellcheck zsh)
 

@@ -25,7 +25,8 @@ rm -rf clone origin.git
 dpkg-deb --extract packages/*.deb unpacked
 apt-get install --simulate "$work"/packages/*.deb >/dev/null
 depends=$(dpkg-deb --field packages/*.deb Depends)
-for library in libcurl4 libgmp libgomp liblmdb libxxhash libnettle libjansson libinih libisal libzstd libsecp256k1 libseccomp; do
+for library in libcurl4 libgmp libgomp liblmdb libxxhash libnettle libjansson libinih libisal libzstd libsecp256k1 libseccomp \
+    libutf8proc; do
     grep -q "$library" <<<"$depends"
 done
 

@@ -72,14 +72,23 @@ static ps_status write_copy(ps_store *store, target *to, ps_error *error) {
     remove_draft(to);
     if (mkdir(to->draft, 0700) != 0)
         return ps_fail_system(error, "create the folder", to->draft);
-    PS_TRY(ps_store_copy(store, to->draft, error));
-    PS_TRY(check_copy(store, to->draft, error));
+    if (ps_store_copy(store, to->draft, error) != PS_OK)
+        return ps_fail(
+            error, PS_FAILED,
+            "the backup could not be written: %s. Is the disk of %s full? The store itself is sound",
+            error->message, to->folder);
+    if (check_copy(store, to->draft, error) != PS_OK)
+        return ps_fail(
+            error, PS_FAILED,
+            "the copy in %s does not read back as it was written. Check that disk. The store itself is sound",
+            to->folder);
     PS_TRY(copy_mode(store, to->draft_data, error));
     PS_TRY(ps_folder_shut_out(to->folder, &to->exclusion_fd, error));
     if (rename(to->draft_data, to->data) != 0)
         return ps_fail_system(error, "write", to->data);
     PS_TRY(ps_path_sync(to->folder, error));
-    return ps_folder_note_commit(to->folder, ps_store_commit_number(store), error);
+    PS_TRY(ps_folder_note_commit(to->folder, PS_COPIED_AT, ps_store_commit_number(store), error));
+    return ps_folder_note_commit(to->folder, PS_LAST_COMMIT, ps_store_commit_number(store), error);
 }
 
 ps_status ps_store_back_up(ps_store *store, const char *folder, ps_error *error) {

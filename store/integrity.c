@@ -4,6 +4,7 @@
 
 #include "engine/plan/amount.h"
 #include "store/records/generations.h"
+#include "store/records/lists.h"
 
 static ps_status check_blocks(ps_store *store, uint32_t epoch, ps_checked *checked, ps_error *error) {
     ps_staged play = {.seed = ps_store_seed(store)};
@@ -31,7 +32,8 @@ static ps_status recount(ps_store *store, const ps_plan *plan, uint64_t pinned_b
 
 static ps_status check_plan(ps_store *store, const ps_epoch_status *epoch_status, ps_plan *plan,
                             ps_checked *checked, ps_error *error) {
-    PS_TRY(ps_store_lists(store, &plan->rule, error));
+    if (!ps_store_is_pruned(store, plan->epoch))
+        PS_TRY(ps_store_lists(store, &plan->rule, error));
     ps_call call;
     ps_call_init(&call);
     ps_plan_call(plan, &call);

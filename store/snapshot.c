@@ -67,7 +67,7 @@ static ps_status write_file(const char *path, int64_t genesis, ps_staged *play, 
     add_to_draft(&file, &part);
     XXH128_canonical_t checksum = canonical(XXH3_128bits_digest(file.hash));
     ps_spill_add(&file.bytes, (ps_slice){(const char *)&checksum, sizeof checksum});
-    ps_status status = ps_file_replace(path, ps_spill_finish(&file.bytes), error);
+    ps_status status = ps_file_replace_as(path, ps_spill_finish(&file.bytes), PS_PRIVATE_FILE, error);
     ps_buffer_free(&part);
     ps_spill_free(&file.bytes);
     XXH3_freeState(file.hash);

@@ -83,7 +83,7 @@ ps_status ps_store_refresh(ps_store *store, ps_error *error) {
     uint64_t last_commit;
     forget_snapshot(store);
     /* Before the snapshot, since a writer notes its commit after making it. */
-    PS_TRY(ps_folder_last_commit(store->path, &last_commit, error));
+    PS_TRY(ps_folder_read_commit(store->path, PS_LAST_COMMIT, &last_commit, error));
     ps_guard_enter(store->path);
     ps_status status = take_snapshot(store, error);
     ps_guard_leave();
@@ -212,7 +212,7 @@ ps_status ps_store_commit(ps_store *store, ps_error *error) {
     if (store->change_count == 0)
         return PS_OK;
     PS_TRY(write_changes(store, error));
-    if (ps_folder_note_commit(store->path, store->root.commit, error) != PS_OK)
+    if (ps_folder_note_commit(store->path, PS_LAST_COMMIT, store->root.commit, error) != PS_OK)
         return ps_fail(error, PS_FAILED, "%s. The change is stored: run the same command again",
                        error->message);
     return ps_store_refresh(store, error);

@@ -28,6 +28,13 @@ def rig(make_rig):
     return make_rig()
 
 
+@pytest.fixture
+def due(rig):
+    rig.play()
+    rig.chain.wait_days()
+    return rig
+
+
 def pytest_terminal_summary(terminalreporter):
     points = sum(value for report in terminalreporter.getreports("passed")
                  for name, value in report.user_properties if name == "fault_points")

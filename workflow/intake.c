@@ -4,6 +4,7 @@
 
 #include "ingest/rows/rejects.h"
 #include "store/records/generations.h"
+#include "store/records/incidents.h"
 #include "store/records/plans.h"
 
 static ps_status save_rejects(ps_session *session, const ps_intake *intake, ps_error *error) {
@@ -64,6 +65,24 @@ static ps_status tell_of_closed_epoch(ps_session *session, uint32_t epoch, ps_er
     return status;
 }
 
+static ps_status tell_of_late_play(ps_session *session, uint32_t epoch, ps_error *error) {
+    ps_vault vault;
+    ps_vault_init(&vault);
+    ps_status status;
+    PS_CHECK(ps_store_vault(session->store, &vault, error));
+    const ps_phrase text =
+        ps_phrase_of("late telemetry for %s %s", ps_epoch_text(session->genesis, epoch).text,
+                     ps_vault_is_settled(&vault, epoch)
+                         ? "is not paid for: it is settled, which cannot be undone. whatif --late shows who "
+                           "lost by it, and a tip can make up for that"
+                         : "is stored, and does not change its frozen plan. settle --replan would count it");
+    ps_tell(session, (ps_notice){PS_NOTICE_LATE_PLAY, epoch, .text = text.text});
+    status = ps_store_raise(session->store, PS_EVENT_LATE_ROWS, epoch, text.text, error);
+done:
+    ps_vault_free(&vault);
+    return status;
+}
+
 ps_status ps_publish(ps_session *session, ps_staged *staged, uint32_t planned_epoch, ps_error *error) {
     for (size_t i = 0; i < staged->sources.count; i++) {
         uint32_t epoch = staged->sources.items[i].epoch;
@@ -75,7 +94,7 @@ ps_status ps_publish(ps_session *session, ps_staged *staged, uint32_t planned_ep
     ps_status status = ps_store_publish(session->store, staged, &late, error);
     for (size_t i = 0; status == PS_OK && i < late.count; i++)
         if (late.epochs[i] != planned_epoch)
-            ps_tell(session, (ps_notice){PS_NOTICE_LATE_PLAY, .epoch = late.epochs[i]});
+            status = tell_of_late_play(session, late.epochs[i], error);
     free(late.epochs);
     return status;
 }

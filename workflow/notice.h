@@ -17,7 +17,10 @@ typedef enum {
 
     PS_NOTICE_PLAY_IN_SKIPPED_EPOCH,
     PS_NOTICE_PLAY_IN_PRUNED_EPOCH,
-    PS_NOTICE_LATE_PLAY,
+    PS_NOTICE_STRAY_ROWS, /* `count` epochs of them are left out. */
+    PS_NOTICE_LATE_PLAY,  /* `text` tells what can be done about it. */
+    PS_NOTICE_FOREIGN_SETTLEMENT,
+    PS_NOTICE_NOT_NOTIFIED, /* For the reason `text`. */
 
     PS_NOTICE_BOOKS_DISAGREE, /* In `chain`. */
     PS_NOTICE_OTHER_FIGURES,  /* These two are about `epoch_status`. */
@@ -41,6 +44,7 @@ typedef struct {
     uint32_t epoch;
     const char *event;
     const char *text;
+    uint64_t count;
     const struct ps_intake *intake;
     const struct ps_planning *planning;
     const struct ps_night *night;

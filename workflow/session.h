@@ -21,6 +21,8 @@ typedef struct {
     ps_address contract;
     ps_address operator_address;
     ps_address multicall;
+    bool has_signer;
+    uint64_t max_lag_seconds;
     bool full;            /* Ask for every epoch since the genesis. */
     uint32_t asked_epoch; /* One to ask for in any case, or PS_NO_EPOCH. */
 } ps_chain_options;

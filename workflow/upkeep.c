@@ -2,6 +2,7 @@
 
 #include "store/records/chain_state.h"
 #include "store/records/generations.h"
+#include "store/records/lists.h"
 #include "workflow/chain/state.h"
 
 /* A state file tells nothing of finality, so there being settled has to do. */
@@ -32,6 +33,7 @@ ps_status ps_prune(ps_session *session, ps_chain_state *chain, ps_pruning *pruni
     ps_status status;
     PS_CHECK(ps_store_lock(session->store, NULL, error));
     PS_CHECK(drop_old(session, chain, pruning, error));
+    PS_CHECK(ps_store_tidy_lists(session->store, error));
     status = ps_record_chain_state(session, chain, error);
 done:
     return ps_store_finish(session->store, status, error);

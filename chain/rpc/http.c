@@ -48,6 +48,17 @@ static size_t take_bytes(char *bytes, size_t size, size_t count, void *context) 
     return size * count;
 }
 
+/* libcurl would hand even a request for a signer on this machine to http_proxy. The option replaces no_proxy.
+ */
+static void keep_loopback_direct(CURL *handle) {
+    const char *lower = getenv("no_proxy"), *own = lower && *lower ? lower : getenv("NO_PROXY");
+    char *hosts = own && strcmp(own, "*") == 0
+                      ? ps_format("*")
+                      : ps_format("localhost,127.0.0.1,127.0.0.0/8,::1,%s", own ? own : "");
+    curl.setopt(handle, CURLOPT_NOPROXY, hosts);
+    free(hosts);
+}
+
 ps_status ps_http_open(const char *url, unsigned timeout_seconds, ps_http **http, ps_error *error) {
     static char content_type[] = "Content-Type: application/json";
     CURL *handle = load_curl() ? curl.init() : NULL;
@@ -56,6 +67,7 @@ ps_status ps_http_open(const char *url, unsigned timeout_seconds, ps_http **http
                        "cannot load libcurl.so.4, which talking to a node needs. Install libcurl4");
     *http = ps_duplicate(&(ps_http){handle, {content_type, NULL}}, 1, sizeof **http);
     curl.setopt(handle, CURLOPT_URL, url);
+    keep_loopback_direct(handle);
     curl.setopt(handle, CURLOPT_HTTPHEADER, &(*http)->header);
     curl.setopt(handle, CURLOPT_USERAGENT, "playshare");
     curl.setopt(handle, CURLOPT_ACCEPT_ENCODING, "");

@@ -80,8 +80,14 @@ static void take_error(ps_rpc *rpc, ps_rpc_call *call, const json_t *error) {
     if (ps_slice_is(code, "3") || mentions(message, "revert")) {
         call->outcome = PS_RPC_REVERTED;
         call->result = json_incref(json_is_object(data) ? json_object_get(data, "data") : data);
-    } else if (ps_slice_is(code, "-32005") || ps_slice_is(code, "429") ||
-               mentions(message, "rate limit|too many|capacity|throttl")) {
+    } else if (call->want == PS_WANT_OBJECT_OR_NULL &&
+               mentions(message, "finalized block not found|indexing is in progress")) {
+        call->outcome = PS_RPC_NOT_YET;
+        call->result = json_null();
+    } else if (ps_slice_is(code, "-32601")) {
+        call->outcome = PS_RPC_NO_METHOD;
+    } else if (ps_slice_is(code, "-32005") || ps_slice_is(code, "-32007") || ps_slice_is(code, "429") ||
+               mentions(message, "rate limit|request limit|too many|capacity|throttl")) {
         rpc->throttled = true;
     } else {
         bool gone = mentions(
@@ -201,7 +207,8 @@ bool ps_rpc_lost_state(ps_rpc *rpc) {
 }
 
 static bool is_done(const ps_rpc_call *call) {
-    return call->outcome == PS_RPC_ANSWERED || call->outcome == PS_RPC_REVERTED;
+    return call->outcome == PS_RPC_ANSWERED || call->outcome == PS_RPC_REVERTED ||
+           call->outcome == PS_RPC_NOT_YET;
 }
 
 /* Sends the first calls that are not done. Returns how many it sent, and sets how many of those are done now.

@@ -35,7 +35,9 @@ typedef enum {
     PS_RPC_FAULT, /* Worth another try. */
     PS_RPC_ANSWERED,
     PS_RPC_REVERTED,
+    PS_RPC_NOT_YET, /* The node has yet to find out. The result is null. */
     PS_RPC_STATE_GONE,
+    PS_RPC_NO_METHOD,
     PS_RPC_DECLINED /* The node understood, and said no. */
 } ps_rpc_outcome;
 
@@ -55,8 +57,8 @@ void ps_rpc_call_free(ps_rpc_call *call);
 void ps_rpc_exchange(ps_rpc *rpc, ps_rpc_call *calls, size_t count);
 /* Waits before retry number `attempt`, from 0. False once the retries are used up. */
 bool ps_rpc_back_off(ps_rpc *rpc, unsigned attempt);
-/* Retries until each call is answered or has reverted, in batches that shrink when they are refused. Else
- * PS_LATER. */
+/* Retries until each call is answered, has reverted or is told "not yet", in batches that shrink when they
+ * are refused. Else PS_LATER. */
 ps_status ps_rpc_ask(ps_rpc *rpc, ps_rpc_call *calls, size_t count, ps_error *error);
 /* Whether the last request was turned away for coming too fast. */
 bool ps_rpc_was_throttled(const ps_rpc *rpc);

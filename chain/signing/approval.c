@@ -14,6 +14,9 @@ static const struct_type domain_type = {
     {{"string", "name"}, {"string", "version"}, {"uint256", "chainId"}, {"address", "verifyingContract"}}};
 static const struct_type approval_type = {
     "Approval", {{"uint256", "epoch"}, {"bytes32", "calldataHash"}, {"uint256", "deadline"}}};
+static const struct_type override_type = {
+    "Approval",
+    {{"uint256", "epoch"}, {"bytes32", "calldataHash"}, {"uint256", "deadline"}, {"bytes32", "ruleHash"}}};
 static const char domain_name[] = "playshare", domain_version[] = "1";
 
 static json_t *members_json(const struct_type *type) {
@@ -24,13 +27,14 @@ static json_t *members_json(const struct_type *type) {
 }
 
 json_t *ps_approval_typed_data(const ps_approval_terms *terms) {
-    return json_pack("{s{so so} ss s{ss ss so ss} s{sI ss sI}}", "types", domain_type.name,
-                     members_json(&domain_type), approval_type.name, members_json(&approval_type),
-                     "primaryType", approval_type.name, "domain", "name", domain_name, "version",
-                     domain_version, "chainId", ps_json_count(terms->chain_id), "verifyingContract",
-                     ps_address_text(terms->contract).text, "message", "epoch", (json_int_t)terms->epoch,
-                     "calldataHash", ps_hash_text(terms->calldata_hash).text, "deadline",
-                     (json_int_t)terms->deadline);
+    return json_pack(
+        "{s{so so} ss s{ss ss so ss} s{sI ss sI ss*}}", "types", domain_type.name, members_json(&domain_type),
+        approval_type.name, members_json(terms->has_rule_hash ? &override_type : &approval_type),
+        "primaryType", approval_type.name, "domain", "name", domain_name, "version", domain_version,
+        "chainId", ps_json_count(terms->chain_id), "verifyingContract", ps_address_text(terms->contract).text,
+        "message", "epoch", (json_int_t)terms->epoch, "calldataHash", ps_hash_text(terms->calldata_hash).text,
+        "deadline", (json_int_t)terms->deadline, "ruleHash",
+        terms->has_rule_hash ? ps_hash_text(terms->rule_hash).text : NULL);
 }
 
 static void add_hash_of(ps_buffer *out, ps_slice bytes) {
@@ -56,10 +60,12 @@ ps_hash ps_approval_digest(const ps_approval_terms *terms) {
     ps_add_word_u64(&domain, terms->chain_id);
     ps_buffer_add(&domain, (char[PS_WORD_BYTES]){0}, PS_WORD_BYTES - sizeof terms->contract);
     ps_buffer_add(&domain, &terms->contract, sizeof terms->contract);
-    start_struct(&approval, &approval_type);
+    start_struct(&approval, terms->has_rule_hash ? &override_type : &approval_type);
     ps_add_word_u64(&approval, terms->epoch);
     ps_buffer_add(&approval, &terms->calldata_hash, sizeof terms->calldata_hash);
     ps_add_word_u64(&approval, (uint64_t)terms->deadline);
+    if (terms->has_rule_hash)
+        ps_buffer_add(&approval, &terms->rule_hash, sizeof terms->rule_hash);
     ps_buffer_add_text(&message, "\x19\x01");
     add_hash_of(&message, ps_buffer_slice(&domain));
     add_hash_of(&message, ps_buffer_slice(&approval));

@@ -12,6 +12,9 @@ typedef struct {
     uint32_t epoch;
     ps_hash calldata_hash;
     int64_t deadline;
+    bool has_rule_hash; /* Only an approval that overrides something has one, so that no other can stand in
+                           for it. */
+    ps_hash rule_hash;
 } ps_approval_terms;
 
 json_t *ps_approval_typed_data(const ps_approval_terms *terms);

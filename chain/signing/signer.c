@@ -10,6 +10,19 @@ uint64_t ps_signer_fee_ceiling(const ps_signer *signer, uint64_t gas) {
     return PS_MIN(signer->max_fee_wei, signer->max_cost_wei / PS_MAX(gas, 1));
 }
 
+/* Clef has a method of its own. It refuses an address without its checksum, and a call that it cannot decode.
+ */
+static void rephrase_for_clef(ps_rpc_call *call, const ps_transaction *transaction) {
+    json_t *object = ps_transaction_json(transaction);
+    ps_json_set(object, "from", json_string(ps_address_text(transaction->sender).text));
+    ps_json_set(object, "to", json_string(ps_address_text(transaction->target).text));
+    ps_rpc_call_free(call);
+    *call = (ps_rpc_call){
+        .method = "account_signTransaction",
+        .params = json_pack("[os]", object, ps_tx_kind_signature(ps_tx_kind_of(transaction->data))),
+        .want = PS_WANT_ANYTHING};
+}
+
 static ps_status ask_endpoint(const ps_signer *signer, const ps_transaction *transaction, ps_buffer *hex,
                               ps_error *error) {
     ps_rpc *rpc;
@@ -20,6 +33,10 @@ static ps_status ask_endpoint(const ps_signer *signer, const ps_transaction *tra
     /* A signer that has said no is not pestered. */
     for (unsigned attempt = 0; status == PS_OK && call.outcome != PS_RPC_ANSWERED; attempt++) {
         ps_rpc_exchange(rpc, &call, 1);
+        if (call.outcome == PS_RPC_NO_METHOD) {
+            rephrase_for_clef(&call, transaction);
+            ps_rpc_exchange(rpc, &call, 1);
+        }
         if (call.outcome != PS_RPC_ANSWERED &&
             (call.outcome != PS_RPC_FAULT || !ps_rpc_back_off(rpc, attempt)))
             status = ps_rpc_give_up(rpc, &call, error);
@@ -36,10 +53,12 @@ static ps_status ask_program(const ps_signer *signer, const ps_transaction *tran
                              ps_error *error) {
     ps_buffer request = {0};
     ps_json_add(&request, ps_transaction_json(transaction), false);
-    ps_status status =
-        ps_program_run(signer->command, ps_buffer_slice(&request), signer->rpc.timeout_seconds, hex, error);
-    if (status != PS_OK)
+    ps_status status = ps_program_run((ps_program){signer->command, signer->rpc.timeout_seconds}, NULL,
+                                      ps_buffer_slice(&request), hex, error);
+    if (status != PS_OK) {
         ps_error_locate(error, "signer.command");
+        ps_error_append(error, ". Nothing was sent");
+    }
     ps_buffer_free(&request);
     return status;
 }

@@ -6,7 +6,9 @@
 #include "cli/commands.h"
 #include "cli/frozen.h"
 #include "cli/render/summary.h"
+#include "workflow/chain/connection.h"
 #include "workflow/chain/state.h"
+#include "workflow/chain/watch.h"
 #include "workflow/holds/holds.h"
 #include "workflow/holds/reasons.h"
 
@@ -37,12 +39,15 @@ static ps_status read_terms(const ps_run_state *run, const ps_chain_state *chain
 }
 
 static ps_status show(ps_run_state *run, const ps_chain_state *chain, const ps_plan *plan,
-                      const ps_hold_options *holds, ps_error *error) {
+                      const ps_hold_options *holds, ps_approval *approval, ps_error *error) {
     ps_verdict verdict;
     ps_buffer reasons = {0};
     const ps_status status = ps_judge_stored(run->session.store, &chain->vault, plan, holds, &verdict, error);
     const ps_phrase hash = ps_hash_text(ps_plan_hash(plan));
-    ps_add_hold_reasons(&reasons, &verdict.holds, plan, holds);
+    ps_add_hold_reasons(&reasons, &verdict, plan, holds);
+    approval->rule_digest = ps_circumstances(&holds->rule, verdict.check_failed);
+    if (verdict.holds.count && verdict.holds.items[0].kind == PS_HOLD_ALARM)
+        ps_alarm(run, "no approval lifts the alarm for epoch %u", verdict.holds.items[0].subject);
     ps_summarise_plan(run, plan, SHOWN_GAMES);
     ps_say(run, "\nCalldata hash: %s\n%s%s.\n", hash.text,
            reasons.size ? "It is held because " : "Nothing holds it", ps_buffer_text(&reasons));
@@ -86,16 +91,15 @@ static ps_status approve(ps_run_state *run, ps_chain_state *chain, ps_plan *plan
     if (ps_vault_is_settled(&chain->vault, plan->epoch))
         return ps_fail(error, PS_REFUSED, "%s is already settled", ps_epoch_name(run, plan->epoch).text);
     PS_TRY(read_terms(run, chain, &approval, error));
-    PS_TRY(show(run, chain, plan, holds, error));
+    PS_TRY(show(run, chain, plan, holds, &approval, error));
     approval.calldata_hash = ps_plan_hash(plan);
-    approval.rule_digest = ps_rule_digest(&holds->rule);
-    ps_approval_terms terms = ps_terms_of(plan, approval.deadline);
+    ps_approval_terms terms = ps_terms_of(plan, &approval);
     if ((signed_only || ps_given(run, PS_OPT_TYPED_DATA)) && !ps_given(run, PS_OPT_SIGNATURE))
         return ask_for_signature(run, &terms, error);
     if (signed_only && !ps_is_by_approver(holds, &terms, approval.signature, &signer))
         return ps_fail(
             error, PS_REFUSED,
-            "the signature is not by one of approval.approvers, or not for this plan and deadline");
+            "the signature is not by one of approval.approvers, or not for this plan, deadline and rule");
     if (ps_given(run, PS_OPT_DRY_RUN))
         return PS_OK;
     PS_TRY(ps_record_approval(&run->session, plan->epoch, &approval,
@@ -106,6 +110,26 @@ static ps_status approve(ps_run_state *run, ps_chain_state *chain, ps_plan *plan
     return PS_OK;
 }
 
+static ps_status acknowledge(ps_run_state *run, ps_chain_state *chain, ps_error *error) {
+    const bool dry_run = ps_given(run, PS_OPT_DRY_RUN);
+    uint32_t epoch;
+    PS_TRY(ps_epoch_option(run, &epoch, error));
+    PS_TRY(ps_open_store(run, !dry_run, error));
+    /* The settlement may be one that the store has yet to see. */
+    if (!dry_run && ps_has_node(&run->session) &&
+        !ps_store_has(run->session.store, (ps_key){PS_RECORD_ALARM, epoch, 0}))
+        PS_TRY(ps_sync_store(&run->session, chain, error));
+    PS_TRY(ps_acknowledge(&run->session, epoch, dry_run, error));
+    ps_say(run,
+           dry_run ? "Dry run: this would acknowledge the alarm for %s.\n"
+                   : "The alarm for %s is acknowledged, and holds no plan any more.\n",
+           ps_epoch_name(run, epoch).text);
+    json_object_update_new(run->json,
+                           json_pack("{sI sb}", "epoch", (json_int_t)epoch, "acknowledged", !dry_run));
+    return PS_OK;
+}
+
 ps_status ps_command_approve(ps_run_state *run, ps_error *error) {
-    return ps_with_frozen(run, approve, error);
+    return ps_given(run, PS_OPT_ACKNOWLEDGE) ? ps_with_chain_state(run, acknowledge, error)
+                                             : ps_with_frozen(run, approve, error);
 }

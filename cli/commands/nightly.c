@@ -20,15 +20,18 @@ static ps_status check_settings(const ps_run_state *run, ps_error *error) {
     return PS_OK;
 }
 
-static ps_status work(ps_run_state *run, ps_night *night, ps_hold_options *holds, ps_error *error) {
-    PS_TRY(ps_configure_holds(run, holds, error));
+static ps_status prepare(ps_run_state *run, ps_night *night, ps_hold_options *holds, ps_error *error) {
     PS_TRY(ps_open_store(run, true, error));
-    PS_TRY(ps_configure_intake(run, night->intake, error));
-    return ps_night_run(night, error);
+    PS_TRY(check_settings(run, error));
+    PS_TRY(ps_configure_holds(run, holds, error));
+    holds->out = night->options.out;
+    return ps_configure_intake(run, night->intake, error);
 }
 
 ps_status ps_command_nightly(ps_run_state *run, ps_error *error) {
-    PS_TRY(check_settings(run, error));
+    /* With nobody to tell, wrong settings need not touch the store. */
+    if (!ps_setting_given(&run->settings, PS_NOTIFY_COMMAND))
+        PS_TRY(check_settings(run, error));
     PS_TRY(ps_lock_run(run, error));
     ps_intake intake = {0};
     ps_hold_options holds;
@@ -41,7 +44,9 @@ ps_status ps_command_nightly(ps_run_state *run, ps_error *error) {
     night.session = &run->session;
     night.options = ps_configure_night(run, &payout, &holds);
     night.intake = &intake;
-    const ps_status status = work(run, &night, &holds, error);
+    const ps_status prepared = prepare(run, &night, &holds, error),
+                    status = prepared == PS_OK ? ps_night_run(&night, error) : prepared;
+    ps_night_notify(&night, prepared == PS_OK ? NULL : error);
     ps_error writing;
     if (ps_write_metrics(ps_setting_text(&run->settings, PS_METRICS_FILE), &night, status, &writing) != PS_OK)
         ps_alarm(run, "metrics.file: %s", writing.message);

@@ -10,6 +10,7 @@
 #include "store/records/chain_state.h"
 #include "store/records/generations.h"
 #include "store/records/journal.h"
+#include "store/records/watch.h"
 #include "workflow/chain/state.h"
 
 static ps_status describe_sources(ps_run_state *run, uint32_t epoch, json_t *entry, ps_buffer *notes,
@@ -140,6 +141,10 @@ static ps_status show(ps_run_state *run, ps_chain_state *chain, ps_error *error)
     }
     PS_TRY(ps_chain_state_offline(&run->session, chain, error));
     ps_check_reconciled(&run->session, chain);
+    ps_alarm_record alarm = {0};
+    PS_TRY(ps_store_next_alarm(run->session.store, &alarm, error));
+    if (alarm.state)
+        ps_render_notice(run, &(ps_notice){PS_NOTICE_FOREIGN_SETTLEMENT, .epoch = alarm.epoch});
     if (chain->origin != PS_FROM_NOWHERE) {
         PS_TRY(ps_summarise_vault(run, chain, error));
     } else {

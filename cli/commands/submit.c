@@ -4,6 +4,7 @@
 #include "store/records/chain_state.h"
 #include "workflow/chain/connection.h"
 #include "workflow/chain/state.h"
+#include "workflow/outbox/outbox.h"
 #include "workflow/outbox/safe.h"
 #include "workflow/outbox/sender.h"
 
@@ -25,6 +26,23 @@ static ps_status act(ps_run_state *run, ps_chain_state *chain, const ps_plan *pl
     return ps_send(&run->session, chain, PS_GOAL_CANCEL, plan->epoch, &options, error);
 }
 
+/* A harvest of its own has no epoch to name it by. It is seen through, or given up if its sender has retired.
+ */
+static ps_status cancel_harvest(ps_run_state *run, ps_chain_state *chain, const ps_hold_options *holds,
+                                bool *any, ps_error *error) {
+    ps_outbox outbox;
+    PS_TRY(ps_outbox_read(run->session.store, &chain->vault, &outbox, error));
+    *any = outbox.count == 1 && outbox.items[0].epoch == PS_NO_EPOCH;
+    free(outbox.items);
+    if (!*any)
+        return PS_OK;
+    const ps_send_options options = ps_configure_sending(&run->settings, holds);
+    PS_TRY(ps_sync_store(&run->session, chain, error));
+    PS_TRY(ps_send(&run->session, chain, PS_GOAL_CANCEL, PS_NO_EPOCH, &options, error));
+    ps_say(run, "The harvest is no longer under way.\n");
+    return PS_OK;
+}
+
 static ps_status submit(ps_run_state *run, ps_chain_state *chain, ps_plan *plan, const ps_hold_options *holds,
                         ps_error *error) {
     bool safe = ps_given(run, PS_OPT_SAFE);
@@ -35,6 +53,11 @@ static ps_status submit(ps_run_state *run, ps_chain_state *chain, ps_plan *plan,
     PS_TRY(ps_lock_run(run, error));
     PS_TRY(ps_open_store(run, true, error));
     PS_TRY(ps_chain_state_offline(&run->session, chain, error));
+    bool was_harvest = false;
+    if (ps_given(run, PS_OPT_CANCEL) && !ps_given(run, PS_OPT_EPOCH))
+        PS_TRY(cancel_harvest(run, chain, holds, &was_harvest, error));
+    if (was_harvest)
+        return PS_OK;
     /* Before the sync, so that a run after a crash takes up the epoch that was under way. */
     PS_TRY(ps_choose_frozen(run, chain, plan, error));
     if (!safe || ps_has_node(&run->session))

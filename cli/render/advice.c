@@ -61,8 +61,11 @@ void ps_advise_on_plan(ps_run_state *run, const ps_planning *planning) {
                   ps_epoch_name(run, plan->epoch).text, hours.data);
     ps_buffer_free(&hours);
     if (planning->advice.late_files)
-        ps_advise(run, "the frozen plan leaves out %s that came late. settle --replan would count it",
-                  ps_counted(planning->advice.late_files, "file").text);
+        ps_advise(run, "the frozen plan leaves out %s that came late. %s",
+                  ps_counted(planning->advice.late_files, "file").text,
+                  ps_vault_is_settled(&planning->chain->vault, plan->epoch)
+                      ? "It is settled, which cannot be undone"
+                      : "settle --replan would count it");
     advise_on_other_epochs(run, &planning->advice);
 }
 

@@ -65,6 +65,10 @@ ps_status ps_write_metrics(const char *path, ps_night *night, ps_status outcome,
     add_count(&text, "rows", "Rows that the last run read.", night->counts.rows);
     add_count(&text, "rejected_rows", "Rows that it rejected.", night->counts.rejected);
     add_count(&text, "failed_files", "Telemetry files that failed in it.", night->files_failed);
+    for (ps_event event = 0; event < PS_EVENTS; event++)
+        add_count(&text, ps_phrase_of("event_%s", ps_event_name(event)).text,
+                  "Incidents of this kind that stand, or are new since the run before.",
+                  night->event_counts[event]);
     ps_status status = night->range.end ? add_ledger(night, &text, error) : PS_OK;
     if (status == PS_OK)
         status = ps_file_replace(path, ps_buffer_slice(&text), error);

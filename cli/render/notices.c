@@ -4,6 +4,7 @@
 
 #include "cli/render/advice.h"
 #include "cli/render/intake.h"
+#include "workflow/chain/watch.h"
 #include "workflow/holds/holds.h"
 #include "workflow/night/night.h"
 
@@ -128,10 +129,19 @@ void ps_render_notice(void *run, const ps_notice *notice) {
                   epoch.text);
         break;
     case PS_NOTICE_LATE_PLAY:
-        ps_advise(run,
-                  "late telemetry for %s is stored, and does not change its frozen plan. settle --replan "
-                  "would count it",
-                  epoch.text);
+        ps_alarm(run, "%s", notice->text);
+        break;
+    case PS_NOTICE_STRAY_ROWS:
+        ps_alarm(run,
+                 "a few rows are dated long before the first epoch to settle, in %s, and are left out. Check "
+                 "the clients' clocks; ingest would store them",
+                 ps_counted(notice->count, "epoch").text);
+        break;
+    case PS_NOTICE_FOREIGN_SETTLEMENT:
+        ps_alarm(run, "%s", ps_alarm_text(((ps_run_state *)run)->session.genesis, notice->epoch).text);
+        break;
+    case PS_NOTICE_NOT_NOTIFIED:
+        ps_alarm(run, "notify.command: %s. The next run tries again", notice->text);
         break;
     case PS_NOTICE_BOOKS_DISAGREE:
         alarm_books(run, &notice->chain->point);

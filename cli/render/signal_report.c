@@ -76,7 +76,7 @@ ps_status ps_report_signals(ps_run_state *run, uint32_t epoch, const ps_owner *o
     ps_say(run, "%s in %s. Signals are hints, not proof, and change no weight.\n",
            ps_counted(json_array_size(found), "signal").text, ps_epoch_name(run, epoch).text);
     if (path) {
-        PS_CHECK(ps_file_replace(path, ps_buffer_slice(&list), error));
+        PS_CHECK(ps_file_replace_as(path, ps_buffer_slice(&list), PS_PRIVATE_FILE, error));
         ps_say(run, "Wrote %s%s.\n", path, list.size ? "" : ", which is empty");
     }
 done:

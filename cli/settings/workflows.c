@@ -24,6 +24,8 @@ void ps_configure_session(ps_run_state *run) {
                                 .abi_path = ps_setting_text(settings, PS_CHAIN_ABI),
                                 .chain_id = ps_setting_number(settings, PS_CHAIN_ID),
                                 .chain_id_given = ps_setting_given(settings, PS_CHAIN_ID),
+                                .has_signer = ps_has_signer(run),
+                                .max_lag_seconds = ps_setting_number(settings, PS_CHAIN_MAX_LAG_SECONDS),
                                 .full = ps_given(run, PS_OPT_FULL)};
     for (ps_abi_field field = 0; field < PS_ABI_FIELDS; field++) {
         chain->field_names[field] = ps_setting_text(settings, PS_CHAIN_FIELD_CREATOR + field);
@@ -67,6 +69,8 @@ ps_status ps_configure_holds(const ps_run_state *run, ps_hold_options *holds, ps
     for (ps_slice rest = ps_slice_of(ps_setting_text(settings, PS_APPROVAL_APPROVERS)), item;
          ps_slice_split(&rest, ',', &item);)
         ps_address_parse(ps_trim(item), PS_APPEND(holds->approvers, holds->approver_count));
+    holds->check = (ps_program){ps_setting_text(settings, PS_APPROVAL_COMMAND),
+                                (unsigned)ps_setting_number(settings, PS_APPROVAL_TIMEOUT_SECONDS)};
     holds->settings_file_missing = !ps_has_settings_file(run);
     return ps_configure_rule(settings, &holds->rule, error);
 }
@@ -102,6 +106,10 @@ ps_night_options ps_configure_night(const ps_run_state *run, const ps_payout *pa
                               .harvest = ps_setting_flag(settings, PS_NIGHTLY_HARVEST),
                               .audit = ps_setting_flag(settings, PS_OUTPUT_AUDIT),
                               .out = ps_option_or(run, PS_OPT_OUT, "out"),
+                              .store_path = ps_store_option(run),
+                              .notify = {ps_setting_text(settings, PS_NOTIFY_COMMAND),
+                                         (unsigned)ps_setting_number(settings, PS_NOTIFY_TIMEOUT_SECONDS)},
+                              .overdue_seconds = ps_setting_number(settings, PS_NOTIFY_OVERDUE_SECONDS),
                               .payout = payout,
                               .sending = ps_configure_sending(settings, holds)};
 }

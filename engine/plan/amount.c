@@ -72,7 +72,7 @@ ps_phrase ps_eth_text(const mpz_t wei) {
     return phrase;
 }
 
-ps_phrase ps_percent_text(const mpz_t part, const mpz_t whole) {
+uint64_t ps_bps_of(const mpz_t part, const mpz_t whole) {
     mpz_t bps;
     mpz_init(bps);
     if (mpz_sgn(whole) > 0) {
@@ -81,6 +81,11 @@ ps_phrase ps_percent_text(const mpz_t part, const mpz_t whole) {
     }
     unsigned long value = mpz_get_ui(bps);
     mpz_clear(bps);
+    return value;
+}
+
+ps_phrase ps_percent_text(const mpz_t part, const mpz_t whole) {
+    const unsigned long value = ps_bps_of(part, whole);
     return ps_phrase_of("%lu.%02lu%%", value / 100, value % 100);
 }
 

@@ -17,6 +17,9 @@ bool ps_amount_parse(ps_slice text, mpz_t wei);
 ps_phrase ps_big_text(const mpz_t value);
 /* In ETH, exactly, without trailing zeros: "1.5". */
 ps_phrase ps_eth_text(const mpz_t wei);
+/* `part` of `whole` in basis points, rounded down; 0 of nothing. */
+uint64_t ps_bps_of(const mpz_t part, const mpz_t whole);
+
 /* `part` of `whole`, cut down to two decimals: "33.33%". */
 ps_phrase ps_percent_text(const mpz_t part, const mpz_t whole);
 

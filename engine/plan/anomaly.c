@@ -36,44 +36,44 @@ static uint64_t total_minutes(const ps_plan *plan) {
     return total;
 }
 
-static int by_size(const void *left, const void *right) {
-    return PS_ORDER(*(const uint64_t *)left, *(const uint64_t *)right);
-}
-
 static void find_odd_total(const ps_plan *plan, const ps_plan *recent, uint64_t factor, ps_holds *out) {
     uint64_t totals[PS_RECENT_EPOCHS], own = total_minutes(plan);
     for (size_t i = 0; i < PS_RECENT_EPOCHS; i++)
         totals[i] = total_minutes(&recent[i]);
-    ps_sort(totals, PS_RECENT_EPOCHS, sizeof *totals, by_size);
+    ps_sort(totals, PS_RECENT_EPOCHS, sizeof *totals, ps_compare_u64);
     uint64_t median = totals[PS_RECENT_EPOCHS / 2];
     if (own * factor < median || own > median * factor)
         ps_holds_add(out, (ps_hold){PS_HOLD_ODD_TOTAL, .found = own, .usual = median});
 }
 
-static wide total_points(const ps_plan *plan) {
-    wide total = 0;
+/* By scores, which a plan has whether they come from the rule or from the operator. */
+static void total_score(const ps_plan *plan, mpz_t total) {
+    mpz_init(total);
     for (size_t i = 0; i < plan->ranking.count; i++)
-        total += plan->ranking.games[i].tally.points;
-    return PS_MAX(total, 1);
+        if (!ps_outcome_is_of_game(plan->ranking.games[i].outcome))
+            mpz_add(total, total, plan->ranking.games[i].score);
 }
 
-static uint64_t share_bps(const ps_ranked_game *game, wide total) {
-    return game ? (uint64_t)((wide)game->tally.points * PS_BPS_WHOLE / total) : 0;
+static uint64_t share_bps(const ps_ranked_game *game, const mpz_t total) {
+    return game && !ps_outcome_is_of_game(game->outcome) ? ps_bps_of(game->score, total) : 0;
 }
 
 static void find_leaps(const ps_plan *plan, const ps_plan *recent, uint64_t leap_bps, ps_holds *out) {
-    wide total = total_points(plan);
+    mpz_t totals[PS_RECENT_EPOCHS + 1];
+    for (size_t i = 0; i <= PS_RECENT_EPOCHS; i++)
+        total_score(i < PS_RECENT_EPOCHS ? &recent[i] : plan, totals[i]);
     for (const ps_ranked_game *game = plan->ranking.games; game < plan->ranking.games + plan->ranking.count;
          game++) {
-        uint64_t own = share_bps(game, total), highest = 0;
+        uint64_t own = share_bps(game, totals[PS_RECENT_EPOCHS]), highest = 0;
         for (size_t i = 0; own > leap_bps && i < PS_RECENT_EPOCHS; i++) {
-            uint64_t then =
-                share_bps(ps_ranking_find(&recent[i].ranking, game->id), total_points(&recent[i]));
+            uint64_t then = share_bps(ps_ranking_find(&recent[i].ranking, game->id), totals[i]);
             highest = PS_MAX(highest, then);
         }
         if (own > highest + leap_bps)
             ps_holds_add(out, (ps_hold){PS_HOLD_LEAP, game->id, own, highest});
     }
+    for (size_t i = 0; i <= PS_RECENT_EPOCHS; i++)
+        mpz_clear(totals[i]);
 }
 
 void ps_find_anomalies(const ps_plan *plan, const ps_plan recent[PS_RECENT_EPOCHS], ps_anomaly_limits limits,

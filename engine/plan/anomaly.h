@@ -15,7 +15,7 @@ typedef struct {
     uint64_t leap_bps;
 } ps_anomaly_limits;
 
-/* Adds a hold for each anomaly. Only the plans' play by hour and their games' points are used. */
+/* Adds a hold for each anomaly. Only the plans' play by hour and their games' scores are used. */
 void ps_find_anomalies(const ps_plan *plan, const ps_plan recent[PS_RECENT_EPOCHS], ps_anomaly_limits limits,
                        ps_holds *out);
 

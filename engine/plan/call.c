@@ -151,7 +151,7 @@ void ps_claim_many_encode(uint32_t epoch, const uint32_t *games, size_t count, p
 }
 
 void ps_harvest_encode(ps_buffer *calldata) {
-    ps_add_selector(calldata, "harvest()");
+    ps_add_selector(calldata, ps_tx_kind_signature(PS_TX_HARVEST));
 }
 
 ps_tx_kind ps_tx_kind_of(ps_slice calldata) {
@@ -170,4 +170,9 @@ ps_tx_kind ps_tx_kind_of(ps_slice calldata) {
 const char *ps_tx_kind_name(ps_tx_kind kind) {
     static const char *const names[] = {"settle", "harvest", "unknown"};
     return names[kind];
+}
+
+const char *ps_tx_kind_signature(ps_tx_kind kind) {
+    static const char *const signatures[] = {settle_signature, "harvest()", ""};
+    return signatures[kind];
 }

@@ -50,5 +50,7 @@ typedef enum { PS_TX_SETTLE, PS_TX_HARVEST, PS_TX_UNKNOWN } ps_tx_kind;
 
 ps_tx_kind ps_tx_kind_of(ps_slice calldata);
 const char *ps_tx_kind_name(ps_tx_kind kind);
+/* Such as "harvest()". */
+const char *ps_tx_kind_signature(ps_tx_kind kind);
 
 #endif

@@ -10,6 +10,9 @@ typedef enum {
     PS_HOLD_CAP_UNMET,
     PS_HOLD_FILE_FAILED,
     PS_HOLD_RULE_CHANGED,
+    PS_HOLD_ALARM, /* Of the epoch `subject`. No approval lifts it. */
+    PS_HOLD_CHECK_FAILED,
+    PS_HOLD_ENDS_EARLY,  /* In the players of the last `subject` minutes. */
     PS_HOLD_EMPTY_HOURS, /* `subject` has one bit for each. */
     PS_HOLD_ODD_TOTAL,   /* In minutes. */
     PS_HOLD_LEAP         /* In the share of the game `subject`, in basis points. */

@@ -8,7 +8,7 @@ void ps_epoch_record_codec(ps_codec *codec, void *epoch_record) {
     ps_codec_bool(codec, &record->skipped);
     ps_codec_u64(codec, &record->pinned_below);
     ps_codec_bool(codec, &record->first_plan);
-    ps_codec_bool(codec, &record->file_failed);
+    ps_codec_bool(codec, &record->notes.file_failed);
     ps_codec_bool(codec, &record->with_safe);
     ps_codec_i64(codec, &approval->deadline);
     ps_codec_bytes(codec, &approval->calldata_hash, sizeof approval->calldata_hash);
@@ -22,6 +22,14 @@ void ps_epoch_record_codec(ps_codec *codec, void *epoch_record) {
         ps_codec_i64(codec, &record->attempts[i].signed_at);
     }
     ps_codec_u64(codec, &record->mined_block);
+}
+
+void ps_plan_notes_codec(ps_codec *codec, void *notes) {
+    ps_plan_notes *record = notes;
+    ps_codec_u32(codec, &record->shortfall.minutes);
+    ps_codec_u64(codec, &record->shortfall.players);
+    ps_codec_u64(codec, &record->shortfall.usual_players);
+    ps_codec_text(codec, &record->bundle_folder);
 }
 
 bool ps_epoch_record_is_under_way(const ps_epoch_record *epoch_record, bool settled) {
@@ -38,5 +46,6 @@ void ps_epoch_record_drop_attempts(ps_epoch_record *epoch_record) {
 
 void ps_epoch_record_free(ps_epoch_record *epoch_record) {
     ps_epoch_record_drop_attempts(epoch_record);
+    free(epoch_record->notes.bundle_folder);
     *epoch_record = (ps_epoch_record){0};
 }

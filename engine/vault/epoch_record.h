@@ -4,6 +4,7 @@
 
 #include "base/codec.h"
 #include "base/keccak.h"
+#include "engine/minutes/presence.h"
 #include "engine/vault/address.h"
 
 /* The key of the record that follows a harvest() which is sent on its own. It is also "no epoch". */
@@ -14,7 +15,7 @@ enum { PS_SIGNATURE_BYTES = 65 };
 typedef struct {
     int64_t deadline; /* By the chain's clock. 0 where there is no approval. */
     ps_hash calldata_hash;
-    ps_hash rule_digest; /* Of the rule that was set when it was given. */
+    ps_hash rule_digest; /* Of the circumstances that it was given in: see ps_circumstances. */
     uint8_t signature[PS_SIGNATURE_BYTES];
 } ps_approval;
 
@@ -24,13 +25,23 @@ typedef struct {
     int64_t signed_at; /* By this machine's clock. */
 } ps_attempt;
 
+/* The circumstances in which a plan was frozen. Starts zeroed. */
+typedef struct {
+    bool file_failed;       /* A telemetry file failed in that run. */
+    ps_shortfall shortfall; /* Its telemetry may end early. */
+    char *bundle_folder;    /* Absolute; NULL or empty where it is not known. */
+} ps_plan_notes;
+
+/* All but `file_failed`, which the epoch record's own bytes hold. */
+void ps_plan_notes_codec(ps_codec *codec, void *notes);
+
 /* Starts zeroed, which is also how an epoch without a record stands. */
 typedef struct {
     bool skipped;
     uint64_t pinned_below; /* The plan saw the generations with lower numbers. */
     bool first_plan;
-    bool file_failed; /* A telemetry file failed in the run that made the plan. */
-    bool with_safe;   /* The plan went out as a batch for a Safe. */
+    ps_plan_notes notes;
+    bool with_safe; /* The plan went out as a batch for a Safe. */
     ps_approval approval;
     ps_address sender;
     uint64_t nonce;

@@ -63,10 +63,11 @@ static ps_status save_file(const ps_ingest *ingest, const ps_reject *rejects, si
     char *rows_path = ps_format("%s.%s", base, report->is_json ? "ndjson" : "csv");
     char *reasons_path = ps_format("%s.reasons.txt", base);
     /* One that is there already may have been half mended by hand. */
-    ps_status status =
-        ps_path_exists(rows_path) ? PS_OK : ps_file_replace(rows_path, ps_spill_finish(&rows), error);
+    ps_status status = ps_path_exists(rows_path)
+                           ? PS_OK
+                           : ps_file_replace_as(rows_path, ps_spill_finish(&rows), PS_PRIVATE_FILE, error);
     if (status == PS_OK)
-        status = ps_file_replace(reasons_path, ps_spill_finish(&reasons), error);
+        status = ps_file_replace_as(reasons_path, ps_spill_finish(&reasons), PS_PRIVATE_FILE, error);
     if (first_path->size == 0)
         ps_buffer_add_text(first_path, rows_path);
     free(reasons_path);
@@ -80,7 +81,7 @@ static ps_status save_file(const ps_ingest *ingest, const ps_reject *rejects, si
 ps_status ps_rejects_save(const ps_ingest *ingest, const char *folder, ps_buffer *first_path,
                           ps_error *error) {
     if (ingest->reject_count > 0)
-        PS_TRY(ps_folder_create(folder, error));
+        PS_TRY(ps_folder_create_as(folder, PS_PRIVATE_FOLDER, error));
     for (size_t start = 0, end = 0; start < ingest->reject_count; start = end) {
         while (end < ingest->reject_count && ingest->rejects[end].source == ingest->rejects[start].source)
             end++;

@@ -9,9 +9,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "base/memory.h"
 #include "base/pages.h"
 #include "base/spill.h"
+#include "store/lmdb/folder.h"
 #include "store/lmdb/guard.h"
 
 enum { KEY_BYTES = 17, TRANSACTION_BYTES = 32 << 20, MAP_SLACK_BYTES = 1 << 20, MOST_ATTEMPTS = 24 };
@@ -42,6 +44,12 @@ static ps_status check(const ps_database *database, int code, ps_error *error) {
     if (code == MDB_READERS_FULL)
         return ps_fail(error, PS_LATER, "too many processes are reading the store %s. Try again",
                        database->path);
+    /* Each reader locks the byte of the lock file that its process id names. */
+    if (code == EAGAIN)
+        return ps_fail(error, PS_LATER,
+                       "a process with the same id, %ld, has the store %s open from another container. Try "
+                       "again later, or give the containers one PID namespace",
+                       (long)getpid(), database->path);
     if (code > 0 || code == MDB_MAP_FULL)
         return ps_fail(error, PS_FAILED, "cannot use the store %s: %s", database->path, mdb_strerror(code));
     return ps_fail(error, PS_FAILED, "the store %s is damaged: %s. %s", database->path, mdb_strerror(code),
@@ -74,7 +82,7 @@ ps_status ps_database_create(const char *path, ps_error *error) {
     ps_database fresh = {.path = path};
     unlink(draft);
     int code = mdb_env_create(&fresh.env);
-    code = code ? code : mdb_env_open(fresh.env, draft, MDB_NOSUBDIR | MDB_NOLOCK, 0666);
+    code = code ? code : mdb_env_open(fresh.env, draft, MDB_NOSUBDIR | MDB_NOLOCK, PS_PRIVATE_FILE);
     code = code ? code : mdb_env_sync(fresh.env, true);
     if (code == MDB_SUCCESS && rename(draft, data) != 0)
         code = errno;
@@ -86,13 +94,16 @@ ps_status ps_database_create(const char *path, ps_error *error) {
 }
 
 ps_status ps_database_open(const char *path, bool writable, ps_database **database, ps_error *error) {
+    *database = NULL;
+    PS_TRY(ps_folder_reserve_reader_table(path, error));
     ps_database *opened = ps_alloc(1, sizeof *opened);
     opened->path = path;
     int fd = -1, killed_readers;
     int code = mdb_env_create(&opened->env);
     /* The size in the file's header has no checksum, so it is not used. LMDB raises this to what is there. */
     code = code ? code : mdb_env_set_mapsize(opened->env, MAP_SLACK_BYTES);
-    code = code ? code : mdb_env_open(opened->env, path, MDB_NOTLS | (writable ? 0 : MDB_RDONLY), 0666);
+    code = code ? code
+                : mdb_env_open(opened->env, path, MDB_NOTLS | (writable ? 0 : MDB_RDONLY), PS_PRIVATE_FILE);
     code = code ? code : mdb_env_get_fd(opened->env, &fd);
     if (code == MDB_SUCCESS && fcntl(fd, F_SETFD, FD_CLOEXEC) != 0)
         code = errno;

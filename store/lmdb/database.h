@@ -4,6 +4,7 @@
 #define PS_STORE_LMDB_DATABASE_H
 
 #include "base/buffer.h"
+#include "store/lmdb/guard.h"
 
 /* Part of the store's format. docs/formats.md says what the two numbers of each key are. */
 typedef enum {
@@ -19,6 +20,12 @@ typedef enum {
     PS_RECORD_SYNC = 9,
     PS_RECORD_JOURNAL = 10,
     PS_RECORD_SCHEDULE = 11,
+    PS_RECORD_PLAN_NOTES = 12,
+    PS_RECORD_ALARM = 13,
+    PS_RECORD_WATCH = 14,
+    PS_RECORD_INCIDENTS = 15,
+    PS_RECORD_PRESENCE = 16,
+    PS_RECORD_LIST_CHANGES = 17,
     PS_RECORD_BLOCK = 255 /* Last, so that new blocks are appended. */
 } ps_record_kind;
 

@@ -40,7 +40,7 @@ static ps_status wait_for_lock(const char *path, int fd, unsigned wait_seconds, 
 
 ps_status ps_folder_lock(const char *path, const char *name, unsigned wait_seconds, int *fd,
                          ps_error *error) {
-    PS_TRY(ps_folder_create(path, error));
+    PS_TRY(ps_folder_create_as(path, PS_PRIVATE_FOLDER, error));
     char *lock_path = ps_format("%s/%s", path, name);
     /* Whoever can open the file can hold the lock, so those who only read the store must not. */
     *fd = open(lock_path, O_WRONLY | O_CREAT | O_CLOEXEC, 0660);
@@ -87,8 +87,8 @@ static ps_phrase commit_line(uint64_t commit) {
                         (uint64_t)XXH3_64bits(number.text, strlen(number.text)));
 }
 
-ps_status ps_folder_last_commit(const char *path, uint64_t *commit, ps_error *error) {
-    char *file = ps_format("%s/last-commit", path);
+ps_status ps_folder_read_commit(const char *path, const char *name, uint64_t *commit, ps_error *error) {
+    char *file = ps_format("%s/%s", path, name);
     ps_buffer line = {0};
     ps_status status = PS_OK;
     *commit = 0;
@@ -106,10 +106,30 @@ ps_status ps_folder_last_commit(const char *path, uint64_t *commit, ps_error *er
     return status;
 }
 
-ps_status ps_folder_note_commit(const char *path, uint64_t commit, ps_error *error) {
-    char *file = ps_format("%s/last-commit", path);
+ps_status ps_folder_note_commit(const char *path, const char *name, uint64_t commit, ps_error *error) {
+    char *file = ps_format("%s/%s", path, name), *data_path = ps_format("%s/data.mdb", path);
+    struct stat data;
+    const mode_t mode = stat(data_path, &data) == 0 ? data.st_mode & 0666 : PS_PRIVATE_FILE;
     ps_phrase line = commit_line(commit);
-    ps_status status = ps_file_replace(file, ps_slice_of(line.text), error);
+    ps_status status = ps_file_replace_as(file, ps_slice_of(line.text), mode, error);
+    free(data_path);
     free(file);
+    return status;
+}
+
+ps_status ps_folder_reserve_reader_table(const char *path, ps_error *error) {
+    enum { TABLE_BYTES = 8192 };
+    char *lock_path = ps_format("%s/lock.mdb", path);
+    struct stat table;
+    /* One that is in use is left alone, since closing it would drop this process's locks on it. */
+    const int fd = stat(lock_path, &table) == 0 && table.st_size >= TABLE_BYTES
+                       ? -1
+                       : open(lock_path, O_RDWR | O_CREAT | O_CLOEXEC, PS_PRIVATE_FILE);
+    errno = fd < 0 ? 0 : posix_fallocate(fd, 0, TABLE_BYTES);
+    const ps_status status =
+        errno == ENOSPC || errno == EDQUOT ? ps_fail_system(error, "write", lock_path) : PS_OK;
+    if (fd >= 0)
+        close(fd);
+    free(lock_path);
     return status;
 }

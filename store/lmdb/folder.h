@@ -21,9 +21,18 @@ void ps_folder_admit_readers(const char *path);
  * closed. */
 ps_status ps_folder_shut_out(const char *path, int *fd, ps_error *error);
 
-/* One flipped bit can make LMDB go back to its previous commit without a word. This number exposes that.
- * It is 0 where there is no file. */
-ps_status ps_folder_last_commit(const char *path, uint64_t *commit, ps_error *error);
-ps_status ps_folder_note_commit(const char *path, uint64_t commit, ps_error *error);
+/* One flipped bit can make LMDB go back to its previous commit without a word. This file's number exposes
+ * that. */
+#define PS_LAST_COMMIT "last-commit"
+/* In a backup, the commit that it was copied at. It tells a restored store that it may have missed its own
+ * work. */
+#define PS_COPIED_AT "copied-at"
+
+/* The number in one of those files, or 0 where there is none. The file is as open as the data. */
+ps_status ps_folder_read_commit(const char *path, const char *name, uint64_t *commit, ps_error *error);
+ps_status ps_folder_note_commit(const char *path, const char *name, uint64_t commit, ps_error *error);
+
+/* Gives LMDB's lock file its disk space. LMDB maps it, and on a full disk would get a signal for an error. */
+ps_status ps_folder_reserve_reader_table(const char *path, ps_error *error);
 
 #endif

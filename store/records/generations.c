@@ -1,6 +1,7 @@
 #include "store/records/generations.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "aggregate/merge.h"
 #include "base/memory.h"
@@ -121,6 +122,19 @@ ps_status ps_store_sources(ps_store *store, uint32_t epoch, ps_sources *sources,
     return PS_OK;
 }
 
+ps_status ps_store_presence(ps_store *store, uint32_t epoch, ps_presence *presence, ps_error *error) {
+    *presence = (ps_presence){0};
+    if (ps_store_is_pruned(store, epoch))
+        return ps_store_read(store, (ps_key){PS_RECORD_PRESENCE, epoch, 0}, ps_presence_codec, presence,
+                             error);
+    ps_blocks blocks = {0};
+    const ps_status status = ps_store_blocks(store, epoch, PS_ALL_GENERATIONS, &blocks, error);
+    if (status == PS_OK)
+        ps_find_presence(&blocks, ps_store_seed(store), presence);
+    ps_blocks_free(&blocks);
+    return status;
+}
+
 bool ps_store_has_play(const ps_store *store, uint32_t epoch) {
     return seek_in_epoch(store, epoch, &(ps_key){PS_RECORD_GENERATION, epoch, 0});
 }
@@ -142,6 +156,14 @@ static ps_status drop_generation(ps_store *store, ps_key key, ps_error *error) {
 }
 
 ps_status ps_store_drop_play(ps_store *store, uint32_t epoch, bool keep_sources, ps_error *error) {
+    const ps_key presence_key = {PS_RECORD_PRESENCE, epoch, 0};
+    if (keep_sources) {
+        ps_presence presence;
+        PS_TRY(ps_store_presence(store, epoch, &presence, error));
+        ps_store_write(store, presence_key, ps_presence_codec, &presence);
+    } else {
+        ps_store_delete(store, presence_key);
+    }
     for (ps_key key = {PS_RECORD_GENERATION, epoch, 0}; seek_in_epoch(store, epoch, &key);)
         PS_TRY(drop_generation(store, key, error));
     for (ps_key key = {PS_RECORD_SOURCES, epoch, 0}; !keep_sources && seek_in_epoch(store, epoch, &key);)
@@ -224,24 +246,59 @@ static void write_draft(ps_store *store, draft *fresh) {
     free(listing.blocks);
 }
 
+/* A file that has only grown into the next day, or was saved anew, brings no late play. */
+static ps_status adds_minutes(ps_store *store, const draft *fresh, bool *any, ps_error *error) {
+    ps_blocks blocks = {0};
+    ps_presence before, after;
+    const ps_status status = ps_store_blocks(store, fresh->epoch, PS_ALL_GENERATIONS, &blocks, error);
+    if (status == PS_OK) {
+        ps_find_presence(&blocks, ps_store_seed(store), &before);
+        ps_blocks_add_epoch(&blocks, &fresh->blocks, fresh->epoch);
+        ps_find_presence(&blocks, ps_store_seed(store), &after);
+        *any = after.minutes > before.minutes;
+    }
+    ps_blocks_free(&blocks);
+    return status;
+}
+
+/* Without the minutes, the rows in each hour have to tell. */
+static bool adds_rows(const ps_sources *all, size_t known) {
+    bool any = false;
+    for (size_t i = known; i < all->count && !any; i++) {
+        any = true;
+        for (size_t j = 0; j < known && any; j++)
+            any = memcmp(all->items[i].rows_by_hour, all->items[j].rows_by_hour,
+                         sizeof all->items->rows_by_hour) != 0;
+    }
+    return any;
+}
+
 static ps_status publish_epoch(ps_store *store, ps_staged *staged, uint32_t epoch, ps_late_epochs *late,
                                ps_error *error) {
     draft fresh = {.epoch = epoch};
     ps_sources all = {0};
-    ps_status status = ps_store_sources(store, epoch, &all, error);
-    size_t known = all.count;
-    if (status == PS_OK && ps_sources_unite(&all, &staged->sources, epoch)) {
+    ps_status status;
+    PS_CHECK(ps_store_sources(store, epoch, &all, error));
+    const size_t known = all.count;
+    const bool any_new = ps_sources_unite(&all, &staged->sources, epoch),
+               pruned = ps_store_is_pruned(store, epoch);
+    bool is_late = any_new && pruned && adds_rows(&all, known);
+    if (any_new && !pruned)
         ps_blocks_add_epoch(&fresh.blocks, &staged->blocks, epoch);
-        if (ps_store_has_plan(store, epoch))
-            *PS_APPEND(late->epochs, late->count) = epoch;
-    }
+    if (fresh.blocks.count && ps_store_has_plan(store, epoch))
+        PS_CHECK(adds_minutes(store, &fresh, &is_late, error));
+    if (is_late)
+        *PS_APPEND(late->epochs, late->count) = epoch;
     for (size_t i = known; i < all.count; i++)
         ps_sources_add(&fresh.sources, &all.items[i]);
-    if (fresh.sources.count > 0) {
-        status = absorb_neighbours(store, &fresh, &staged->merged, error);
-        if (status == PS_OK)
-            write_draft(store, &fresh);
+    if (fresh.sources.count > 0 && pruned) {
+        ps_store_write(store, (ps_key){PS_RECORD_SOURCES, epoch, ps_store_take_generation(store)},
+                       ps_sources_codec, &fresh.sources);
+    } else if (fresh.sources.count > 0) {
+        PS_CHECK(absorb_neighbours(store, &fresh, &staged->merged, error));
+        write_draft(store, &fresh);
     }
+done:
     ps_blocks_free(&fresh.blocks);
     ps_sources_free(&fresh.sources);
     ps_sources_free(&all);

@@ -18,18 +18,21 @@ ps_status ps_store_tally(ps_store *store, uint32_t epoch, uint64_t limit, const 
                          const ps_rule *rule, const ps_vault *vault, const ps_pair_observer *observer,
                          ps_tally *tally, ps_error *error);
 ps_status ps_store_sources(ps_store *store, uint32_t epoch, ps_sources *sources, ps_error *error);
+/* Of all generations. It is known of a pruned epoch too. */
+ps_status ps_store_presence(ps_store *store, uint32_t epoch, ps_presence *presence, ps_error *error);
+
 bool ps_store_has_play(const ps_store *store, uint32_t epoch);
 /* Whether minutes were dropped and their source records kept. Any play that it has now is only a part. */
 bool ps_store_is_pruned(const ps_store *store, uint32_t epoch);
 
-/* The epochs whose frozen plan a publication comes too late for. */
+/* The epochs to which a publication adds minutes that their frozen plan lacks. */
 typedef struct {
     uint32_t *epochs;
     size_t count;
 } ps_late_epochs;
 
 /* Needs the lock, and the store's seed. `staged` must last until the commit. Content that an epoch has
- * already is not stored again. Free `late->epochs`. */
+ * already is not stored again, nor are minutes for a pruned epoch. Free `late->epochs`. */
 ps_status ps_store_publish(ps_store *store, ps_staged *staged, ps_late_epochs *late, ps_error *error);
 
 /* Drops the epoch's blocks, and its source records too unless `keep_sources`. Needs the lock. */

@@ -4,13 +4,16 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "store/records/lists.h"
 
 static const ps_key vault_key = {.kind = PS_RECORD_VAULT};
 
 ps_status ps_store_epoch_record(ps_store *store, uint32_t epoch, ps_epoch_record *epoch_record,
                                 ps_error *error) {
-    return ps_store_read(store, (ps_key){PS_RECORD_EPOCH, epoch, 0}, ps_epoch_record_codec, epoch_record,
-                         error);
+    PS_TRY(ps_store_read(store, (ps_key){PS_RECORD_EPOCH, epoch, 0}, ps_epoch_record_codec, epoch_record,
+                         error));
+    return ps_store_read(store, (ps_key){PS_RECORD_PLAN_NOTES, epoch, 0}, ps_plan_notes_codec,
+                         &epoch_record->notes, error);
 }
 
 void ps_store_set_epoch_record(ps_store *store, uint32_t epoch, const ps_epoch_record *epoch_record) {
@@ -73,30 +76,16 @@ ps_status ps_store_call(ps_store *store, uint32_t epoch, ps_call *call, ps_error
     return ps_store_read(store, (ps_key){PS_RECORD_CALL, epoch, 0}, ps_call_codec, call, error);
 }
 
-/* By content, so that a list that stays the same from night to night is stored once. */
-static ps_key list_key(const ps_player_list *list) {
-    ps_key key = {.kind = PS_RECORD_LIST};
-    for (size_t i = 0; i < 8; i++) {
-        key.major = key.major << 8 | list->digest.bytes[i];
-        key.minor = key.minor << 8 | list->digest.bytes[8 + i];
-    }
-    return key;
+static void plan_rule_codec(ps_codec *codec, void *rule) {
+    ps_plan plan;
+    ps_plan_init(&plan);
+    ps_plan_codec(codec, &plan);
+    ps_rule_copy(rule, &plan.rule);
+    ps_plan_free(&plan);
 }
 
-static ps_status read_list(ps_store *store, ps_player_list *list, ps_error *error) {
-    PS_TRY(ps_store_read(store, list_key(list), ps_player_list_codec, list, error));
-    return list->members.count == list->size ? PS_OK
-                                             : ps_store_damaged(store, "is missing", list_key(list), error);
-}
-
-ps_status ps_store_lists(ps_store *store, ps_rule *rule, ps_error *error) {
-    PS_TRY(read_list(store, &rule->excluded_players, error));
-    return read_list(store, &rule->eligible_players, error);
-}
-
-static void write_list(ps_store *store, const ps_player_list *list) {
-    if (list->size > 0 && !ps_store_has(store, list_key(list)))
-        ps_store_write(store, list_key(list), ps_player_list_codec, list);
+ps_status ps_store_rule(ps_store *store, uint32_t epoch, ps_rule *rule, ps_error *error) {
+    return ps_store_read(store, (ps_key){PS_RECORD_PLAN, epoch, 0}, plan_rule_codec, rule, error);
 }
 
 ps_status ps_store_promised(ps_store *store, const ps_vault *vault, uint32_t except_epoch, mpz_t promised_wei,
@@ -121,32 +110,51 @@ static bool has_other_plan(const ps_store *store, uint32_t epoch) {
            (key.major != epoch || ps_store_seek(store, &(ps_key){PS_RECORD_PLAN, key.major + 1, 0}));
 }
 
-ps_status ps_store_freeze(ps_store *store, const ps_plan *plan, const ps_rule *rule, bool file_failed,
-                          ps_error *error) {
+static ps_status add_lists(ps_store *store, const ps_rule *rule, ps_error *error) {
+    uint32_t latest = 0;
+    for (ps_key key = {.kind = PS_RECORD_PLAN}; ps_store_seek(store, &key); key.major++)
+        latest = (uint32_t)key.major;
+    ps_rule earlier = {0};
+    ps_status status = ps_store_rule(store, latest, &earlier, error);
+    if (status == PS_OK)
+        status = ps_store_add_lists(store, rule, &earlier, error);
+    ps_rule_free(&earlier);
+    return status;
+}
+
+ps_status ps_store_freeze(ps_store *store, const ps_plan *plan, const ps_rule *rule,
+                          const ps_plan_notes *notes, ps_error *error) {
     ps_plan_assert(plan);
+    const bool replaces = ps_store_has_plan(store, plan->epoch);
     ps_epoch_record old = {0};
-    ps_status status = ps_store_epoch_record(store, plan->epoch, &old, error);
+    ps_call call;
+    ps_status status;
+    ps_call_init(&call);
+    PS_CHECK(ps_store_epoch_record(store, plan->epoch, &old, error));
+    PS_CHECK(add_lists(store, rule, error));
     ps_store_set_epoch_record(
         store, plan->epoch,
         &(ps_epoch_record){.pinned_below = ps_store_next_generation(store),
                            .first_plan = old.first_plan || !has_other_plan(store, plan->epoch),
-                           .file_failed = file_failed});
-    ps_epoch_record_free(&old);
-    ps_call call;
-    ps_call_init(&call);
+                           .notes = *notes});
+    ps_store_write(store, (ps_key){PS_RECORD_PLAN_NOTES, plan->epoch, 0}, ps_plan_notes_codec, notes);
     ps_plan_call(plan, &call);
     ps_store_write(store, (ps_key){PS_RECORD_CALL, plan->epoch, 0}, ps_call_codec, &call);
-    ps_call_free(&call);
     ps_store_write(store, (ps_key){PS_RECORD_PLAN, plan->epoch, 0}, ps_plan_codec, plan);
-    write_list(store, &rule->excluded_players);
-    write_list(store, &rule->eligible_players);
+    status = replaces ? ps_store_tidy_lists(store, error) : PS_OK;
+done:
+    ps_call_free(&call);
+    ps_epoch_record_free(&old);
     return status;
 }
 
-void ps_store_discard(ps_store *store, uint32_t epoch) {
+ps_status ps_store_discard(ps_store *store, uint32_t epoch, ps_error *error) {
+    const bool had_plan = ps_store_has_plan(store, epoch);
     ps_store_delete(store, (ps_key){PS_RECORD_PLAN, epoch, 0});
     ps_store_delete(store, (ps_key){PS_RECORD_CALL, epoch, 0});
+    ps_store_delete(store, (ps_key){PS_RECORD_PLAN_NOTES, epoch, 0});
     ps_store_set_epoch_record(store, epoch, &(ps_epoch_record){.skipped = true});
+    return had_plan ? ps_store_tidy_lists(store, error) : PS_OK;
 }
 
 uint32_t *ps_store_epochs(const ps_store *store, size_t *count) {

@@ -22,18 +22,19 @@ bool ps_store_has_plan(const ps_store *store, uint32_t epoch);
 /* Both fill an initialised value from a plan that exists. The call is small, and quick to read. */
 ps_status ps_store_plan(ps_store *store, uint32_t epoch, ps_plan *plan, ps_error *error);
 ps_status ps_store_call(ps_store *store, uint32_t epoch, ps_call *call, ps_error *error);
-/* Gives a stored plan's rule the members of its player lists. */
-ps_status ps_store_lists(ps_store *store, ps_rule *rule, ps_error *error);
+/* The rule of a plan, without its lists' members. `rule` starts zeroed, and stays so where there is no plan.
+ */
+ps_status ps_store_rule(ps_store *store, uint32_t epoch, ps_rule *rule, ps_error *error);
 
 /* Sums the plans that `vault` does not show as settled, leaving out `except_epoch`. */
 ps_status ps_store_promised(ps_store *store, const ps_vault *vault, uint32_t except_epoch, mpz_t promised_wei,
                             ps_error *error);
 
 /* Stores the plan with the members of `rule`'s lists, pins all generations so far, and voids any approval. */
-ps_status ps_store_freeze(ps_store *store, const ps_plan *plan, const ps_rule *rule, bool file_failed,
-                          ps_error *error);
+ps_status ps_store_freeze(ps_store *store, const ps_plan *plan, const ps_rule *rule,
+                          const ps_plan_notes *notes, ps_error *error);
 /* Removes the plan, if any, and marks the epoch skipped. */
-void ps_store_discard(ps_store *store, uint32_t epoch);
+ps_status ps_store_discard(ps_store *store, uint32_t epoch, ps_error *error);
 
 /* Each epoch that the store knows anything of, rising. The caller frees the list. */
 uint32_t *ps_store_epochs(const ps_store *store, size_t *count);

@@ -190,6 +190,16 @@ class Proxy:
         self.url = f"http://127.0.0.1:{self.server.server_port}/v2/SECRETKEY123"
         threading.Thread(target=self.server.serve_forever, args=[0.01], daemon=True).start()
 
+    def answer(self, method, **reply):
+        """From now on gives that `result` or `error` for the method."""
+        self.fault = lambda request: (200, {"id": request["id"], **reply}) if methods(request) == [method] else None
+
+    def heal(self):
+        self.fault = lambda request: None
+
+    def broadcasts(self):
+        return [request["params"][0] for request in self.requests if methods(request) == ["eth_sendRawTransaction"]]
+
     def stop(self):
         self.server.shutdown()
         self.server.server_close()

@@ -1,5 +1,7 @@
 """An operator's desk, set up for a local chain behind a proxy."""
 
+import json
+
 from harness import Desk, table
 from localchain import DAY, Chain, Proxy
 
@@ -34,6 +36,25 @@ class Rig(Desk):
 
     def nightly(self, *arguments, **expectations):
         return self.run("nightly", "telemetry", *arguments, **expectations)
+
+    def listen(self):
+        """Sets a notify.command that keeps what it is given, and fails while the file `deaf` is there."""
+        self.write("listen.sh", "test ! -e deaf && cat >> notices\n")
+        self.write("notices", "")
+        self.configure(notify__command="sh listen.sh")
+
+    def notices(self):
+        """The events and days that it was given since the last call."""
+        self.heard = [json.loads(line) for line in (self.folder / "notices").read_text().splitlines()]
+        self.write("notices", "")
+        return [(notice["event"], notice["epoch"] and notice["epoch"] - self.epoch) for notice in self.heard]
+
+    def crowd(self, day, hours=range(24), extra=(), name=None):
+        """Forty other players in each hour, some of whom stay to its end."""
+        start = self.chain.start_of(self.epoch + day)
+        rows = [(start + hour * 3600 + 80 * n + day % 7, f"guest{hour}-{n}", self.chain.first_id + n % 3, 300)
+                for hour in hours for n in range(40 + day % 2)]
+        return self.write(name or f"telemetry/{day}.csv", table([*rows, *extra]))
 
     def stages(self):
         return {entry["epoch"] - self.epoch: entry["status"] for entry in self.json("status")["epochs"]}

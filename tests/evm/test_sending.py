@@ -14,24 +14,16 @@ SEND = ["eth_sendRawTransaction"]
 IMPATIENT = sets(signer__wait_seconds=0)
 
 
-@pytest.fixture
-def due(rig):
-    rig.play()
-    rig.chain.wait_days()
-    return rig
-
-
 def broadcasts(rig):
-    return [request["params"][0] for request in rig.proxy.requests if methods(request) == SEND]
+    return rig.proxy.broadcasts()
 
 
 def drop_broadcasts(rig):
-    rig.proxy.fault = lambda request: (200, {"id": request["id"], "result": "0x00"}) \
-        if methods(request) == SEND else None
+    rig.proxy.answer(SEND[0], result="0x00")
 
 
 def heal(rig):
-    rig.proxy.fault = lambda request: None
+    rig.proxy.heal()
 
 
 def test_a_kill_at_each_request(make_rig):

@@ -38,6 +38,7 @@ def assert_all_or_none(desk, trials, observe):
     for result in results:
         found = observe()
         assert found == after or found == before and result.returncode != 0
+        assert "damaged" not in result.stderr
         # Calldata never shows for a plan that the store lacks.
         if shown := desk.bundle().get("settle.calldata"):
             frozen = desk.settle("--dry-run")

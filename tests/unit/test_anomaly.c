@@ -13,8 +13,8 @@ static void play_a_small_day(ps_plan *day) {
         ps_ranking_add(&day->ranking, game);
     for (int player = 0; player < PLAYERS; player++) {
         uint32_t start = random_below(PS_EPOCH_MINUTES), minutes = random_below(5) ? 5 + random_below(85) : 0;
-        day->ranking.games[random_below(1 + random_below(GAMES))].tally.points +=
-            (uint64_t)minutes * PS_POINTS_PER_MINUTE;
+        mpz_ptr score = day->ranking.games[random_below(1 + random_below(GAMES))].score;
+        mpz_add_ui(score, score, minutes);
         for (uint32_t minute = start; minute < PS_MIN(start + minutes, PS_EPOCH_MINUTES); minute++)
             day->minutes_by_hour[minute / 60]++;
     }
@@ -51,7 +51,7 @@ static void lose_most_of_the_export(ps_plan *day) {
 }
 
 static void farm_the_last_game(ps_plan *day) {
-    day->ranking.games[GAMES - 1].tally.points += 5000 * PS_POINTS_PER_MINUTE;
+    mpz_add_ui(day->ranking.games[GAMES - 1].score, day->ranking.games[GAMES - 1].score, 5000);
 }
 
 TEST(a_healthy_platform_of_twenty_players_is_seldom_held) {

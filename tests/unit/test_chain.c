@@ -30,11 +30,14 @@ TEST(a_panic_is_explained_without_an_abi) {
 TEST(a_program_gets_its_words_unexpanded) {
     ps_buffer output = {0};
     ps_error error;
-    assert_int_equal(ps_program_run("printf [%s] $HOME 'a  b' \"\" *", ps_slice_of(""), 60, &output, &error),
+    assert_int_equal(ps_program_run((ps_program){"printf [%s] $HOME 'a  b' \"\"", 60}, "*", ps_slice_of(""),
+                                    &output, &error),
                      PS_OK);
-    assert_int_equal(ps_program_run("cat", ps_slice_of("input"), 60, &output, &error), PS_OK);
+    assert_int_equal(ps_program_run((ps_program){"cat", 60}, NULL, ps_slice_of("input"), &output, &error),
+                     PS_OK);
     assert_string_equal(output.data, "[$HOME][a  b][][*]input");
-    assert_int_equal(ps_program_run("yes", ps_slice_of(""), 60, &output, &error), PS_LATER);
+    assert_int_equal(ps_program_run((ps_program){"yes", 60}, NULL, ps_slice_of(""), &output, &error),
+                     PS_LATER);
     ps_buffer_free(&output);
 }
 

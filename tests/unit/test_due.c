@@ -49,6 +49,10 @@ TEST(an_epoch_waits_for_what_the_settings_name) {
                  {{TAIL, .rows = 1, .ready_file = PS_FILE_THERE}, PS_READY},
                  {{TAIL, .rows = 1, .latest_time = DAY, .ready_file = PS_FILE_MISSING}, PS_AWAITS_READY_FILE},
                  {{TAIL, .ready_file = PS_FILE_THERE}, PS_AWAITS_ANY_ROW},
+                 {{TAIL, .rows = 1, .latest_time = DAY, .shortfall = {15, 1, 90}, .later_players = 2},
+                  PS_AWAITS_LAST_PLAYERS},
+                 {{TAIL, .rows = 1, .shortfall = {15, 1, 90}, .later_players = 31}, PS_READY_IN_DOUBT},
+                 {{TAIL, .rows = 1, .shortfall = {15, 1, 90}, .out_of_patience = true}, PS_READY_IN_DOUBT},
                  {{TAIL, .weights = PS_FILE_THERE}, PS_READY},
                  {{TAIL, .weights = PS_FILE_MISSING, .ready_file = PS_FILE_MISSING}, PS_AWAITS_WEIGHTS},
                  {{TAIL, .weights = PS_FILE_THERE, .ready_file = PS_FILE_MISSING}, PS_AWAITS_READY_FILE}};

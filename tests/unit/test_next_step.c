@@ -35,6 +35,11 @@ static const struct {
              {{CANCEL, RECEIPT(SETTLE, true), AS_PLANNED}, {PS_FATE_MINED, PS_END_MINED_FIRST}},
              {{CANCEL, SPENT, AS_PLANNED}, {PS_FATE_MINED_UNSEEN, PS_END_MINED_FIRST}},
              {{CANCEL, SPENT}, {PS_FATE_SUPERSEDED, PS_END_DONE}},
+             {{SETTLE, SPENT, .receipt.unknown = true}, {PS_FATE_OPEN, PS_END_INDEXING}},
+             {{SETTLE, SPENT, AS_PLANNED, .receipt.unknown = true}, {PS_FATE_MINED_UNSEEN, PS_END_DONE}},
+             {{SETTLE, WAITING(SETTLE), .sender_retired = true}, {PS_FATE_SUPERSEDED, PS_SEND_SETTLE}},
+             {{SETTLE, WAITING(HARVEST), .sender_retired = true}, {PS_FATE_SUPERSEDED, PS_END_CANCELLED}},
+             {{CANCEL, WAITING(HARVEST), .sender_retired = true}, {PS_FATE_SUPERSEDED, PS_END_DONE}},
              {{HARVEST}, {PS_FATE_OPEN, PS_SEND_HARVEST}},
              {{HARVEST, RECEIPT(HARVEST, true)}, {PS_FATE_HARVESTED, PS_END_DONE}},
              {{HARVEST, RECEIPT(HARVEST, false)}, {PS_FATE_REVERTED, PS_END_REVERTED}}};
@@ -53,7 +58,7 @@ TEST(no_facts_at_all_lead_to_a_second_settlement) {
             bits >> 11,    bits & 1,  bits & 2,
             bits & 4,      bits & 8,  bits & 16,
             bits >> 5 & 1, bits & 64, {bits & 128, bits & 256, .kind = bits >> 9 & 1},
-            bits & 1024};
+            bits & 1024,   false};
         const ps_send_step step = ps_next_step(&facts);
         if (step.action == PS_SEND_SETTLE)
             assert_true(facts.goal == PS_GOAL_SETTLE && facts.has_plan && !facts.settled);
@@ -63,4 +68,21 @@ TEST(no_facts_at_all_lead_to_a_second_settlement) {
     }
 }
 
-RUN_TESTS(CASE(each_case_has_its_step), CASE(no_facts_at_all_lead_to_a_second_settlement))
+TEST(a_fee_rises_only_where_that_helps) {
+    static const struct {
+        ps_price_facts facts;
+        ps_pricing pricing;
+    } prices[] = {{{PS_BROADCAST_TAKEN, true, 200, 100}, PS_PRICE_KEEP},
+                  {{PS_BROADCAST_OTHER, true, 200, 100}, PS_PRICE_KEEP},
+                  {{PS_BROADCAST_OTHER, false, 200, 201}, PS_PRICE_FOLLOW},
+                  {{PS_BROADCAST_TAKEN, true, 200, 190}, PS_PRICE_FOLLOW},
+                  {{PS_BROADCAST_NO_FUNDS, true, 200, 300}, PS_PRICE_KEEP},
+                  {{PS_BROADCAST_KNOWN, false, 200, 100}, PS_PRICE_KEEP},
+                  {{PS_BROADCAST_KNOWN, true, 200, 100}, PS_PRICE_OUTBID},
+                  {{PS_BROADCAST_UNDERPRICED, false, 200, 100}, PS_PRICE_OUTBID}};
+    for (size_t i = 0; i < PS_COUNT(prices); i++)
+        assert_int_equal(ps_choose_pricing(&prices[i].facts), prices[i].pricing);
+}
+
+RUN_TESTS(CASE(a_fee_rises_only_where_that_helps), CASE(each_case_has_its_step),
+          CASE(no_facts_at_all_lead_to_a_second_settlement))

@@ -46,7 +46,8 @@ TEST(a_commit_that_went_missing_is_noticed) {
     ps_store *store = open_store("rolled-back");
     put(store, 5, PS_OK);
     ps_store_close(store);
-    assert_int_equal(ps_folder_note_commit(scratch_path("rolled-back").text, 2, &error), PS_OK);
+    assert_int_equal(ps_folder_note_commit(scratch_path("rolled-back").text, PS_LAST_COMMIT, 2, &error),
+                     PS_OK);
     assert_int_equal(ps_store_open(scratch_path("rolled-back").text, 0, true, &store, &error), PS_FAILED);
     assert_contains(error.message, "damaged");
 }

@@ -15,6 +15,10 @@ typedef struct {
     bool saw_new_rule;
     bool of_other_plan;
     bool needs_signature;
+    bool unproven; /* No other plan has been approved or settled. */
+    bool alarm;
+    bool check_failed;
+    bool saw_failure;
     /* One letter for each earlier day, the latest first: 'u' for usual play, 'f' for ten times as much, and
      * 'F' for that when it was accepted. */
     const char *history;
@@ -37,6 +41,10 @@ static const struct {
     {{.deadline = NOW, .needs_signature = true}, 0, PS_APPROVAL_BY_STRANGER},
     {{.rule_changed = true, .deadline = NOW}, HOLD(RULE_CHANGED), PS_APPROVAL_UNDER_OTHER_RULE},
     {{.rule_changed = true, .deadline = NOW, .saw_new_rule = true}, HOLD(RULE_CHANGED), PS_APPROVAL_VALID},
+    {{.unproven = true}, HOLD(FIRST_PLAN), PS_APPROVAL_NONE},
+    {{.alarm = true, .deadline = NOW}, HOLD(ALARM), PS_APPROVAL_VALID},
+    {{.check_failed = true, .deadline = NOW}, HOLD(CHECK_FAILED), PS_APPROVAL_BEFORE_FAILURE},
+    {{.check_failed = true, .deadline = NOW, .saw_failure = true}, HOLD(CHECK_FAILED), PS_APPROVAL_VALID},
     {{.history = "uuuuuuu"}, 0, PS_APPROVAL_NONE},
     {{.history = "uuuuuu", .farmed = true}, 0, PS_APPROVAL_NONE},
     {{.history = "uuuuuuu", .farmed = true}, HOLD(ODD_TOTAL), PS_APPROVAL_NONE},
@@ -63,12 +71,19 @@ static ps_verdict judge(const situation *given) {
     options.rule.min_minutes = given->rule_changed;
     if (given->needs_signature)
         PS_APPEND(options.approvers, options.approver_count)->bytes[0] = 1;
-    ps_epoch_record record = {.first_plan = given->first_plan, .file_failed = given->file_failed};
+    ps_epoch_record record = {.first_plan = given->first_plan, .notes.file_failed = given->file_failed};
     record.approval =
         (ps_approval){given->deadline, ps_plan_hash(&plan),
-                      .rule_digest = ps_rule_digest(given->saw_new_rule ? &options.rule : &plan.rule)};
+                      .rule_digest = ps_circumstances(given->saw_new_rule ? &options.rule : &plan.rule,
+                                                      given->saw_failure)};
     record.approval.calldata_hash.bytes[0] ^= given->of_other_plan;
-    ps_hold_facts facts = {.plan = &plan, .record = &record, .chain_time = NOW, .earlier = earlier};
+    ps_hold_facts facts = {.plan = &plan,
+                           .record = &record,
+                           .chain_time = NOW,
+                           .earlier = earlier,
+                           .has_precedent = !given->unproven,
+                           .alarm.state = given->alarm,
+                           .check_failed = given->check_failed};
     for (const char *day = given->history; day && *day; day++) {
         earlier[facts.earlier_count] = (ps_earlier_epoch){.accepted = *day != 'f'};
         play(&earlier[facts.earlier_count++].play, *day != 'u');
@@ -89,6 +104,8 @@ TEST(each_situation_has_its_holds) {
             holds |= 1U << verdict.holds.items[j].kind;
         if (holds != cases[i].holds || verdict.approval != cases[i].approval)
             fail_msg("case %zu gives the holds %#x and the approval %d", i, holds, verdict.approval);
+        assert_int_equal(ps_verdict_is_held(&verdict),
+                         cases[i].given.alarm || (holds && cases[i].approval != PS_APPROVAL_VALID));
         free(verdict.holds.items);
     }
 }

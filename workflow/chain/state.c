@@ -7,7 +7,9 @@
 #include "chain/state_file.h"
 #include "chain/sync.h"
 #include "store/records/chain_state.h"
+#include "store/records/incidents.h"
 #include "workflow/chain/connection.h"
+#include "workflow/chain/watch.h"
 
 static ps_status check_against_settings(const ps_session *session, const ps_chain_state *chain,
                                         ps_error *error) {
@@ -50,7 +52,7 @@ void ps_check_reconciled(ps_session *session, const ps_chain_state *chain) {
         ps_tell(session, (ps_notice){PS_NOTICE_BOOKS_DISAGREE, PS_NO_EPOCH, .chain = chain});
 }
 
-ps_status ps_chain_state_online(ps_session *session, ps_chain_state *chain, ps_error *error) {
+static ps_status read_from_node(ps_session *session, ps_chain_state *chain, ps_error *error) {
     PS_TRY(ps_connect(session, error));
     if (!session->node.abi.document)
         return ps_fail(
@@ -82,6 +84,17 @@ ps_status ps_chain_state_online(ps_session *session, ps_chain_state *chain, ps_e
     return status;
 }
 
+ps_status ps_chain_state_online(ps_session *session, ps_chain_state *chain, ps_error *error) {
+    /* A night goes on after a sync has failed, and must not plan on half a view. */
+    ps_chain_state fresh;
+    ps_chain_state_init(&fresh);
+    const ps_status status = read_from_node(session, &fresh, error);
+    ps_chain_state_free(status == PS_OK ? chain : &fresh);
+    if (status == PS_OK)
+        *chain = fresh;
+    return status;
+}
+
 ps_status ps_chain_state_latest(ps_session *session, ps_chain_state *chain, ps_error *error) {
     return (ps_has_node(session) ? ps_chain_state_online : ps_chain_state_offline)(session, chain, error);
 }
@@ -107,6 +120,14 @@ static ps_status record_change(ps_session *session, const ps_chain_state *old, c
         ps_tell(session, (ps_notice){PS_NOTICE_OTHER_FIGURES, epoch, .epoch_status = &after});
     if (dropped)
         ps_tell(session, (ps_notice){PS_NOTICE_SETTLEMENT_DROPPED, epoch, .epoch_status = &after});
+    if (before.stage < PS_STAGE_SETTLED && after.stage >= PS_STAGE_SETTLED && !after.differs)
+        PS_CHECK(ps_store_raise(session->store, PS_EVENT_SETTLED, epoch,
+                                ps_phrase_of("%s is settled: %s ETH to %s.",
+                                             ps_epoch_text(session->genesis, epoch).text,
+                                             ps_eth_text(after.planned.amount_wei).text,
+                                             ps_counted(after.planned.count, "game").text)
+                                    .text,
+                                error));
     if (after.stage != before.stage || differs)
         status = ps_journal(session, epoch, dropped ? "dropped" : ps_stage_name(after.stage), error,
                             "as of block %" PRIu64 "%s", chain->vault.block,
@@ -124,6 +145,8 @@ ps_status ps_record_chain_state(ps_session *session, const ps_chain_state *chain
     for (ps_key key = {.kind = PS_RECORD_PLAN}; status == PS_OK && ps_store_seek(session->store, &key);
          key.major++)
         status = record_change(session, &old, chain, (uint32_t)key.major, error);
+    if (status == PS_OK)
+        status = ps_watch_chain(session, &old, chain, error);
     ps_store_set_chain_state(session->store, chain);
     ps_chain_state_free(&old);
     return status;

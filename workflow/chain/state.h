@@ -11,7 +11,7 @@
 ps_status ps_chain_state_offline(ps_session *session, ps_chain_state *chain, ps_error *error);
 /* As stored, without the settlements, which take a while to read. */
 ps_status ps_chain_state_vault_only(ps_session *session, ps_chain_state *chain, ps_error *error);
-/* From the node. Raises the alarm where the books do not agree. */
+/* From the node. Warns where the books do not agree. After a failure, `chain` is as it was. */
 ps_status ps_chain_state_online(ps_session *session, ps_chain_state *chain, ps_error *error);
 /* From the state file, else from the node if one is set, else as stored. */
 ps_status ps_chain_state_latest(ps_session *session, ps_chain_state *chain, ps_error *error);

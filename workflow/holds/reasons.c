@@ -19,10 +19,27 @@ static void add_empty_hours(ps_buffer *out, uint32_t hours) {
     ps_buffer_add_text(out, ", which the last seven epochs all filled (approval.hour_minutes)");
 }
 
-static void add_reason(ps_buffer *out, ps_hold hold, const ps_plan *plan, const ps_hold_options *options) {
+static void add_reason(ps_buffer *out, ps_hold hold, const ps_verdict *verdict, const ps_plan *plan,
+                       const ps_hold_options *options) {
     switch (hold.kind) {
     case PS_HOLD_FIRST_PLAN:
-        ps_buffer_add_text(out, "it is this store's first plan (approval.first_plan)");
+        ps_buffer_add_text(out, "it is this store's first plan, or no plan has been approved or settled yet "
+                                "(approval.first_plan)");
+        break;
+    case PS_HOLD_ALARM:
+        ps_buffer_printf(out,
+                         "epoch %u was not settled as this store planned, and that alarm stands until "
+                         "approve --acknowledge --epoch %u",
+                         hold.subject, hold.subject);
+        break;
+    case PS_HOLD_CHECK_FAILED:
+        ps_buffer_printf(out, "approval.command did not pass it (%s)", verdict->check_fault.text);
+        break;
+    case PS_HOLD_ENDS_EARLY:
+        ps_buffer_printf(out,
+                         "its telemetry may end early: the last %u minutes have %s, where %s are usual "
+                         "(nightly.tail_minutes)",
+                         hold.subject, ps_counted(hold.found, "player").text, ps_grouped(hold.usual).text);
         break;
     case PS_HOLD_LARGE_AMOUNT:
         ps_buffer_printf(out, "its %s ETH are above approval.above", ps_eth_text(plan->amount_wei).text);
@@ -53,11 +70,11 @@ static void add_reason(ps_buffer *out, ps_hold hold, const ps_plan *plan, const 
     }
 }
 
-void ps_add_hold_reasons(ps_buffer *out, const ps_holds *holds, const ps_plan *plan,
+void ps_add_hold_reasons(ps_buffer *out, const ps_verdict *verdict, const ps_plan *plan,
                          const ps_hold_options *options) {
-    for (size_t i = 0; i < holds->count; i++) {
+    for (size_t i = 0; i < verdict->holds.count; i++) {
         ps_buffer_add_text(out, i ? "; " : "");
-        add_reason(out, holds->items[i], plan, options);
+        add_reason(out, verdict->holds.items[i], verdict, plan, options);
     }
 }
 
@@ -67,6 +84,7 @@ const char *ps_approval_state_text(ps_approval_state state) {
         [PS_APPROVAL_OF_OTHER_PLAN] = "is for another plan",
         [PS_APPROVAL_EXPIRED] = "has expired",
         [PS_APPROVAL_BY_STRANGER] = "is not signed by one of approval.approvers",
-        [PS_APPROVAL_UNDER_OTHER_RULE] = "was given under another rule than is set now"};
+        [PS_APPROVAL_UNDER_OTHER_RULE] = "was given under another rule than is set now",
+        [PS_APPROVAL_BEFORE_FAILURE] = "was given before approval.command failed"};
     return texts[state];
 }

@@ -7,7 +7,7 @@
 #include "workflow/holds/verdict.h"
 
 /* Appends the holds, with semicolons between them. */
-void ps_add_hold_reasons(ps_buffer *out, const ps_holds *holds, const ps_plan *plan,
+void ps_add_hold_reasons(ps_buffer *out, const ps_verdict *verdict, const ps_plan *plan,
                          const ps_hold_options *options);
 /* What follows "its approval"; NULL where there is none. */
 const char *ps_approval_state_text(ps_approval_state state);

@@ -25,10 +25,15 @@ typedef struct {
     int64_t latest_time; /* Of any row that has a part in it, or in a later one. */
     int64_t end_time;
     uint64_t tail_minutes;
+    ps_shortfall shortfall;
+    uint64_t later_players; /* The most that a later epoch has. */
+    bool out_of_patience;   /* It has waited for nightly.empty_days. */
 } ps_readiness_facts;
 
 typedef enum {
     PS_READY,
+    PS_READY_IN_DOUBT, /* It ends early, and no more is to be expected: a person has to judge. */
+    PS_AWAITS_LAST_PLAYERS,
     PS_AWAITS_WEIGHTS,
     PS_AWAITS_ANY_ROW,
     PS_AWAITS_READY_FILE,

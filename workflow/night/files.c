@@ -54,12 +54,16 @@ static ps_status ingest_file(ps_night *night, size_t number, ps_error *error) {
     ps_row_counts_add(&night->counts, &night->intake->ingest.counts);
     if (status == PS_OK) {
         night->files_read++;
+        ps_night_drop_strays(night, &night->intake->ingest.staged);
         return ps_commit_staged(session, &night->intake->ingest.staged, error);
     }
     /* A fault of this machine's would make every plan doubtful, so it ends the run. */
     if (status != PS_BAD_INPUT && access(night->intake->files.items[number].name, R_OK) == 0)
         return status;
     night->files_failed++;
+    const ps_slice name = ps_slice_of(night->intake->files.items[number].name);
+    ps_night_note_failure(night, PS_NO_EPOCH, ps_store_checksum(name),
+                          ps_phrase_of("the telemetry file %s", ps_printable(name, 100).text).text, error);
     ps_tell(session, (ps_notice){PS_NOTICE_FILE_FAILED, PS_NO_EPOCH, .text = error->message});
     return ps_journal_alone(session, PS_NO_EPOCH, "failed", error->message, error);
 }

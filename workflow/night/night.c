@@ -4,6 +4,7 @@
 
 #include "workflow/chain/connection.h"
 #include "workflow/chain/state.h"
+#include "workflow/chain/watch.h"
 #include "workflow/holds/holds.h"
 #include "workflow/night/steps.h"
 #include "workflow/outbox/outbox.h"
@@ -15,6 +16,8 @@ void ps_night_init(ps_night *night) {
 }
 
 void ps_night_free(ps_night *night) {
+    ps_incidents_free(&night->found);
+    ps_incidents_free(&night->waits);
     ps_epoch_status_free(&night->epoch_status);
     ps_chain_state_free(&night->chain);
 }
@@ -98,7 +101,7 @@ static ps_status conclude(const ps_night *night, ps_error *error) {
     return error->status;
 }
 
-ps_status ps_night_run(ps_night *night, ps_error *error) {
+static ps_status work(ps_night *night, ps_error *error) {
     ps_session *session = night->session;
     PS_TRY(ps_chain_state_latest(session, &night->chain, error));
     PS_TRY(ps_commit_chain_state(session, &night->chain, error));
@@ -109,9 +112,18 @@ ps_status ps_night_run(ps_night *night, ps_error *error) {
     /* The node keeps state for minutes only, and ingest may have taken longer. */
     if (night->files_read > 0 && ps_has_node(session))
         PS_TRY(ps_sync_store(session, &night->chain, error));
+    PS_TRY(ps_check_head_moves(session, error));
     PS_TRY(settle_due(night, error));
+    PS_TRY(ps_night_look_round(night, error));
     ps_tell(session, (ps_notice){PS_NOTICE_NIGHT_ENDED, .night = night});
     return conclude(night, error);
+}
+
+ps_status ps_night_run(ps_night *night, ps_error *error) {
+    const ps_status status = work(night, error);
+    if (status != PS_OK && !night->looked_round)
+        ps_night_note_failure(night, PS_NO_EPOCH, status, "the night", error);
+    return ps_night_report_alarms(night, status, error);
 }
 
 ps_status ps_night_count_due(ps_night *night, uint64_t *count, ps_error *error) {

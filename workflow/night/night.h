@@ -3,6 +3,7 @@
 #define PS_WORKFLOW_NIGHT_NIGHT_H
 
 #include "engine/plan/ledger.h"
+#include "store/records/incidents.h"
 #include "workflow/intake.h"
 #include "workflow/night/due.h"
 #include "workflow/outbox/sender.h"
@@ -19,8 +20,11 @@ typedef struct {
     bool harvest;
     bool audit;
     const char *out;
+    const char *store_path;
     const ps_payout *payout;
     ps_send_options sending;
+    ps_program notify;
+    uint64_t overdue_seconds;
 } ps_night_options;
 
 typedef struct ps_night {
@@ -36,8 +40,13 @@ typedef struct ps_night {
     ps_epoch_range range; /* Zeroed if the run ended before it was known. */
     uint32_t epochs_behind;
 
-    ps_error worst;               /* The most serious thing that befell an epoch. */
-    ps_epoch_status epoch_status; /* Of whichever epoch is being looked at. */
+    ps_error worst;     /* The most serious thing that befell an epoch. */
+    ps_incidents found; /* What is wrong tonight. */
+    ps_incidents waits; /* Why epochs wait, which is no incident until they are overdue. */
+    bool looked_round;  /* What is not in `found` is then over. */
+    bool gas_is_ample;
+    uint64_t event_counts[PS_EVENTS]; /* The incidents that stand, or are new since the last night. */
+    ps_epoch_status epoch_status;     /* Of whichever epoch is being looked at. */
 } ps_night;
 
 /* Set the first three afterwards. */
@@ -46,6 +55,10 @@ void ps_night_free(ps_night *night);
 
 /* Needs the run's lock. */
 ps_status ps_night_run(ps_night *night, ps_error *error);
+/* Stores what the night found, and gives notify.command each incident that it has not had. `failure` is why
+ * the night could not start, or NULL. This never fails: what cannot be done is told. */
+void ps_night_notify(ps_night *night, const ps_error *failure);
+
 /* How many epochs are due as the store stands now. */
 ps_status ps_night_count_due(ps_night *night, uint64_t *count, ps_error *error);
 

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "ingest/tables/tables.h"
+#include "store/records/lists.h"
 #include "workflow/outbox/sender.h"
 #include "workflow/settle/planning.h"
 
@@ -12,12 +13,12 @@ static ps_status record_skip(ps_night *night, uint32_t epoch, const char *why, p
     PS_TRY(ps_store_lock(night->session->store, NULL, error));
     if (ps_store_has_plan(night->session->store, epoch))
         return ps_fail(error, PS_LATER, "another process has just frozen it");
-    ps_store_discard(night->session->store, epoch);
+    PS_TRY(ps_store_discard(night->session->store, epoch, error));
+    char *text = ps_format("%s is skipped: %s", ps_epoch_text(night->session->genesis, epoch).text, why);
+    const ps_status status = ps_store_raise(night->session->store, PS_EVENT_SKIPPED, epoch, text, error);
+    free(text);
+    PS_TRY(status);
     return ps_journal(night->session, epoch, "skipped", error, "%s", why);
-}
-
-static int64_t skip_time(const ps_night *night, uint32_t epoch) {
-    return ps_epoch_start(night->session->genesis, epoch + 1 + (uint32_t)night->options.empty_days);
 }
 
 /* A dead exporter must not look like a quiet day, so an empty epoch first waits. */
@@ -27,17 +28,17 @@ static ps_status wait_or_skip(ps_night *night, uint32_t epoch, ps_error *error) 
         return ps_fail(error, PS_LATER,
                        "it is not skipped while a telemetry file fails, which may be its own: %s",
                        cause.message);
-    if (night->chain.vault.timestamp < skip_time(night, epoch))
+    if (night->chain.vault.timestamp < ps_night_patience_ends(night, epoch))
         return ps_fail(error, PS_LATER, "it waits until %s, and is then skipped: %s",
-                       ps_time_text(skip_time(night, epoch)).text, cause.message);
+                       ps_time_text(ps_night_patience_ends(night, epoch)).text, cause.message);
     PS_TRY(ps_store_finish(night->session->store, record_skip(night, epoch, cause.message, error), error));
     ps_tell(night->session, (ps_notice){PS_NOTICE_SKIPPED, epoch, .text = cause.message});
     return PS_OK;
 }
 
 /* `frozen` is the epoch's plan, whose bundle is to be written again, or NULL to make one. */
-static ps_status plan_epoch(ps_night *night, uint32_t epoch, uint32_t sharing, const ps_plan *frozen,
-                            ps_error *error) {
+static ps_status plan_epoch(ps_night *night, uint32_t epoch, uint32_t sharing, ps_shortfall doubt,
+                            const ps_plan *frozen, ps_error *error) {
     ps_session *session = night->session;
     ps_planning planning;
     ps_ranking scores = {0};
@@ -55,7 +56,7 @@ static ps_status plan_epoch(ps_night *night, uint32_t epoch, uint32_t sharing, c
     planning.staged = &(ps_staged){0};
     planning.out = night->options.out;
     planning.audit = night->options.audit;
-    planning.file_failed = night->files_failed > 0;
+    planning.notes = (ps_plan_notes){.file_failed = night->files_failed > 0, .shortfall = doubt};
     planning.unattended = true;
     planning.unsimulated = frozen != NULL;
     ps_status status =
@@ -78,9 +79,9 @@ static ps_status survey_epochs(ps_night *night, uint32_t *unfrozen, uint32_t *re
         PS_TRY(ps_night_is_due(night, epoch, &due, error));
         if (!due || night->epoch_status.has_plan)
             continue;
-        ps_status status = ps_night_check_ready(night, epoch, error);
+        ps_status status = ps_night_check_ready(night, epoch, &(ps_shortfall){0}, error);
         if (status == PS_NOTHING && !night->files_failed &&
-            night->chain.vault.timestamp >= skip_time(night, epoch)) {
+            night->chain.vault.timestamp >= ps_night_patience_ends(night, epoch)) {
             PS_TRY(ps_night_absorb(night, epoch, wait_or_skip(night, epoch, error), error));
             continue;
         }
@@ -105,8 +106,9 @@ ps_status ps_night_plan_due(ps_night *night, ps_error *error) {
         PS_TRY(ps_night_is_due(night, epoch, &due, error));
         if (!due || night->epoch_status.has_plan)
             continue;
-        ps_status status = ps_night_check_ready(night, epoch, error);
-        status = status == PS_OK ? plan_epoch(night, epoch, unfrozen, NULL, error) : status;
+        ps_shortfall doubt;
+        ps_status status = ps_night_check_ready(night, epoch, &doubt, error);
+        status = status == PS_OK ? plan_epoch(night, epoch, unfrozen, doubt, NULL, error) : status;
         status = status == PS_NOTHING ? wait_or_skip(night, epoch, error) : status;
         unfrozen -= status == PS_OK;
         PS_TRY(ps_night_absorb(night, epoch, status, error));
@@ -120,7 +122,7 @@ ps_status ps_night_restore_bundle(ps_night *night, uint32_t epoch, ps_error *err
     ps_status status = ps_store_plan(night->session->store, epoch, &plan, error);
     if (status == PS_OK && !ps_bundle_is_current(night->options.out, &plan)) {
         status = ps_store_lists(night->session->store, &plan.rule, error);
-        status = status == PS_OK ? plan_epoch(night, epoch, 1, &plan, error) : status;
+        status = status == PS_OK ? plan_epoch(night, epoch, 1, (ps_shortfall){0}, &plan, error) : status;
     }
     ps_plan_free(&plan);
     return status;

@@ -29,7 +29,18 @@ static ps_send_step without_receipt(const ps_send_facts *facts) {
         return (ps_send_step){PS_FATE_MINED_UNSEEN, settling ? PS_END_DONE : PS_END_MINED_FIRST};
     if (facts->settled || !settling)
         return (ps_send_step){PS_FATE_SUPERSEDED, end_settled(facts)};
+    /* It may have been cancelled, and must then not be sent anew. */
+    if (facts->receipt.unknown)
+        return (ps_send_step){PS_FATE_OPEN, PS_END_INDEXING};
     return (ps_send_step){PS_FATE_SUPERSEDED, facts->out_of_time ? PS_END_NOT_MINED : PS_SEND_SETTLE};
+}
+
+static ps_send_action after_retirement(const ps_send_facts *facts) {
+    if (facts->settled || facts->goal == PS_GOAL_CANCEL)
+        return end_settled(facts);
+    if (facts->goal == PS_GOAL_HARVEST)
+        return PS_SEND_HARVEST;
+    return facts->last_kind == PS_TX_SETTLE ? PS_SEND_SETTLE : PS_END_CANCELLED;
 }
 
 ps_send_step ps_next_step(const ps_send_facts *facts) {
@@ -39,6 +50,8 @@ ps_send_step ps_next_step(const ps_send_facts *facts) {
         return (ps_send_step){PS_FATE_OPEN, PS_END_NO_PLAN};
     if (facts->under_way && facts->nonce_spent)
         return facts->receipt.found ? after_receipt(facts) : without_receipt(facts);
+    if (facts->sender_retired)
+        return (ps_send_step){PS_FATE_SUPERSEDED, after_retirement(facts)};
     if (facts->out_of_time)
         return (ps_send_step){PS_FATE_OPEN, PS_END_NOT_MINED};
     /* A cancellation is seen through, and a plan that someone else has settled has only its nonce left to
@@ -46,4 +59,14 @@ ps_send_step ps_next_step(const ps_send_facts *facts) {
     const bool settling = facts->goal == PS_GOAL_SETTLE && !facts->settled &&
                           (!facts->under_way || facts->last_kind == PS_TX_SETTLE);
     return (ps_send_step){PS_FATE_OPEN, settling ? PS_SEND_SETTLE : PS_SEND_HARVEST};
+}
+
+ps_pricing ps_choose_pricing(const ps_price_facts *facts) {
+    if (facts->answer == PS_BROADCAST_UNDERPRICED || (facts->answer == PS_BROADCAST_KNOWN && facts->stuck))
+        return PS_PRICE_OUTBID;
+    /* A higher fee is no cure for an empty purse. */
+    if (facts->answer == PS_BROADCAST_NO_FUNDS)
+        return PS_PRICE_KEEP;
+    const uint64_t enough_wei = facts->base_fee_wei + (facts->stuck ? facts->base_fee_wei / 4 : 0);
+    return facts->max_fee_wei < enough_wei ? PS_PRICE_FOLLOW : PS_PRICE_KEEP;
 }

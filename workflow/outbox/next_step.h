@@ -3,6 +3,7 @@
 #define PS_WORKFLOW_OUTBOX_NEXT_STEP_H
 
 #include "base/keccak.h"
+#include "chain/node.h"
 #include "engine/plan/call.h"
 
 typedef enum {
@@ -18,6 +19,7 @@ typedef struct {
     ps_tx_kind kind;
     uint64_t block;
     ps_hash hash;
+    bool unknown; /* The node is still indexing, so it may yet find one. */
 } ps_receipt;
 
 typedef struct {
@@ -31,6 +33,7 @@ typedef struct {
     bool nonce_spent;
     ps_receipt receipt;
     bool out_of_time;
+    bool sender_retired; /* The attempts are a former operator's, and can settle nothing any more. */
 } ps_send_facts;
 
 /* What became of the attempts. */
@@ -51,6 +54,7 @@ typedef enum {
     PS_END_NO_PLAN,
     PS_END_OTHER_FIGURES,
     PS_END_NODE_BEHIND, /* It has the receipt, but not the settlement. */
+    PS_END_INDEXING,
     PS_END_MINED_FIRST,
     PS_END_REVERTED,
     PS_END_CANCELLED,
@@ -64,5 +68,24 @@ typedef struct {
 } ps_send_step;
 
 ps_send_step ps_next_step(const ps_send_facts *facts);
+
+/* How to price a new attempt at the same call. */
+typedef enum {
+    PS_PRICE_KEEP,   /* The last attempt is as good as any. */
+    PS_PRICE_AFRESH, /* From the base fee. */
+    PS_PRICE_FOLLOW, /* Likewise, since that has moved up. */
+    PS_PRICE_OUTBID  /* Above the attempts in a mempool. */
+} ps_pricing;
+
+typedef struct {
+    ps_broadcast_answer answer; /* To the last attempt, just now. */
+    bool stuck;                 /* It was signed long enough ago. */
+    uint64_t max_fee_wei;
+    uint64_t base_fee_wei;
+} ps_price_facts;
+
+/* A sequencer without a mempool takes a transaction or refuses it, so there a higher fee helps only where the
+ * base fee has risen. */
+ps_pricing ps_choose_pricing(const ps_price_facts *facts);
 
 #endif

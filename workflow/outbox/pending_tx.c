@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "store/records/chain_state.h"
 #include "workflow/chain/connection.h"
+#include "workflow/chain/watch.h"
 #include "workflow/outbox/outbox.h"
 
 /* The estimate has a part for L1 data that varies. */
@@ -24,16 +25,10 @@ ps_transaction ps_pending_tx_last(const ps_pending_tx *tx) {
     return decoded(&tx->epoch_status.epoch_record.attempts[tx->epoch_status.epoch_record.attempt_count - 1]);
 }
 
-static ps_status count_sent(ps_pending_tx *tx, ps_address sender, const char *tag, uint64_t *count,
-                            ps_error *error) {
-    return ps_node_quantity(&tx->session->node, "eth_getTransactionCount",
-                            json_pack("[os]", ps_json_hex(&sender, sizeof sender), tag), count, error);
-}
-
 ps_status ps_pending_tx_is_spent(ps_pending_tx *tx, bool *spent, ps_error *error) {
     uint64_t count;
-    PS_TRY(count_sent(tx, tx->epoch_status.epoch_record.sender, ps_quantity_text(tx->chain->vault.block).text,
-                      &count, error));
+    PS_TRY(ps_node_sent_count(&tx->session->node, tx->epoch_status.epoch_record.sender,
+                              ps_quantity_text(tx->chain->vault.block).text, &count, error));
     *spent = count > tx->epoch_status.epoch_record.nonce;
     return PS_OK;
 }
@@ -58,9 +53,9 @@ static ps_status check_nonce_is_free(ps_pending_tx *tx, const ps_transaction *tr
 static ps_status choose_nonce(ps_pending_tx *tx, ps_transaction *transaction, ps_error *error) {
     uint64_t pending;
     PS_TRY(ps_find_operator(tx->session, &transaction->sender, error));
-    PS_TRY(count_sent(tx, transaction->sender, "latest", &transaction->nonce, error));
+    PS_TRY(ps_node_sent_count(&tx->session->node, transaction->sender, "latest", &transaction->nonce, error));
     PS_TRY(check_nonce_is_free(tx, transaction, error));
-    PS_TRY(count_sent(tx, transaction->sender, "pending", &pending, error));
+    PS_TRY(ps_node_sent_count(&tx->session->node, transaction->sender, "pending", &pending, error));
     /* It may be this very settlement, from a store that was lost. */
     if (pending > transaction->nonce)
         return ps_fail(
@@ -74,7 +69,8 @@ static uint64_t raised(uint64_t fee_wei) {
     return fee_wei + fee_wei / 8 + 1;
 }
 
-static ps_status choose_fees(ps_pending_tx *tx, ps_transaction *transaction, ps_error *error) {
+static ps_status choose_fees(ps_pending_tx *tx, ps_pricing pricing, ps_transaction *transaction,
+                             ps_error *error) {
     ps_block_header head;
     uint64_t price_wei;
     PS_TRY(ps_node_block(&tx->session->node, "latest", false, &head, error));
@@ -83,12 +79,15 @@ static ps_status choose_fees(ps_pending_tx *tx, ps_transaction *transaction, ps_
              ceiling_wei = ps_signer_fee_ceiling(&tx->signer, transaction->gas);
     /* Tips buy nothing on this chain. */
     transaction->tip_wei = 0;
-    if (tx->epoch_status.epoch_record.attempt_count > 0) {
-        ps_transaction last = ps_pending_tx_last(tx);
-        least_wei = PS_MAX(least_wei, raised(last.max_fee_wei));
-        transaction->tip_wei = raised(last.tip_wei);
+    const ps_epoch_record *record = &tx->epoch_status.epoch_record;
+    if (pricing == PS_PRICE_FOLLOW)
+        least_wei = PS_MAX(least_wei, ps_pending_tx_last(tx).max_fee_wei + 1);
+    for (size_t i = 0; pricing == PS_PRICE_OUTBID && i < record->attempt_count; i++) {
+        const ps_transaction earlier = decoded(&record->attempts[i]);
+        least_wei = PS_MAX(least_wei, raised(earlier.max_fee_wei));
+        transaction->tip_wei = PS_MAX(transaction->tip_wei, raised(earlier.tip_wei));
     }
-    if (tx->epoch_status.epoch_record.attempt_count >= MOST_ATTEMPTS &&
+    if (pricing == PS_PRICE_OUTBID && record->attempt_count >= MOST_ATTEMPTS &&
         ps_tx_kind_of(transaction->data) == PS_TX_SETTLE)
         return ps_fail(error, PS_LATER, "it has been replaced %d times. Cancel it with submit --cancel",
                        MOST_ATTEMPTS);
@@ -122,13 +121,15 @@ static ps_status record_attempt(ps_pending_tx *tx, const ps_transaction *transac
     epoch_record->nonce = transaction->nonce;
     epoch_record->mined_block = 0;
     ps_store_set_epoch_record(session->store, tx->epoch, epoch_record);
+    PS_TRY(ps_note_signer(session, error));
     return ps_journal(session, tx->epoch, "signed", error,
                       "%s with nonce %" PRIu64 ", at most %" PRIu64 " wei a gas: %s",
                       ps_tx_kind_name(ps_tx_kind_of(transaction->data)), transaction->nonce,
                       transaction->max_fee_wei, ps_hash_text(ps_keccak(raw->data, raw->size)).text);
 }
 
-ps_status ps_pending_tx_sign(ps_pending_tx *tx, ps_slice calldata, uint64_t gas, ps_error *error) {
+ps_status ps_pending_tx_sign(ps_pending_tx *tx, ps_slice calldata, uint64_t gas, ps_pricing pricing,
+                             ps_error *error) {
     const ps_epoch_record *epoch_record = &tx->epoch_status.epoch_record;
     const ps_node *node = &tx->session->node;
     ps_transaction transaction = {node->chain_id,
@@ -141,7 +142,7 @@ ps_status ps_pending_tx_sign(ps_pending_tx *tx, ps_slice calldata, uint64_t gas,
                                   calldata};
     if (epoch_record->attempt_count == 0)
         PS_TRY(choose_nonce(tx, &transaction, error));
-    PS_TRY(choose_fees(tx, &transaction, error));
+    PS_TRY(choose_fees(tx, pricing, &transaction, error));
     ps_buffer raw = {0};
     ps_status status = ps_sign(&tx->signer, &transaction, &raw, error);
     if (status == PS_OK)
@@ -160,18 +161,41 @@ ps_status ps_pending_tx_find_receipt(ps_pending_tx *tx, ps_receipt *receipt, ps_
     const ps_epoch_record *epoch_record = &tx->epoch_status.epoch_record;
     *receipt = (ps_receipt){0};
     for (size_t i = epoch_record->attempt_count; i-- > 0 && !receipt->found;) {
-        json_t *answer;
         uint64_t outcome = 0;
         receipt->hash = ps_keccak(epoch_record->attempts[i].raw.data, epoch_record->attempts[i].raw.size);
-        PS_TRY(ps_node_ask(&tx->session->node, "eth_getTransactionReceipt",
-                           json_pack("[s]", ps_hash_text(receipt->hash).text), PS_WANT_OBJECT_OR_NULL,
-                           &answer, error));
+        ps_rpc_call call = {.method = "eth_getTransactionReceipt",
+                            .params = json_pack("[s]", ps_hash_text(receipt->hash).text),
+                            .want = PS_WANT_OBJECT_OR_NULL};
+        const ps_status status = ps_rpc_ask(tx->session->node.rpc, &call, 1, error);
+        const json_t *answer = call.result;
+        receipt->unknown |= call.outcome == PS_RPC_NOT_YET;
         receipt->found = ps_json_to_u64(json_object_get(answer, "blockNumber"), &receipt->block) &&
                          ps_json_to_u64(json_object_get(answer, "status"), &outcome);
         receipt->succeeded = outcome == 1;
         receipt->kind = ps_tx_kind_of(decoded(&epoch_record->attempts[i]).data);
-        json_decref(answer);
+        ps_rpc_call_free(&call);
+        PS_TRY(status);
     }
+    return PS_OK;
+}
+
+ps_status ps_pending_tx_is_retired(ps_pending_tx *tx, bool *retired, ps_error *error) {
+    const ps_epoch_record *record = &tx->epoch_status.epoch_record;
+    ps_address current;
+    PS_TRY(ps_find_operator(tx->session, &current, error));
+    *retired = !ps_address_equal(current, record->sender);
+    if (!*retired || !tx->epoch_status.has_plan || tx->epoch_status.stage >= PS_STAGE_SETTLED)
+        return PS_OK;
+    /* chain.operator may just be wrong, so the contract has to show that it has changed. */
+    ps_buffer calldata = {0};
+    uint64_t gas;
+    ps_error ignored;
+    ps_call_encode(&tx->epoch_status.planned, &calldata);
+    *retired =
+        ps_node_simulate(&tx->session->node, record->sender, ps_buffer_slice(&calldata), &gas, &ignored) ==
+            PS_REFUSED &&
+        ps_node_simulate(&tx->session->node, current, ps_buffer_slice(&calldata), &gas, &ignored) == PS_OK;
+    ps_buffer_free(&calldata);
     return PS_OK;
 }
 

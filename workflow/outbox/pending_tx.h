@@ -16,10 +16,10 @@ typedef struct {
     ps_epoch_status epoch_status;
 } ps_pending_tx;
 
-/* Signs the calldata with the transaction's nonce, or a new one if it has none, and stores it durably. With
- * fees above the last attempt's; if the ceiling leaves no room for that, or for the base fee, it is PS_LATER.
- */
-ps_status ps_pending_tx_sign(ps_pending_tx *tx, ps_slice calldata, uint64_t gas, ps_error *error);
+/* Signs the calldata with the transaction's nonce, or a new one if it has none, and stores it durably. If the
+ * ceiling leaves no room for the fee that `pricing` needs, it is PS_LATER. */
+ps_status ps_pending_tx_sign(ps_pending_tx *tx, ps_slice calldata, uint64_t gas, ps_pricing pricing,
+                             ps_error *error);
 /* Broadcasts the last attempt. */
 ps_broadcast ps_pending_tx_broadcast(ps_pending_tx *tx);
 ps_status ps_pending_tx_find_receipt(ps_pending_tx *tx, ps_receipt *receipt, ps_error *error);
@@ -31,5 +31,8 @@ ps_status ps_pending_tx_land(ps_pending_tx *tx, ps_tx_fate fate, uint64_t block,
 
 /* The last attempt, decoded. */
 ps_transaction ps_pending_tx_last(const ps_pending_tx *tx);
+
+/* Whether the attempts are a former operator's, and can settle nothing any more. */
+ps_status ps_pending_tx_is_retired(ps_pending_tx *tx, bool *retired, ps_error *error);
 
 #endif

@@ -21,6 +21,7 @@ typedef struct {
     const ps_send_options *options;
     ps_buffer calldata;
     int64_t deadline_ms;
+    uint64_t gas;
     ps_broadcast broadcast; /* The last one. */
 
 } send_job;
@@ -36,37 +37,26 @@ ps_status ps_allow_for_daily_limit(const ps_chain_state *chain, ps_status status
                    error->message, ps_time_text(latest).text);
 }
 
-static bool is_stuck(const send_job *job) {
-    const ps_epoch_record *epoch_record = &job->tx.epoch_status.epoch_record;
-    /* A higher fee is no cure for an empty purse. */
-    return job->broadcast.answer != PS_BROADCAST_NO_FUNDS &&
-           time(NULL) - epoch_record->attempts[epoch_record->attempt_count - 1].signed_at >=
-               (int64_t)job->options->stuck_seconds;
-}
-
 static ps_status simulate(send_job *job, bool settling, uint64_t *gas, ps_error *error) {
     ps_pending_tx *tx = &job->tx;
     ps_node *node = &tx->session->node;
     const ps_epoch_record *epoch_record = &tx->epoch_status.epoch_record;
     ps_slice calldata = ps_buffer_slice(&job->calldata);
-    ps_address current;
-    PS_TRY(ps_find_operator(tx->session, &current, error));
-    bool under_way = epoch_record->attempt_count > 0;
-    ps_status status =
-        ps_node_simulate(node, under_way ? epoch_record->sender : current, calldata, gas, error);
+    ps_address sender = epoch_record->sender;
+    const bool under_way = epoch_record->attempt_count > 0;
+    if (!under_way)
+        PS_TRY(ps_find_operator(tx->session, &sender, error));
+    ps_status status = ps_node_simulate(node, sender, calldata, gas, error);
     if (status == PS_REFUSED && under_way && !settling) {
         /* A harvest that reverts spends the nonce all the same. */
         *gas = CANCEL_GAS;
         return PS_OK;
     }
-    if (status == PS_REFUSED && under_way && !ps_address_equal(current, epoch_record->sender) &&
-        ps_node_simulate(node, current, calldata, gas, error) == PS_OK)
-        return ps_pending_tx_land(tx, PS_FATE_SUPERSEDED, 0, "its sender is no longer the operator", error);
     return settling ? ps_allow_for_daily_limit(tx->chain, status, error) : status;
 }
 
 /* Makes sure that the last attempt is what should be on its way. */
-static ps_status prepare(send_job *job, ps_tx_kind kind, bool first_round, ps_error *error) {
+static ps_status prepare(send_job *job, ps_tx_kind kind, ps_error *error) {
     ps_pending_tx *tx = &job->tx;
     ps_session *session = tx->session;
     const ps_epoch_record *epoch_record = &tx->epoch_status.epoch_record;
@@ -80,16 +70,36 @@ static ps_status prepare(send_job *job, ps_tx_kind kind, bool first_round, ps_er
     } else {
         ps_harvest_encode(&job->calldata);
     }
-    uint64_t gas;
-    PS_TRY(simulate(job, settling, &gas, error));
-    bool same_call = epoch_record->attempt_count > 0 && ps_tx_kind_of(ps_pending_tx_last(tx).data) == kind;
-    /* Old bytes get one more chance as they are, since they may only have been dropped. */
-    if (same_call && (first_round || !is_stuck(job)))
+    PS_TRY(simulate(job, settling, &job->gas, error));
+    /* Old bytes go out again as they are, since they may only have been dropped. */
+    if (epoch_record->attempt_count > 0 &&
+        ps_slice_equal(ps_pending_tx_last(tx).data, ps_buffer_slice(&job->calldata)))
         return PS_OK;
-    ps_status status = ps_pending_tx_sign(tx, ps_buffer_slice(&job->calldata), gas, error);
-    if (status == PS_LATER && same_call)
-        ps_tell(session, (ps_notice){PS_NOTICE_CANNOT_REPLACE, tx->epoch, .text = error->message});
-    return status == PS_LATER && same_call ? PS_OK : status;
+    return ps_pending_tx_sign(tx, ps_buffer_slice(&job->calldata), job->gas, PS_PRICE_AFRESH, error);
+}
+
+/* Broadcasts the last attempt, and replaces it if the answer and the base fee show that this would help. */
+static ps_status broadcast(send_job *job, ps_error *error) {
+    ps_pending_tx *tx = &job->tx;
+    const ps_epoch_record *record = &tx->epoch_status.epoch_record;
+    ps_block_header head;
+    job->broadcast = ps_pending_tx_broadcast(tx);
+    const bool stuck = time(NULL) - record->attempts[record->attempt_count - 1].signed_at >=
+                       (int64_t)job->options->stuck_seconds;
+    if (job->broadcast.answer == PS_BROADCAST_TAKEN && !stuck)
+        return PS_OK;
+    PS_TRY(ps_node_block(&tx->session->node, "latest", false, &head, error));
+    const ps_pricing pricing = ps_choose_pricing(&(ps_price_facts){
+        job->broadcast.answer, stuck, ps_pending_tx_last(tx).max_fee_wei, head.base_fee_wei});
+    if (pricing == PS_PRICE_KEEP)
+        return PS_OK;
+    const ps_status status =
+        ps_pending_tx_sign(tx, ps_buffer_slice(&job->calldata), job->gas, pricing, error);
+    if (status == PS_OK)
+        job->broadcast = ps_pending_tx_broadcast(tx);
+    if (status == PS_LATER)
+        ps_tell(tx->session, (ps_notice){PS_NOTICE_CANNOT_REPLACE, tx->epoch, .text = error->message});
+    return status == PS_LATER ? PS_OK : status;
 }
 
 static ps_status await_receipt(send_job *job, ps_error *error) {
@@ -105,10 +115,10 @@ static ps_status await_receipt(send_job *job, ps_error *error) {
     }
 }
 
-static ps_status push(send_job *job, ps_tx_kind kind, bool first_round, ps_error *error) {
-    ps_status status = prepare(job, kind, first_round, error);
+static ps_status push(send_job *job, ps_tx_kind kind, ps_error *error) {
+    ps_status status = prepare(job, kind, error);
     if (status == PS_OK) {
-        job->broadcast = ps_pending_tx_broadcast(&job->tx);
+        PS_TRY(broadcast(job, error));
         return await_receipt(job, error);
     }
     if (status == PS_FAILED || job->tx.epoch_status.epoch_record.attempt_count == 0)
@@ -136,6 +146,8 @@ static ps_status gather_facts(send_job *job, bool first_round, ps_send_facts *fa
     }
     if (facts->nonce_spent)
         PS_TRY(ps_pending_tx_find_receipt(tx, &facts->receipt, error));
+    else if (facts->under_way)
+        PS_TRY(ps_pending_tx_is_retired(tx, &facts->sender_retired, error));
     facts->out_of_time = !first_round && ps_monotonic_ms() >= job->deadline_ms;
     return PS_OK;
 }
@@ -160,6 +172,8 @@ static ps_status end_job(const send_job *job, ps_send_action action, const ps_re
     case PS_END_NODE_BEHIND:
         return ps_fail(error, PS_LATER, "the node has a receipt for %s, but does not show the settlement",
                        mined.text);
+    case PS_END_INDEXING:
+        return ps_fail(error, PS_LATER, "its nonce is spent, and the node has yet to index by what");
     case PS_END_MINED_FIRST:
         return ps_fail(error, PS_REFUSED, "the settlement was mined first%s%s", receipt->found ? ", as " : "",
                        receipt->found ? mined.text : "");
@@ -187,10 +201,12 @@ static ps_status run_job(send_job *job, ps_error *error) {
         if (step.fate != PS_FATE_OPEN)
             PS_TRY(ps_pending_tx_land(tx, step.fate,
                                       facts.receipt.found ? facts.receipt.block : tx->chain->vault.block,
-                                      receipt_text(&facts.receipt).text, error));
+                                      facts.sender_retired ? "its sender is no longer the operator"
+                                                           : receipt_text(&facts.receipt).text,
+                                      error));
         if (step.action >= PS_END_DONE)
             return end_job(job, step.action, &facts.receipt, error);
-        PS_TRY(push(job, step.action == PS_SEND_SETTLE ? PS_TX_SETTLE : PS_TX_HARVEST, first_round, error));
+        PS_TRY(push(job, step.action == PS_SEND_SETTLE ? PS_TX_SETTLE : PS_TX_HARVEST, error));
         if (!first_round)
             ps_sleep_ms(FIRST_POLL_MS);
         PS_TRY(ps_sync_store(tx->session, tx->chain, error));

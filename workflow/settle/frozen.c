@@ -48,7 +48,7 @@ ps_status ps_discard(ps_session *session, ps_chain_state *chain, ps_discard_requ
     if (ps_store_has_plan(session->store, epoch))
         PS_TRY(ps_bundle_remove(request.out, epoch, error));
     PS_TRY(ps_record_chain_state(session, chain, error));
-    ps_store_discard(session->store, epoch);
+    PS_TRY(ps_store_discard(session->store, epoch, error));
     PS_TRY(
         ps_journal(session, epoch, "discarded", error, "%s ETH freed", ps_eth_text(plan->amount_wei).text));
     return ps_store_commit(session->store, error);

@@ -7,6 +7,7 @@
 #include "output/bundle/audit.h"
 #include "store/records/chain_state.h"
 #include "store/records/generations.h"
+#include "store/records/incidents.h"
 #include "workflow/chain/connection.h"
 #include "workflow/chain/state.h"
 #include "workflow/intake.h"
@@ -173,7 +174,12 @@ static ps_status decide(ps_session *session, ps_planning *planning, ps_error *er
 
 static ps_status freeze(ps_session *session, const ps_planning *planning, ps_error *error) {
     const ps_plan *plan = &planning->plan;
-    PS_TRY(ps_store_freeze(session->store, plan, planning->request.rule, planning->file_failed, error));
+    ps_plan_notes notes = planning->notes;
+    notes.bundle_folder = realpath(planning->out, NULL);
+    const ps_status status = ps_store_freeze(session->store, plan, planning->request.rule, &notes, error);
+    free(notes.bundle_folder);
+    PS_TRY(status);
+    PS_TRY(ps_store_end_incident(session->store, PS_EVENT_HELD, plan->epoch, error));
     return ps_journal(session, plan->epoch, planning->replaced ? "replanned" : "planned", error,
                       "%s ETH to %s, calldata hash %s", ps_eth_text(plan->amount_wei).text,
                       ps_counted(ps_plan_paid_count(plan), "game").text,
@@ -189,8 +195,8 @@ static ps_status store_and_write(ps_session *session, ps_planning *planning, ps_
         PS_TRY(decide(session, planning, error));
     ps_bundle_render(&planning->bundle, plan);
     PS_TRY(ps_bundle_draft(&planning->bundle, planning->out, plan->epoch, error));
-    PS_TRY(ps_publish(session, planning->staged, planning->was_frozen ? PS_NO_EPOCH : plan->epoch, error));
     PS_TRY(ps_record_chain_state(session, planning->chain, error));
+    PS_TRY(ps_publish(session, planning->staged, planning->was_frozen ? PS_NO_EPOCH : plan->epoch, error));
     if (!planning->was_frozen)
         PS_TRY(freeze(session, planning, error));
     /* A crash must not leave the old calldata standing for the new plan. */

@@ -16,9 +16,9 @@ typedef struct ps_planning {
     const char *out;
     bool replan;
     bool dry_run;
-    bool audit;     /* Write audit.csv. */
-    bool withdrawn; /* The batch that went to a Safe has been withdrawn there. */
-    bool file_failed;
+    bool audit;          /* Write audit.csv. */
+    bool withdrawn;      /* The batch that went to a Safe has been withdrawn there. */
+    ps_plan_notes notes; /* All but the folder. */
     bool unsimulated;
     bool unattended; /* A skipped epoch is then left alone. */
 
