@@ -90,6 +90,10 @@ void ps_aggregator_add(ps_aggregator *aggregator, uint32_t number, size_t width_
     pthread_mutex_unlock(&target->lock);
 }
 
+void ps_aggregator_add_spans(ps_aggregator *aggregator, ps_spans *spans) {
+    ps_spans_write(spans, aggregator->sink, aggregator->sink_context);
+}
+
 uint64_t ps_aggregator_seed(const ps_aggregator *aggregator) {
     return aggregator->seed;
 }

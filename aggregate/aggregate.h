@@ -3,6 +3,7 @@
 #ifndef PS_AGGREGATE_AGGREGATE_H
 #define PS_AGGREGATE_AGGREGATE_H
 
+#include "aggregate/spans.h"
 #include "engine/minutes/block.h"
 #include "engine/minutes/mark.h"
 
@@ -16,6 +17,9 @@ size_t ps_aggregator_budget(const ps_aggregator *aggregator);
  */
 void ps_aggregator_add(ps_aggregator *aggregator, uint32_t number, size_t width_class, const char *records,
                        size_t count);
+/* Passes long spans straight on as blocks. Safe from any thread. */
+void ps_aggregator_add_spans(ps_aggregator *aggregator, ps_spans *spans);
+
 /* Seals what is left, in parallel, once every collector has finished. */
 void ps_aggregator_seal(ps_aggregator *aggregator);
 void ps_aggregator_free(ps_aggregator *aggregator);

@@ -15,7 +15,8 @@ enum {
     WAITING_BYTES = PS_MARK_BATCH * 2 * PS_NARROW_BYTES,
     CLASS_BUFFER_BYTES = PS_HUGE_PAGE_BYTES,
     /* Shuffled rows never hit the cache, so it is bypassed while it is useless. */
-    BYPASS_MARKS = 1 << 20
+    BYPASS_MARKS = 1 << 20,
+    LONG_SPAN_MINUTES = 8 * PS_WINDOW_MINUTES
 };
 
 _Static_assert(PS_PARTITIONS *BUCKET_STRIDE + 2 * WAITING_BYTES <= CLASS_BUFFER_BYTES,
@@ -37,6 +38,7 @@ struct ps_collector {
     ps_lookahead lookahead;
     uint64_t seed;
     size_t spare_bytes; /* For caches to grow by. */
+    ps_spans spans;
     class_buffers classes[PS_WIDTH_CLASSES];
 };
 
@@ -189,20 +191,22 @@ PS_CLONED void ps_collector_add(ps_collector *collector, ps_mark *marks, size_t 
 }
 
 void ps_collector_add_span(ps_collector *collector, const ps_mark *mark, uint32_t first, uint32_t last) {
-    ps_mark marks[PS_MARK_BATCH];
+    ps_mark marks[LONG_SPAN_MINUTES / PS_WINDOW_MINUTES + 1];
     size_t count = 0;
     PS_ASSERT(last / PS_EPOCH_MINUTES < PS_EPOCH_LIMIT);
+    if (last - first >= LONG_SPAN_MINUTES) {
+        if (ps_spans_add(&collector->spans, collector->seed, mark, first, last))
+            ps_aggregator_add_spans(collector->aggregator, &collector->spans);
+        return;
+    }
     while (first <= last) {
         uint32_t end = PS_MIN(last, first | (PS_WINDOW_MINUTES - 1));
         marks[count] = *mark;
         marks[count].place = ps_mark_tag(mark) | first / PS_WINDOW_MINUTES << PS_TAG_BITS;
         marks[count++].minutes = ps_window_bits(first, end);
         first = end + 1;
-        if (count == PS_MARK_BATCH || first > last) {
-            ps_collector_add(collector, marks, count, ps_mark_is_wide(mark));
-            count = 0;
-        }
     }
+    ps_collector_add(collector, marks, count, ps_mark_is_wide(mark));
 }
 
 static void drain_class(ps_collector *collector, size_t width_class) {
@@ -220,6 +224,7 @@ void ps_collector_finish(ps_collector *collector) {
     for (size_t i = 0; i < PS_WIDTH_CLASSES; i++)
         if (collector->classes[i].buckets)
             drain_class(collector, i);
+    ps_aggregator_add_spans(collector->aggregator, &collector->spans);
     free(collector);
 }
 

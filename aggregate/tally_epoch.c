@@ -27,7 +27,7 @@ void ps_tally_epoch(ps_blocks *blocks, uint64_t seed, const ps_rule *rule, const
     PS_ASSERT(threads > 0);
     team all = {ps_alloc(threads, sizeof(ps_counter *)), observer};
     for (size_t i = 0; i < threads; i++)
-        all.counters[i] = ps_counter_create(rule, vault);
+        all.counters[i] = ps_counter_create(rule, vault, PS_MOST_UNREGISTERED);
     ps_merge_visit(blocks, seed, count_play, &all);
     for (size_t i = 1; i < threads; i++)
         ps_counter_absorb(all.counters[0], all.counters[i]);

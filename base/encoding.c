@@ -7,7 +7,7 @@
 #include "base/files.h"
 #include "base/text.h"
 
-enum { TEXT_FILE_MOST_BYTES = 1 << 30, MOST_GROWTH = 3 };
+enum { MOST_GROWTH = 3 };
 
 /* A converter has state, so each thread keeps its own. */
 static iconv_t converter(ps_encoding from) {
@@ -67,11 +67,12 @@ static void add_values(ps_slice rest, const char *separators, ps_buffer *out) {
     ps_buffer_free(&scratch);
 }
 
-ps_status ps_text_file_read(const char *path, const char *separators, ps_buffer *text, ps_error *error) {
+ps_status ps_text_file_read(const char *path, size_t most_bytes, const char *separators, ps_buffer *text,
+                            ps_error *error) {
     ps_buffer raw = {0}, wide = {0};
     ps_status status;
     ps_encoding encoding;
-    PS_CHECK(ps_file_read(path, TEXT_FILE_MOST_BYTES, &raw, error));
+    PS_CHECK(ps_file_read(path, most_bytes, &raw, error));
     ps_slice content = ps_buffer_slice(&raw);
     if (ps_utf16_detect(content, &encoding)) {
         ps_transcode(encoding, &content, &wide);

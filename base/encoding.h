@@ -26,10 +26,13 @@ ps_slice ps_utf8_or_1252(ps_slice text, ps_buffer *scratch);
 #define PS_BETWEEN_CELLS "\r\n,;\t|"
 #define PS_BETWEEN_JSON_STRINGS "\""
 
+enum { PS_TEXT_FILE_MOST_BYTES = 1 << 30 };
+
 /* Reads a small file that a person may have saved, as UTF-8 without a byte-order mark. Each value between two
  * `separators` goes through ps_utf8_or_1252 alone, so one bad byte spoils no other value. With NULL, none
  * does. */
-ps_status ps_text_file_read(const char *path, const char *separators, ps_buffer *text, ps_error *error);
+ps_status ps_text_file_read(const char *path, size_t most_bytes, const char *separators, ps_buffer *text,
+                            ps_error *error);
 
 /* Takes a line off `rest`, whether it ends in LF, CRLF or CR. False once nothing is left. */
 bool ps_next_line(ps_slice *rest, ps_slice *line);

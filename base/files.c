@@ -46,16 +46,19 @@ ps_status ps_file_read(const char *path, size_t max_bytes, ps_buffer *content, p
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return ps_fail_system(error, "read", path);
+    struct stat info;
     ps_status status = PS_OK;
-    for (ssize_t got = STEP_BYTES; got == STEP_BYTES && status == PS_OK;) {
+    bool too_large = fstat(fd, &info) == 0 && S_ISREG(info.st_mode) && (size_t)info.st_size > max_bytes;
+    for (ssize_t got = STEP_BYTES; got == STEP_BYTES && !too_large;) {
         got = ps_read_fully(fd, ps_buffer_room(content, STEP_BYTES), STEP_BYTES, -1);
         if (got < 0)
             status = ps_fail_system(error, "read", path);
         ps_buffer_grew(content, got > 0 ? (size_t)got : 0);
-        if (content->size > max_bytes)
-            status = ps_fail(error, PS_BAD_INPUT, "%s is larger than %zu MiB. Is it the right file?", path,
-                             max_bytes >> 20);
+        too_large = content->size > max_bytes;
     }
+    if (too_large)
+        status = ps_fail(error, PS_BAD_INPUT, "%s is larger than %zu MiB. Is it the right file?", path,
+                         max_bytes >> 20);
     close(fd);
     return status;
 }

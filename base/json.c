@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/spill.h"
 #include "base/text.h"
 
 /* The code unit of a \uXXXX escape at the start of `text`, or -1. */
@@ -78,10 +79,26 @@ static size_t copy_number(ps_buffer *out, ps_slice text) {
     return size;
 }
 
+size_t ps_json_most_bytes(void) {
+    return PS_MIN(ps_spill_allowance(), (size_t)1 << 30);
+}
+
+/* About what Jansson allocates for the value or key that starts with this byte, besides its text. */
+static size_t weight_of(char first) {
+    return first == '{' ? 240 : first == '[' ? 140 : first == '"' || first == ',' ? 48 : 0;
+}
+
 ps_status ps_json_parse(ps_slice text, json_t **value, ps_error *error) {
+    enum { ALLOWANCES = 6 };
     ps_buffer safe = {0};
-    for (size_t size; text.size; text = ps_slice_from(text, size)) {
+    for (size_t size, weight = 0; text.size; text = ps_slice_from(text, size)) {
         size = 1;
+        weight += weight_of(text.data[0]);
+        if ((weight + 2 * safe.size) / ALLOWANCES > ps_spill_allowance()) {
+            *value = NULL;
+            ps_buffer_free(&safe);
+            return ps_fail(error, PS_BAD_INPUT, "the JSON " PS_JSON_TOO_LARGE);
+        }
         if (text.data[0] == '"')
             size = copy_string(&safe, text);
         else if (text.data[0] == '-' || ps_is_digit(text.data[0]))

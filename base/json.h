@@ -12,6 +12,13 @@
  * input. The message starts with the line. */
 ps_status ps_json_parse(ps_slice text, json_t **value, ps_error *error);
 
+/* A document's values take many times the room of its text. ps_json_parse refuses one whose values would not
+ * fit within limits.memory, and no text above this size can. */
+size_t ps_json_most_bytes(void);
+
+#define PS_JSON_TOO_LARGE \
+    "is too large to read within limits.memory. If it is the right file, raise that limit"
+
 /* A string, with whatever is not UTF-8 mended. */
 json_t *ps_json_text(const char *text);
 /* A decimal string. */

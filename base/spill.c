@@ -68,15 +68,19 @@ ps_slice ps_spill_finish(ps_spill *spill) {
     return spill->bytes;
 }
 
-ps_status ps_spill_read_file(ps_spill *spill, const char *path, ps_error *error) {
+ps_status ps_spill_read_file(ps_spill *spill, const char *path, const char *magic, ps_error *error) {
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return ps_fail_system(error, "read", path);
     ps_buffer part = {0};
     char *room = ps_buffer_room(&part, READ_BYTES);
     ssize_t got;
-    while ((got = ps_read_fully(fd, room, READ_BYTES, -1)) > 0)
-        ps_spill_add(spill, (ps_slice){room, (size_t)got});
+    while ((got = ps_read_fully(fd, room, READ_BYTES, -1)) > 0) {
+        const ps_slice bytes = {room, (size_t)got};
+        ps_spill_add(spill, bytes);
+        if (spill->bytes.size == bytes.size && !ps_slice_starts(bytes, magic))
+            break;
+    }
     ps_status status = got < 0 ? ps_fail_system(error, "read", path) : PS_OK;
     close(fd);
     ps_buffer_free(&part);

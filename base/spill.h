@@ -23,8 +23,9 @@ void ps_spill_add(ps_spill *spill, ps_slice bytes);
 void ps_spill_drain(ps_spill *spill, ps_buffer *buffer);
 /* Nothing can be added afterwards. */
 ps_slice ps_spill_finish(ps_spill *spill);
-/* Fills an empty spill with a file or a pipe, and finishes it. */
-ps_status ps_spill_read_file(ps_spill *spill, const char *path, ps_error *error);
+/* Fills an empty spill with a file or a pipe, and finishes it. Of one that does not start with `magic`, only
+ * the start is read. */
+ps_status ps_spill_read_file(ps_spill *spill, const char *path, const char *magic, ps_error *error);
 void ps_spill_free(ps_spill *spill);
 
 #endif

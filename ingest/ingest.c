@@ -1,5 +1,6 @@
 #include "ingest/ingest.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -8,13 +9,14 @@
 #include "base/files.h"
 #include "base/memory.h"
 #include "engine/minutes/mark.h"
+#include "engine/plan/amount.h"
+#include "ingest/tables/lists.h"
 #include "ingest/worker/spool.h"
 
 typedef struct {
     ps_ingest *ingest;
     size_t report_count;
     bool ended;
-    ps_error failure;
 } collection;
 
 static bool take_rejects(ps_ingest *ingest, ps_slice payload) {
@@ -43,19 +45,6 @@ static bool take_report(collection *all, ps_slice payload) {
     return true;
 }
 
-static bool take_error(collection *all, ps_spool_header header, ps_slice payload) {
-    if (header.minor >= all->ingest->file_count)
-        return false;
-    ps_buffer message = {0};
-    ps_add_file_name(&message, all->ingest->files[header.minor].name);
-    ps_buffer_add_text(&message, ": ");
-    ps_add_printable(&message, payload, PS_MESSAGE_BYTES);
-    ps_error_set(&all->failure, header.major == PS_BAD_INPUT ? PS_BAD_INPUT : PS_FAILED, "%s", message.data);
-    all->ingest->failed_file = header.minor;
-    ps_buffer_free(&message);
-    return true;
-}
-
 static bool take_record(collection *all, ps_spool_header header, ps_slice payload) {
     switch (header.kind) {
     case PS_SPOOL_BLOCK:
@@ -65,8 +54,6 @@ static bool take_record(collection *all, ps_spool_header header, ps_slice payloa
         return take_rejects(all->ingest, payload);
     case PS_SPOOL_REPORT:
         return take_report(all, payload);
-    case PS_SPOOL_ERROR:
-        return take_error(all, header, payload);
     case PS_SPOOL_UNCONFINED:
         all->ingest->lacking_confinement = payload;
         return true;
@@ -77,14 +64,19 @@ static bool take_record(collection *all, ps_spool_header header, ps_slice payloa
 }
 
 static void stage_sources(ps_ingest *ingest, const ps_job *job) {
-    uint64_t settings_digest = ps_input_digest(&job->input);
+    const ps_job *own = NULL;
+    uint64_t settings_digest = 0;
     for (size_t i = 0; i < ingest->file_count; i++) {
+        const ps_job *last = own;
+        own = ps_job_for(job, ingest->files[i].name);
+        settings_digest = own == last ? settings_digest : ps_input_digest(&own->input);
         const ps_report *report = &ingest->reports[i];
         const ps_input_file *file = &ingest->files[i];
         for (size_t part = 0; part < report->epoch_count; part++) {
             ps_source source = {.epoch = report->epochs[part].epoch,
                                 .name = file->name,
-                                .size_bytes = file->modified_ns ? file->size_bytes : report->size_bytes,
+                                .size_bytes = (file->modified_ns ? file->size_bytes : report->size_bytes) -
+                                              PS_MIN(report->left_bytes, file->size_bytes),
                                 .modified_ns = file->modified_ns,
                                 .settings_digest = settings_digest,
                                 .epoch_count = (uint32_t)report->epoch_count,
@@ -127,6 +119,60 @@ static uint64_t count_rejected_up_to_fault(const ps_ingest *ingest) {
     return count;
 }
 
+static uint64_t allowed_rejects(const ps_row_counts *counts, uint64_t forgiven, const ps_job *job) {
+    return forgiven +
+           (counts->rows - ps_rows_skipped(counts) - forgiven) * job->max_rejected_bps / PS_BPS_WHOLE;
+}
+
+/* The list is read only if it could matter, so that a fault in it stops no ingest that does not need it. */
+static void judge_rejects(ps_report *report, const ps_job *job, const char *list_path,
+                          ps_player_list *excluded) {
+    const ps_row_counts *counts = &report->facts.counts;
+    ps_error ignored;
+    if (report->status != PS_OK || counts->rejected <= allowed_rejects(counts, 0, job))
+        return;
+    if (list_path && *list_path && excluded->members.count == 0)
+        ps_read_player_list(list_path, excluded, &ignored);
+    const uint64_t forgiven = PS_MIN(ps_blame_forgiven(&report->blame, excluded), counts->rejected);
+    if (counts->rejected <= allowed_rejects(counts, forgiven, job))
+        return;
+    report->status = PS_BAD_INPUT;
+    ps_buffer_printf(&report->fault,
+                     "%s of %s rejected, which is more than input.max_rejected_bps = %u allows. Mend them or "
+                     "the input settings, or raise that limit",
+                     ps_grouped(counts->rejected).text,
+                     ps_counted(counts->rows - ps_rows_skipped(counts), "row").text, job->max_rejected_bps);
+}
+
+static void find_failures(ps_ingest *ingest, const ps_job *job) {
+    ps_player_list excluded = {0};
+    for (size_t i = ingest->file_count; i-- > 0;) {
+        judge_rejects(&ingest->reports[i], ps_job_for(job, ingest->files[i].name), job->excluded_players,
+                      &excluded);
+        ingest->failed_file = ingest->reports[i].status == PS_OK ? ingest->failed_file : i;
+    }
+    ps_string_set_free(&excluded.members);
+}
+
+static ps_status fail_file(const ps_ingest *ingest, ps_error *error) {
+    const ps_report *report = &ingest->reports[ingest->failed_file];
+    ps_buffer message = {0};
+    ps_add_file_name(&message, ingest->files[ingest->failed_file].name);
+    ps_buffer_add_text(&message, ": ");
+    ps_add_printable(&message, ps_buffer_slice(&report->fault), PS_MESSAGE_BYTES);
+    for (size_t i = 0; i < ingest->reject_count && !report->fault_line; i++) {
+        if (ingest->rejects[i].source != ingest->failed_file)
+            continue;
+        ps_buffer_printf(&message, ". The first rejected row is on line %" PRIu64 ": ",
+                         ingest->rejects[i].line);
+        ps_add_printable(&message, ingest->rejects[i].reason, PS_MESSAGE_BYTES);
+        break;
+    }
+    ps_error_set(error, report->status == PS_BAD_INPUT ? PS_BAD_INPUT : PS_FAILED, "%s", message.data);
+    ps_buffer_free(&message);
+    return error->status;
+}
+
 static ps_status map_spool(ps_staged *staged, int spool_fd, ps_error *error) {
     struct stat info;
     void *mapping = fstat(spool_fd, &info) == 0
@@ -139,7 +185,7 @@ static ps_status map_spool(ps_staged *staged, int spool_fd, ps_error *error) {
     return PS_OK;
 }
 
-ps_status ps_ingest_collect(ps_ingest *ingest, const ps_job *job, const ps_input_file *files, size_t count,
+ps_status ps_ingest_collect(ps_ingest *ingest, const ps_job *job, ps_input_file *files, size_t count,
                             int spool_fd, ps_error *error) {
     *ingest = (ps_ingest){files, count, ps_alloc(count, sizeof(ps_report)), .failed_file = count,
                           .staged.seed = job->seed};
@@ -149,9 +195,10 @@ ps_status ps_ingest_collect(ps_ingest *ingest, const ps_job *job, const ps_input
     bool sound = true;
     for (ps_spool_header header; sound && !all.ended;)
         sound = ps_spool_next(&rest, &header, &payload) && take_record(&all, header, payload);
+    find_failures(ingest, job);
     order_rejects(ingest);
     ingest->counts.rejected = count_rejected_up_to_fault(ingest);
-    if (sound && all.failure.status == PS_OK) {
+    if (sound && ingest->failed_file == count) {
         stage_sources(ingest, job);
         ps_blocks_sort(&ingest->staged.blocks);
         if (all.report_count == count && ps_staged_is_sound(&ingest->staged))
@@ -159,25 +206,42 @@ ps_status ps_ingest_collect(ps_ingest *ingest, const ps_job *job, const ps_input
     }
     ps_blocks_free(&ingest->staged.blocks);
     ps_sources_free(&ingest->staged.sources);
-    if (!sound || all.failure.status == PS_OK)
+    if (!sound || ingest->failed_file == count)
         return ps_fail(error, PS_FAILED,
                        "the parser's output is incomplete or malformed. Nothing was stored");
-    *error = all.failure;
-    return error->status;
+    return fail_file(ingest, error);
 }
 
-ps_status ps_ingest_run(ps_ingest *ingest, const ps_job *job, const ps_input_file *files, size_t count,
+/* False if there is no need, or if a pipe is among the files and cannot be read again. */
+static bool prepare_second_try(ps_ingest *ingest) {
+    bool any = false;
+    for (size_t i = 0; i < ingest->file_count; i++)
+        if (ingest->files[i].modified_ns == 0)
+            return false;
+    for (size_t i = 0; i < ingest->file_count; i++) {
+        const uint32_t more = ingest->reports[i].second_try & (PS_FILE_REWRITTEN | PS_FILE_IN_ONE_PART) &
+                              ~ingest->files[i].flags;
+        ingest->files[i].flags |= more;
+        any |= more != 0;
+    }
+    return any;
+}
+
+ps_status ps_ingest_run(ps_ingest *ingest, const ps_job *job, ps_input_file *files, size_t count,
                         ps_progress *progress, void *progress_context, ps_error *error) {
-    if (count == 0)
-        return PS_OK;
-    int spool_fd;
-    PS_TRY(ps_scratch_open(&spool_fd, error));
-    ps_status status = ps_worker_run(job, files, count, spool_fd, progress, progress_context, error);
-    if (status == PS_OK)
-        status = ps_ingest_collect(ingest, job, files, count, spool_fd, error);
+    ps_status status = PS_OK;
+    for (bool again = count > 0; again;
+         again = (status == PS_OK || status == PS_BAD_INPUT) && prepare_second_try(ingest)) {
+        int spool_fd;
+        ps_ingest_free(ingest);
+        PS_TRY(ps_scratch_open(&spool_fd, error));
+        status = ps_worker_run(job, files, count, spool_fd, progress, progress_context, error);
+        if (status == PS_OK)
+            status = ps_ingest_collect(ingest, job, files, count, spool_fd, error);
+        close(spool_fd);
+    }
     if (status == PS_OK)
         ps_staged_compact(&ingest->staged);
-    close(spool_fd);
     return status;
 }
 

@@ -4,16 +4,9 @@
 
 #include "base/string_set.h"
 #include "ingest/rows/names.h"
+#include "ingest/rows/values/length.h"
+#include "ingest/rows/values/player_id.h"
 #include "ingest/rows/values/timestamp.h"
-
-typedef enum { PS_UNIT_SECONDS, PS_UNIT_MILLISECONDS, PS_UNIT_MINUTES, PS_UNITS } ps_duration_unit;
-
-/* Whole seconds; above PS_MAX_DURATION_SECONDS for a duration that is. */
-static inline uint32_t ps_duration_seconds(uint32_t count, ps_duration_unit unit) {
-    if (unit == PS_UNIT_MINUTES)
-        return (count < PS_MAX_DURATION_SECONDS ? count : PS_MAX_DURATION_SECONDS) * 60;
-    return unit == PS_UNIT_MILLISECONDS ? count / 1000 : count;
-}
 
 /* Starts zeroed. */
 typedef struct {
@@ -33,11 +26,27 @@ typedef struct {
     char *zone_name;
     ps_decimal_mark decimal;
     ps_game_names games;
+
+    /* A digest takes these in only where they are set, so that stores from before they existed keep theirs.
+     */
+    bool local_numbers;
+    bool has_game_id;
+    uint32_t game_id;
+    bool own_placeholders;
+    char *placeholders; /* This and the other lists have commas between their entries. */
+
+    /* These follow from the settings above. */
+    bool unit_given;
+    char *aliases[PS_FIELDS]; /* A preset's names for a field, the best first, in place of the one in
+                                 `fields`. */
+    char *gameless_events;    /* Globs for a vendor's own events, which are skipped if they have no game. */
+    bool event_optional;      /* The vendor writes files in which no row has one. */
 } ps_input;
 
-typedef struct {
+typedef struct ps_job {
     ps_input input;
     ps_zone zone;
+    ps_placeholders placeholders; /* From the input's. */
     int64_t genesis;
     int64_t now;
     uint64_t seed;
@@ -47,15 +56,34 @@ typedef struct {
     uint32_t chunk_bytes; /* PS_CHUNK_BYTES; tests take less, to put boundaries everywhere. */
     bool preview;
     bool must_confine;
+    bool reads_on;           /* After a file has failed, so as to find all that do. */
+    char *match;             /* Globs for the files that a section of the settings is for. */
+    struct ps_job *sections; /* Each is a whole job but for its seed, and has no sections itself. */
+    size_t section_count;
+
+    /* The worker gets none of these. */
+    char *ignored;          /* Globs. */
+    char *excluded_players; /* The path of a list of players whose rejected rows count for nothing. */
+    bool zone_must_matter;  /* It is set, and nothing says that the times do not need it. */
 } ps_job;
+
+/* The first section that matches the file, or else the job itself. */
+const ps_job *ps_job_for(const ps_job *job, const char *path);
+
+/* Whether any of the globs fits the path, or its end from a '/' on. */
+bool ps_path_matches(const char *globs, const char *path);
+
+static inline ps_time_rules ps_time_rules_of(const ps_job *job, ps_decimal_mark decimal) {
+    return (ps_time_rules){job->input.time_format, &job->zone, decimal, job->input.local_numbers};
+}
 
 /* False if the name already has another id. */
 bool ps_game_names_add(ps_game_names *games, ps_slice name, uint32_t id);
 
 /* Changes whenever the same bytes could be read another way. */
 uint64_t ps_input_digest(const ps_input *input);
-/* The names that each field may go by. */
-void ps_input_names(const ps_input *input, ps_names *names);
+/* What one of its game names adds to that digest. */
+uint64_t ps_game_name_digest(const ps_game_names *games, size_t number);
 
 void ps_job_codec(ps_codec *codec, void *job);
 void ps_job_free(ps_job *job);

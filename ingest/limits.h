@@ -6,6 +6,8 @@ enum {
     PS_CHUNK_BYTES = 256 << 10, /* Stays in one core's cache. Source digests depend on it. */
     PS_HEAD_BYTES = 256 << 10,  /* The header must end within this. */
     PS_ROW_MAX_BYTES = 4 << 20,
+    PS_ROW_SKIPPED_MAX_BYTES = 1 << 30, /* A longer row is not even skipped. */
+    PS_FORGIVEN_PLAYERS = 3, /* The rejected rows of so many of a file's players count once each. */
     PS_MAX_COLUMNS = 4096,
     PS_MAX_TITLE_ROWS = 100,
     PS_MAX_NESTING = 256,

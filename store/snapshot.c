@@ -135,6 +135,6 @@ static ps_status take_apart(const char *path, ps_slice bytes, int64_t genesis, p
 ps_status ps_snapshot_read(const char *path, int64_t genesis, ps_staged *staged, ps_error *error) {
     /* The blocks point into it. */
     ps_spill *file = PS_APPEND(staged->blocks.owned, staged->blocks.owned_count);
-    PS_TRY(ps_spill_read_file(file, path, error));
+    PS_TRY(ps_spill_read_file(file, path, magic, error));
     return take_apart(path, file->bytes, genesis, staged, error);
 }

@@ -6,6 +6,7 @@
 #include "store/records/generations.h"
 #include "store/records/incidents.h"
 #include "store/records/plans.h"
+#include "workflow/readings.h"
 
 static ps_status save_rejects(ps_session *session, const ps_intake *intake, ps_error *error) {
     const ps_ingest *ingest = &intake->ingest;
@@ -21,15 +22,22 @@ static ps_status save_rejects(ps_session *session, const ps_intake *intake, ps_e
     return status;
 }
 
-ps_status ps_intake_read(ps_session *session, ps_intake *intake, size_t first, size_t count,
-                         ps_error *error) {
-    ps_ingest *ingest = &intake->ingest;
-    ps_ingest_free(ingest);
+ps_status ps_intake_stage(ps_session *session, ps_intake *intake, ps_input_file *files, size_t count,
+                          ps_error *error) {
+    ps_ingest_free(&intake->ingest);
     intake->job.seed = ps_store_seed(session->store);
-    const ps_status status = count
-                                 ? ps_ingest_run(ingest, &intake->job, intake->files.items + first, count,
-                                                 session->listener.progress, session->listener.context, error)
-                                 : PS_OK;
+    session->job = &intake->job;
+    return ps_ingest_run(&intake->ingest, &intake->job, files, count, session->listener.progress,
+                         session->listener.context, error);
+}
+
+ps_status ps_intake_read(ps_session *session, ps_intake *intake, ps_input_file *files, size_t count,
+                         ps_error *error) {
+    return ps_intake_tell(session, intake, ps_intake_stage(session, intake, files, count, error), error);
+}
+
+ps_status ps_intake_tell(ps_session *session, ps_intake *intake, ps_status status, ps_error *error) {
+    const ps_ingest *ingest = &intake->ingest;
     if (status != PS_OK && status != PS_BAD_INPUT)
         return status;
     if (ingest->lacking_confinement.size && !intake->told_of_confinement) {
@@ -89,6 +97,8 @@ ps_status ps_publish(ps_session *session, ps_staged *staged, uint32_t planned_ep
         if (epoch != planned_epoch && (i == 0 || epoch != staged->sources.items[i - 1].epoch))
             PS_TRY(tell_of_closed_epoch(session, epoch, error));
     }
+    if (session->job && staged->sources.count > 0)
+        ps_note_readings(session->store, session->job);
     ps_late_epochs late = {0};
     ps_staged_reseed(staged, ps_store_seed(session->store), session->budget_bytes);
     ps_status status = ps_store_publish(session->store, staged, &late, error);

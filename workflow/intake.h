@@ -13,11 +13,19 @@ typedef struct ps_intake {
 
     ps_ingest ingest;
     bool told_of_confinement;
+    bool reads_again; /* What is left for later needs no word. */
 } ps_intake;
 
-/* Stages `count` files from `first` on, in place of any before, and saves their rejects unless this is a dry
- * run. */
-ps_status ps_intake_read(ps_session *session, ps_intake *intake, size_t first, size_t count, ps_error *error);
+/* Stages some files in place of any before, and says nothing. */
+ps_status ps_intake_stage(ps_session *session, ps_intake *intake, ps_input_file *files, size_t count,
+                          ps_error *error);
+
+/* Tells how that went, which `status` was the outcome of, and saves the rejects unless this is a dry run. */
+ps_status ps_intake_tell(ps_session *session, ps_intake *intake, ps_status status, ps_error *error);
+
+/* Both in turn. */
+ps_status ps_intake_read(ps_session *session, ps_intake *intake, ps_input_file *files, size_t count,
+                         ps_error *error);
 void ps_intake_free(ps_intake *intake);
 
 /* Adds what is staged to the store's waiting changes, and warns of what comes late. Needs the lock. */

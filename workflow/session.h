@@ -32,7 +32,8 @@ typedef struct {
     int64_t genesis;
     uint64_t budget_bytes; /* What may be held in memory before it spills. */
     ps_chain_options chain_options;
-    ps_node node; /* Zeroed until ps_connect. */
+    const ps_job *job; /* Of the telemetry that was read last, or NULL. */
+    ps_node node;      /* Zeroed until ps_connect. */
     ps_listener listener;
 } ps_session;
 

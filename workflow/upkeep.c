@@ -1,9 +1,11 @@
 #include "workflow/upkeep.h"
 
+#include "output/bundle/bundle.h"
 #include "store/records/chain_state.h"
 #include "store/records/generations.h"
 #include "store/records/lists.h"
 #include "workflow/chain/state.h"
+#include "workflow/settle/frozen.h"
 
 /* A state file tells nothing of finality, so there being settled has to do. */
 static bool is_beyond_change(const ps_chain_state *chain, uint32_t epoch) {
@@ -39,11 +41,33 @@ done:
     return ps_store_finish(session->store, status, error);
 }
 
+static ps_status drop_reexported_plan(ps_session *session, uint32_t epoch, ps_error *error) {
+    ps_epoch_record record = {0};
+    ps_chain_state chain;
+    ps_status status;
+    ps_chain_state_init(&chain);
+    PS_CHECK(ps_store_epoch_record(session->store, epoch, &record, error));
+    if (!ps_notes_name_reexport(&record.notes))
+        goto done;
+    PS_CHECK(ps_store_chain_state(session->store, &chain, error));
+    PS_CHECK(ps_check_changeable(session, &chain, epoch, false, error));
+    PS_CHECK(
+        ps_bundle_remove(*record.notes.bundle_folder ? record.notes.bundle_folder : "out", epoch, error));
+    PS_CHECK(ps_store_discard(session->store, epoch, error));
+    ps_store_delete(session->store, (ps_key){PS_RECORD_EPOCH, epoch, 0});
+done:
+    ps_chain_state_free(&chain);
+    ps_epoch_record_free(&record);
+    return status;
+}
+
 ps_status ps_forget(ps_session *session, uint32_t epoch, bool *any, ps_error *error) {
     ps_key sources = {PS_RECORD_SOURCES, epoch, 0};
     *any = ps_store_seek(session->store, &sources) && sources.major == epoch;
-    if (*any)
+    if (*any) {
         PS_TRY(ps_store_lock(session->store, NULL, error));
+        PS_TRY(drop_reexported_plan(session, epoch, error));
+    }
     if (ps_store_has_plan(session->store, epoch))
         return ps_fail(error, PS_REFUSED,
                        "%s has a frozen plan, which rests on those minutes. Run settle --discard --epoch %u "

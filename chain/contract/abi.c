@@ -112,7 +112,7 @@ static ps_status read_entries(ps_slice text, const char *const *names, const cha
 ps_status ps_abi_load(const char *path, const char *const *names, const char *const *settings, ps_abi *abi,
                       ps_error *error) {
     ps_buffer text = {0};
-    ps_status status = ps_text_file_read(path, NULL, &text, error);
+    ps_status status = ps_text_file_read(path, ps_json_most_bytes(), NULL, &text, error);
     if (status == PS_OK)
         status = read_entries(ps_buffer_slice(&text), names, settings, abi, error);
     ps_buffer_free(&text);

@@ -53,7 +53,7 @@ static ps_status read_side(comparison *both, size_t side, const char *name, ps_e
     ps_status status = ps_text_file_read(ps_path_exists(inside)   ? inside
                                          : strcmp(name, "-") == 0 ? "/dev/stdin"
                                                                   : name,
-                                         NULL, &text, error);
+                                         ps_json_most_bytes(), NULL, &text, error);
     if (status == PS_OK && (ps_json_parse(ps_buffer_slice(&text), &both->documents[side], error) != PS_OK ||
                             !take_claims(both, side)))
         status = ps_fail(error, PS_BAD_INPUT,

@@ -115,7 +115,7 @@ static ps_status ingest(ps_run_state *run, ps_intake *intake, ps_error *error) {
     bool dry_run = ps_given(run, PS_OPT_DRY_RUN);
     PS_TRY(ps_open_store(run, !dry_run, error));
     PS_TRY(ps_configure_intake(run, intake, error));
-    ps_status status = ps_intake_read(&run->session, intake, 0, intake->files.count, error);
+    ps_status status = ps_intake_read(&run->session, intake, intake->files.items, intake->files.count, error);
     if (dry_run && (status == PS_OK || status == PS_BAD_INPUT))
         preview(run, &intake->ingest);
     PS_TRY(status);

@@ -123,7 +123,8 @@ static void report(ps_run_state *run, const settlement *work) {
 static ps_status settle(ps_run_state *run, settlement *work, ps_error *error) {
     ps_planning *planning = &work->planning;
     PS_TRY(read_request(run, work, error));
-    PS_TRY(ps_intake_read(&run->session, &work->intake, 0, work->intake.files.count, error));
+    PS_TRY(ps_intake_read(&run->session, &work->intake, work->intake.files.items, work->intake.files.count,
+                          error));
     planning->chain = &work->chain;
     planning->staged = &work->intake.ingest.staged;
     planning->out = ps_option_or(run, PS_OPT_OUT, "out");

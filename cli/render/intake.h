@@ -8,7 +8,7 @@
 /* The first few. */
 void ps_list_rejects(ps_run_state *run, const ps_ingest *ingest);
 /* What looks wrong in files that were read without a fault. */
-void ps_advise_on_files(ps_run_state *run, const ps_ingest *ingest);
+void ps_advise_on_files(ps_run_state *run, const ps_intake *intake);
 
 /* Adds the totals to the run's text and JSON. */
 void ps_intake_summarise(ps_run_state *run, const ps_intake *intake);

@@ -107,7 +107,7 @@ static void render_intake(ps_run_state *run, const ps_notice *notice) {
         ps_json_set(run->json, "rejects", ps_json_text(notice->text));
         break;
     default:
-        ps_advise_on_files(run, ingest);
+        ps_advise_on_files(run, notice->intake);
     }
 }
 

@@ -82,6 +82,18 @@ static ps_status configure_fields(const ps_settings *settings, ps_input *input, 
     for (size_t field = 0; field < PS_FIELDS; field++)
         input->fields[field] = ps_format("%s", ps_preset_text(settings, sources[field]));
     input->duration_optional = !ps_setting_given(settings, PS_INPUT_DURATION);
+    if (ps_setting_given(settings, PS_INPUT_END)) {
+        if (ps_setting_given(settings, PS_INPUT_DURATION) || input->marks_end)
+            return ps_fail(
+                error, PS_USAGE,
+                "input.end goes with neither input.duration nor input.time_marks = end. Unset one");
+        free(input->fields[PS_DURATION]);
+        input->fields[PS_DURATION] = ps_format("%s", ps_setting_text(settings, PS_INPUT_END));
+        input->duration_unit = PS_UNIT_END;
+        input->unit_given = true;
+        input->duration_optional = false;
+    }
+    ps_preset_complete(settings, input);
     /* A preset knows the event's field, but only the operator knows which events are play. */
     if (input->events.count == 0 && !ps_setting_given(settings, PS_INPUT_EVENT))
         input->fields[PS_EVENT][0] = '\0';
@@ -92,8 +104,17 @@ static ps_status configure_fields(const ps_settings *settings, ps_input *input, 
     return PS_OK;
 }
 
-ps_status ps_configure_job(const ps_settings *settings, ps_job *job, ps_error *error) {
+static ps_status configure_one_job(const ps_settings *settings, ps_job *job, ps_error *error) {
     ps_input *input = &job->input;
+    input->unit_given = ps_setting_given(settings, PS_INPUT_DURATION_UNIT);
+    input->local_numbers = ps_setting_choice(settings, PS_INPUT_UNIX_TIMES) == 1;
+    input->has_game_id = ps_setting_given(settings, PS_INPUT_GAME_ID);
+    input->game_id = (uint32_t)ps_setting_number(settings, PS_INPUT_GAME_ID);
+    input->placeholders = ps_format("%s", ps_setting_text(settings, PS_INPUT_PLACEHOLDER_PLAYERS));
+    input->own_placeholders =
+        strcmp(input->placeholders, ps_setting_specs[PS_INPUT_PLACEHOLDER_PLAYERS].fallback) != 0;
+    ps_placeholders_parse(&job->placeholders, ps_slice_of(input->placeholders));
+    job->ignored = ps_format("%s", ps_setting_text(settings, PS_INPUT_IGNORE));
     input->marks_end =
         ps_slice_is_any_case(ps_slice_of(ps_preset_text(settings, PS_INPUT_TIME_MARKS)), "end");
     input->duration_unit = (ps_duration_unit)ps_setting_choice(settings, PS_INPUT_DURATION_UNIT);
@@ -109,14 +130,35 @@ ps_status ps_configure_job(const ps_settings *settings, ps_job *job, ps_error *e
     job->must_confine = ps_setting_flag(settings, PS_LIMITS_REQUIRE_CONFINEMENT);
     job->chunk_bytes = PS_CHUNK_BYTES;
     if (!ps_time_format_valid(input->time_format))
-        return ps_fail(error, PS_USAGE,
-                       "input.time_format must be dmy, mdy, ymd, or a strptime pattern with a date, hours "
-                       "and minutes and "
-                       "without %%s or %%Z, such as %%d/%%m/%%Y %%H:%%M:%%S; not %s",
-                       ps_quoted(ps_slice_of(input->time_format)).text);
+        return ps_fail(
+            error, PS_USAGE,
+            "input.time_format must be dmy, mdy, ymd, serial, or a strptime pattern with a date, hours "
+            "and minutes and "
+            "without %%s or %%Z, such as %%d/%%m/%%Y %%H:%%M:%%S; not %s",
+            ps_quoted(ps_slice_of(input->time_format)).text);
     PS_TRY(configure_fields(settings, input, error));
     PS_TRY(ps_zone_load(input->zone_name, job->now + (int64_t)3 * PS_MAX_AHEAD_SECONDS, &job->zone, error));
+    job->zone_must_matter = job->zone.count > 0 && !ps_setting_given(settings, PS_INPUT_UNIX_TIMES);
     return load_game_names(settings, &input->games, error);
+}
+
+ps_status ps_configure_job(const ps_settings *settings, ps_job *job, ps_error *error) {
+    PS_TRY(configure_one_job(settings, job, error));
+    job->excluded_players = ps_format("%s", ps_setting_text(settings, PS_RULE_EXCLUDED_PLAYERS));
+    for (size_t i = 0; i < settings->section_count; i++) {
+        const ps_source_section *section = &settings->sections[i];
+        const ps_settings merged = ps_section_settings(settings, section);
+        ps_job *own = PS_APPEND(job->sections, job->section_count);
+        own->match = ps_format("%s", section->match ? section->match : "");
+        const ps_status status =
+            *own->match ? configure_one_job(&merged, own, error)
+                        : ps_fail(error, PS_USAGE, "it needs match, a glob for its files such as */web/*");
+        if (status != PS_OK) {
+            ps_error_locate(error, "[source.%s]", section->name);
+            return status;
+        }
+    }
+    return PS_OK;
 }
 
 static ps_status load_players(const ps_settings *settings, ps_setting id, ps_player_list *list,

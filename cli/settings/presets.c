@@ -24,6 +24,12 @@ static const char *const presets[][PS_SETTINGS] = {
      [PS_INPUT_PLAYER] = "EntityId",
      [PS_INPUT_GAME] = "TitleId",
      [PS_INPUT_EVENT] = "EventName"},
+    {[PS_INPUT_TIME] = "event_timestamp",
+     [PS_INPUT_PLAYER] = "user_id",
+     [PS_INPUT_PLAYER_FALLBACK] = "user_pseudo_id",
+     [PS_INPUT_GAME] = "event_params.game_id",
+     [PS_INPUT_DURATION] = "event_params.duration",
+     [PS_INPUT_EVENT] = "event_name"},
 };
 
 const char *ps_preset_text(const ps_settings *settings, ps_setting id) {
@@ -31,4 +37,32 @@ const char *ps_preset_text(const ps_settings *settings, ps_setting id) {
     if (ps_setting_given(settings, PS_INPUT_PRESET) && !ps_setting_given(settings, id))
         value = presets[ps_setting_choice(settings, PS_INPUT_PRESET)][id];
     return value ? value : ps_setting_text(settings, id);
+}
+
+void ps_preset_complete(const ps_settings *settings, ps_input *input) {
+    enum { POSTHOG, SEGMENT, GAMEANALYTICS, PLAYFAB, GA4, NONE };
+    const unsigned preset =
+        ps_setting_given(settings, PS_INPUT_PRESET) ? ps_setting_choice(settings, PS_INPUT_PRESET) : NONE;
+    input->gameless_events = ps_format(
+        "%s",
+        preset == POSTHOG ? "$*"
+        : preset == GA4
+            ? "first_visit,first_open,session_start,user_engagement,page_view,screen_view,scroll,click,file_"
+              "download,view_search_results,form_*,video_*,app_*,os_update,ad_*,notification_*,firebase_*"
+            : "");
+    /* Segment's page, screen and identify calls have no event. */
+    input->event_optional = preset == SEGMENT && !ps_setting_given(settings, PS_INPUT_EVENT);
+    if (input->events.count == 0 && (*input->gameless_events || input->event_optional))
+        input->aliases[PS_EVENT] = ps_format("%s", presets[preset][PS_INPUT_EVENT]);
+    if (preset != PLAYFAB)
+        return;
+    /* Data Connections has other names. Its Entity_Id differs from title to title, unlike the master account.
+     */
+    if (!ps_setting_given(settings, PS_INPUT_PLAYER))
+        input->aliases[PS_PLAYER] = ps_format(
+            "EntityLineage_master_player_account,EntityLineage.master_player_account,EntityId,Entity.Id");
+    if (!ps_setting_given(settings, PS_INPUT_GAME))
+        input->aliases[PS_GAME] = ps_format("TitleId,EntityLineage_title,EntityLineage.title");
+    if (!ps_setting_given(settings, PS_INPUT_EVENT) && input->events.count > 0)
+        input->aliases[PS_EVENT] = ps_format("EventName,FullName_Name,FullName.Name");
 }

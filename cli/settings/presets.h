@@ -3,8 +3,12 @@
 #define PS_CLI_SETTINGS_PRESETS_H
 
 #include "cli/settings/settings.h"
+#include "ingest/job.h"
 
 /* The setting's own value if it is given, else the preset's, else its default. */
 const char *ps_preset_text(const ps_settings *settings, ps_setting id);
+
+/* Adds what the preset knows besides the fields' names. */
+void ps_preset_complete(const ps_settings *settings, ps_input *input);
 
 #endif

@@ -12,6 +12,7 @@
 #include "ingest/limits.h"
 
 #define TEXT .type = PS_TYPE_TEXT
+#define WORDS .type = PS_TYPE_WORDS
 #define FIELD .type = PS_TYPE_FIELD
 #define NUMBER(low, high) .type = PS_TYPE_NUMBER, .lowest = (low), .highest = (high)
 #define WITHIN(bounds) NUMBER(bounds)
@@ -103,6 +104,7 @@ static bool is_valid(const ps_setting_spec *spec, ps_slice value) {
 ps_phrase ps_setting_form(const ps_setting_spec *spec) {
     static const char *const forms[] = {
         [PS_TYPE_TEXT] = "text",
+        [PS_TYPE_WORDS] = "words separated by commas",
         [PS_TYPE_FIELD] = "a name of up to 200 bytes, or a column's number from 1",
         [PS_TYPE_FLAG] = "true or false",
         [PS_TYPE_AMOUNT] = "a whole number of wei, or an exact amount such as 1.5eth or 20gwei",
@@ -137,25 +139,66 @@ static ps_status fail_unknown(ps_slice name, ps_error *error) {
                    ps_setting_specs[nearest].name);
 }
 
-ps_status ps_settings_set(ps_settings *settings, ps_slice name, ps_slice value, const char *folder,
-                          ps_error *error) {
+static size_t find_setting(ps_slice name) {
     size_t id = 0;
     while (id < PS_SETTINGS && !ps_slice_is_any_case(name, ps_setting_specs[id].name))
         id++;
+    return id;
+}
+
+/* `rest` is what follows "source.". */
+static ps_status set_in_section(ps_settings *settings, ps_slice rest, ps_slice value, const char *folder,
+                                ps_error *error) {
+    ps_slice name = {0};
+    ps_slice_split(&rest, '.', &name);
+    if (name.size == 0 || rest.size == 0)
+        return ps_fail(error, PS_USAGE,
+                       "a source needs a name, as in [source.web] or --set source.web.match=GLOB");
+    size_t number = 0;
+    while (number < settings->section_count && !ps_slice_is(name, settings->sections[number].name))
+        number++;
+    if (number == settings->section_count)
+        PS_APPEND(settings->sections, settings->section_count)->name = ps_copy_text(name.data, name.size);
+    ps_source_section *section = &settings->sections[number];
+    if (ps_slice_is_any_case(rest, "match")) {
+        free(section->match);
+        section->match = ps_copy_text(value.data, value.size);
+        return PS_OK;
+    }
+    const ps_phrase key = ps_phrase_of("%s%.*s", ps_slice_starts(rest, "input.") ? "" : "input.",
+                                       (int)PS_MIN(rest.size, 100), rest.data);
+    PS_TRY(ps_settings_set(&section->own, ps_slice_of(key.text), value, folder, error));
+    section->is_set[find_setting(ps_slice_of(key.text))] = true;
+    return PS_OK;
+}
+
+ps_settings ps_section_settings(const ps_settings *settings, const ps_source_section *section) {
+    ps_settings merged = {0};
+    for (size_t id = 0; id < PS_SETTINGS; id++)
+        merged.values[id] = section->is_set[id] ? section->own.values[id] : settings->values[id];
+    return merged;
+}
+
+ps_status ps_settings_set(ps_settings *settings, ps_slice name, ps_slice value, const char *folder,
+                          ps_error *error) {
+    const size_t prefix = strlen("source."), id = find_setting(name);
+    if (name.size >= prefix && ps_slice_is_any_case((ps_slice){name.data, prefix}, "source."))
+        return set_in_section(settings, ps_slice_from(name, prefix), value, folder, error);
     if (id == PS_SETTINGS)
         return fail_unknown(name, error);
     const ps_setting_spec *spec = &ps_setting_specs[id];
     /* An empty value may be a shell variable that was not set, so it never stands for a default. */
-    if (value.size ? !is_valid(spec, value) : spec->fallback[0] != '\0')
+    const bool has_value = value.size || spec->type == PS_TYPE_WORDS;
+    if (has_value ? !is_valid(spec, value) : spec->fallback[0] != '\0')
         return ps_fail(error, PS_USAGE, "%s must be %s%s%s", spec->name, ps_setting_form(spec).text,
                        spec->type == PS_TYPE_URL ? "" : ", not ",
                        spec->type == PS_TYPE_URL ? "" : ps_quoted(value).text);
     bool relative = (spec->type == PS_TYPE_FILE || spec->type == PS_TYPE_PATH) && folder &&
                     strcmp(folder, ".") != 0 && !ps_slice_starts(value, "/");
     free(settings->values[id]);
-    settings->values[id] = value.size ? ps_format("%s%s%.*s", relative ? folder : "", relative ? "/" : "",
-                                                  (int)value.size, value.data)
-                                      : NULL;
+    settings->values[id] = has_value ? ps_format("%s%s%.*s", relative ? folder : "", relative ? "/" : "",
+                                                 (int)value.size, value.data)
+                                     : NULL;
     return PS_OK;
 }
 
@@ -181,6 +224,12 @@ ps_status ps_settings_from_environment(ps_settings *settings, ps_error *error) {
 void ps_settings_free(ps_settings *settings) {
     for (size_t i = 0; i < PS_SETTINGS; i++)
         free(settings->values[i]);
+    for (size_t i = 0; i < settings->section_count; i++) {
+        free(settings->sections[i].name);
+        free(settings->sections[i].match);
+        ps_settings_free(&settings->sections[i].own);
+    }
+    free(settings->sections);
 }
 
 bool ps_setting_given(const ps_settings *settings, ps_setting id) {

@@ -18,6 +18,7 @@ typedef enum {
 
 typedef enum {
     PS_TYPE_TEXT,
+    PS_TYPE_WORDS, /* It may be empty, although it has a default. */
     PS_TYPE_FIELD,
     PS_TYPE_NUMBER,
     PS_TYPE_FLAG,
@@ -47,7 +48,20 @@ extern const ps_setting_spec ps_setting_specs[PS_SETTINGS];
 /* Starts zeroed. */
 typedef struct {
     char *values[PS_SETTINGS];
+    struct ps_source_section *sections;
+    size_t section_count;
 } ps_settings;
+
+/* [source.NAME]: input settings for the files that `match` fits. */
+typedef struct ps_source_section {
+    char *name;
+    char *match;
+    ps_settings own;
+    bool is_set[PS_SETTINGS]; /* It may be set to nothing. */
+} ps_source_section;
+
+/* The settings for a section's files. They borrow their values, and are not freed. */
+ps_settings ps_section_settings(const ps_settings *settings, const ps_source_section *section);
 
 /* An empty value unsets a setting that has no default. Relative paths are taken from `folder`, which may be
  * NULL. Fails with PS_USAGE. */

@@ -7,6 +7,8 @@
 
 #include "base/encoding.h"
 #include "base/files.h"
+#include "base/memory.h"
+#include "base/string_set.h"
 
 typedef struct {
     ps_settings *settings;
@@ -15,7 +17,8 @@ typedef struct {
     int line;
     ps_slice value; /* Of the line that inih is reading. */
 
-    int lines_of[PS_SETTINGS];
+    ps_string_set names; /* In lower case. */
+    int *lines_of;
     int fault_line;
     ps_error *error;
 } reader;
@@ -54,24 +57,27 @@ static char *next_line(char *out, int size, void *context) {
     return out;
 }
 
-static ps_status take_setting(reader *file, const char *name) {
-    for (size_t id = 0; id < PS_SETTINGS; id++) {
-        if (!ps_slice_is_any_case(ps_slice_of(name), ps_setting_specs[id].name))
-            continue;
-        if (file->lines_of[id])
-            return ps_fail(file->error, PS_USAGE, "%s is set on line %d too. Keep one",
-                           ps_setting_specs[id].name, file->lines_of[id]);
-        file->lines_of[id] = file->line;
-    }
-    return ps_settings_set(file->settings, ps_slice_of(name), file->value, file->folder, file->error);
+static ps_status take_setting(reader *file, char *name) {
+    PS_TRY(ps_settings_set(file->settings, ps_slice_of(name), file->value, file->folder, file->error));
+    for (char *at = name; *at; at++)
+        *at = (char)(*at >= 'A' && *at <= 'Z' ? *at | 0x20 : *at);
+    size_t known = file->names.count;
+    const size_t number = ps_string_set_add(&file->names, ps_slice_of(name));
+    if (number < known)
+        return ps_fail(file->error, PS_USAGE, "%s is set on line %d too. Keep one", name,
+                       file->lines_of[number]);
+    *PS_APPEND(file->lines_of, known) = file->line;
+    return PS_OK;
 }
 
 static int on_setting(void *context, const char *section, const char *key, const char *empty) {
     (void)empty;
     reader *file = context;
     ps_slice group = ps_trim(ps_slice_of(section));
-    char *name = strchr(key, '.') || group.size == 0 ? ps_format("%s", key)
-                                                     : ps_format("%.*s.%s", (int)group.size, group.data, key);
+    const bool in_source = ps_slice_starts(group, "source.") && ps_slice_starts(ps_slice_of(key), "input.");
+    char *name = (strchr(key, '.') && !in_source) || group.size == 0
+                     ? ps_format("%s", key)
+                     : ps_format("%.*s.%s", (int)group.size, group.data, key);
     if (!file->fault_line && take_setting(file, name) != PS_OK)
         file->fault_line = file->line;
     free(name);
@@ -80,7 +86,7 @@ static int on_setting(void *context, const char *section, const char *key, const
 
 ps_status ps_settings_read(ps_settings *settings, const char *path, ps_error *error) {
     ps_buffer text = {0};
-    bool readable = ps_text_file_read(path, PS_BETWEEN_LINES, &text, error) == PS_OK;
+    bool readable = ps_text_file_read(path, 16 << 20, PS_BETWEEN_LINES, &text, error) == PS_OK;
     reader file = {
         .settings = settings, .folder = ps_path_parent(path), .rest = ps_buffer_slice(&text), .error = error};
     int line = readable ? ini_parse_stream(next_line, &file, on_setting, &file) : 0;
@@ -89,12 +95,35 @@ ps_status ps_settings_read(ps_settings *settings, const char *path, ps_error *er
     if (line)
         ps_error_locate(error, "%s: line %d", path, line);
     free(file.folder);
+    free(file.lines_of);
+    ps_string_set_free(&file.names);
 
     ps_buffer_free(&text);
     if (readable && !line)
         return PS_OK;
     error->status = PS_USAGE;
     return PS_USAGE;
+}
+
+static const char *quote_for(const char *value) {
+    return ps_slice_equal(clean_value(ps_slice_of(value)), ps_slice_of(value)) ? "" : "\"";
+}
+
+static void write_sections(const ps_settings *settings, ps_buffer *out) {
+    ps_buffer_add_text(out,
+                       "\n# Some files can have input settings of their own. The first section whose glob "
+                       "fits a file counts.\n#   [source.web]\n#   match = */web/*\n#   preset = posthog\n");
+    for (size_t i = 0; i < settings->section_count; i++) {
+        const ps_source_section *section = &settings->sections[i];
+        ps_buffer_printf(out, "\n[source.%s]\nmatch = %s\n", section->name,
+                         section->match ? section->match : "");
+        for (ps_setting id = 0; id < PS_SETTINGS; id++) {
+            const char *value = section->own.values[id] ? section->own.values[id] : "";
+            if (section->is_set[id])
+                ps_buffer_printf(out, "%s = %s%s%s\n", ps_setting_specs[id].name + strlen("input."),
+                                 quote_for(value), value, quote_for(value));
+        }
+    }
 }
 
 void ps_settings_write(const ps_settings *settings, ps_buffer *out) {
@@ -110,8 +139,9 @@ void ps_settings_write(const ps_settings *settings, ps_buffer *out) {
         ps_buffer_printf(out, "\n# %s\n", spec->help);
         if (spec->choices)
             ps_buffer_printf(out, "# One of %s.\n", spec->choices);
-        const char *quote = ps_slice_equal(clean_value(ps_slice_of(value)), ps_slice_of(value)) ? "" : "\"";
+        const char *quote = quote_for(value);
         ps_buffer_printf(out, "%s%s =%s%s%s%s\n", ps_setting_given(settings, id) ? "" : "#",
                          spec->name + section + 1, *value ? " " : "", quote, value, quote);
     }
+    write_sections(settings, out);
 }

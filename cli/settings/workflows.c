@@ -51,9 +51,11 @@ static char *rejects_folder(const ps_run_state *run) {
 ps_status ps_configure_intake(ps_run_state *run, ps_intake *intake, ps_error *error) {
     PS_TRY(ps_configure_job(&run->settings, &intake->job, error));
     intake->job.preview = ps_given(run, PS_OPT_DRY_RUN);
+    for (size_t i = 0; i < intake->job.section_count; i++)
+        intake->job.sections[i].preview = intake->job.preview;
     intake->rejects_folder = intake->job.preview ? NULL : rejects_folder(run);
     for (size_t i = 0; i < run->arguments.word_count; i++)
-        PS_TRY(ps_paths_add(&intake->files, run->arguments.words[i], error));
+        PS_TRY(ps_paths_add(&intake->files, run->arguments.words[i], &intake->job, error));
     if (run->arguments.word_count > 0 && intake->files.count == 0)
         ps_advise(run, "there is no file to read in %s", run->arguments.words[0]);
     return PS_OK;

@@ -22,8 +22,12 @@ static bool decode_uuid(const char *text, uint8_t *bytes) {
 
 ps_player ps_player_from_text(ps_slice text, uint8_t decoded[PS_WALLET_BYTES]) {
     PS_ASSERT(text.size >= 1 && text.size <= PS_PLAYER_MAX_BYTES);
-    if (text.size == 42 && text.data[0] == '0' && (text.data[1] | 0x20) == 'x' &&
-        ps_hex_decode(text.data + 2, PS_WALLET_BYTES, decoded))
+    /* Postgres prints bytes after \x, and its COPY doubles the backslash. */
+    const char *wallet = text.size == 42 || (text.size == 43 && ps_slice_starts(text, "\\\\"))
+                             ? text.data + text.size - 42
+                             : NULL;
+    if (wallet && (wallet[0] == '0' || wallet[0] == '\\') && (wallet[1] | 0x20) == 'x' &&
+        ps_hex_decode(wallet + 2, PS_WALLET_BYTES, decoded))
         return (ps_player){PS_TAG_WALLET, decoded};
     if (text.size == 36 && decode_uuid(text.data, decoded))
         return (ps_player){PS_TAG_UUID, decoded};

@@ -12,6 +12,7 @@ typedef enum {
     PS_HOLD_RULE_CHANGED,
     PS_HOLD_ALARM, /* Of the epoch `subject`. No approval lifts it. */
     PS_HOLD_CHECK_FAILED,
+    PS_HOLD_REEXPORTED,
     PS_HOLD_ENDS_EARLY,  /* In the players of the last `subject` minutes. */
     PS_HOLD_EMPTY_HOURS, /* `subject` has one bit for each. */
     PS_HOLD_ODD_TOTAL,   /* In minutes. */

@@ -35,11 +35,16 @@ void ps_plan_codec(ps_codec *codec, void *plan) {
 }
 
 bool ps_plan_rests_on(const ps_plan *plan, const ps_tally *tally) {
-    bool same = tally->players == plan->players && tally->game_count == plan->ranking.count;
-    for (size_t i = 0; same && i < tally->game_count; i++)
-        same = tally->games[i].id == plan->ranking.games[i].id &&
-               tally->games[i].tally.points == plan->ranking.games[i].tally.points;
-    return same;
+    bool same = tally->players == plan->players;
+    size_t unmatched = 0;
+    for (size_t i = 0; i < plan->ranking.count; i++)
+        unmatched += plan->ranking.games[i].outcome != PS_UNREGISTERED;
+    for (size_t i = 0; same && i < tally->game_count; i++) {
+        const ps_ranked_game *game = ps_ranking_find(&plan->ranking, tally->games[i].id);
+        same = game && game->tally.points == tally->games[i].tally.points;
+        unmatched -= same && game->outcome != PS_UNREGISTERED;
+    }
+    return same && unmatched == 0;
 }
 
 static void assert_calldata(const ps_plan *plan) {

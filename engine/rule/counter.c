@@ -28,6 +28,9 @@ struct ps_counter {
     uint64_t factor;
     ps_pair *pairs;
     size_t pair_capacity;
+    size_t most_unregistered;
+    uint32_t last_unregistered; /* No higher one gets an entry. */
+    entry overflow;
     uint64_t players;
     int64_t changes_by_minute[PS_EPOCH_MINUTES + 1];
 };
@@ -39,6 +42,30 @@ static inline slot *slot_of(const ps_counter *counter, uint32_t id) {
     while (counter->slots[at].number && counter->slots[at].id != id)
         at = (at + 1) & mask;
     return &counter->slots[at];
+}
+
+static void index_entries(ps_counter *counter, size_t first) {
+    for (size_t i = first; i < counter->entry_count; i++)
+        *slot_of(counter, counter->entries[i].game.id) = (slot){counter->entries[i].game.id, (uint32_t)i + 1};
+}
+
+/* Sorts the entries, and moves the sums of surplus ones to the overflow. */
+static void drop_surplus(ps_counter *counter) {
+    size_t kept = 0, unregistered = 0;
+    ps_sort(counter->entries, counter->entry_count, sizeof(entry), ps_compare_u32);
+    for (const entry *item = counter->entries; item < counter->entries + counter->entry_count; item++) {
+        const bool is_unregistered = item->before_minutes == PS_UNREGISTERED;
+        unregistered += is_unregistered;
+        if (is_unregistered && unregistered == counter->most_unregistered)
+            counter->last_unregistered = item->game.id;
+        if (is_unregistered && unregistered > counter->most_unregistered)
+            ps_tally_add(&counter->overflow.game.tally, &item->game.tally);
+        else
+            counter->entries[kept++] = *item;
+    }
+    counter->entry_count = kept;
+    memset(counter->slots, 0, sizeof(slot) << counter->slot_bits);
+    index_entries(counter, 0);
 }
 
 static void add_entry(ps_counter *counter, uint32_t id) {
@@ -53,8 +80,7 @@ static void add_entry(ps_counter *counter, uint32_t id) {
         counter->slots = ps_alloc((size_t)1 << ++counter->slot_bits, sizeof(slot));
         first = 0;
     }
-    for (size_t i = first; i < counter->entry_count; i++)
-        *slot_of(counter, counter->entries[i].game.id) = (slot){counter->entries[i].game.id, (uint32_t)i + 1};
+    index_entries(counter, first);
 }
 
 /* Good until the next call. */
@@ -62,12 +88,19 @@ static inline entry *entry_of(ps_counter *counter, uint32_t id) {
     uint32_t number = slot_of(counter, id)->number;
     if (number)
         return &counter->entries[number - 1];
+    if (counter->entry_count > counter->vault->game_count + 2 * counter->most_unregistered)
+        drop_surplus(counter);
+    if (id > counter->last_unregistered && !ps_vault_game(counter->vault, id))
+        return &counter->overflow;
     add_entry(counter, id);
     return &counter->entries[counter->entry_count - 1];
 }
 
-ps_counter *ps_counter_create(const ps_rule *rule, const ps_vault *vault) {
+ps_counter *ps_counter_create(const ps_rule *rule, const ps_vault *vault, size_t most_unregistered) {
     ps_counter *counter = ps_alloc(1, sizeof *counter);
+    counter->most_unregistered = most_unregistered;
+    counter->last_unregistered = UINT32_MAX;
+    counter->overflow.before_minutes = PS_UNREGISTERED;
     counter->rule = rule;
     counter->vault = vault;
     counter->slot_bits = 10;
@@ -126,16 +159,20 @@ void ps_counter_absorb(ps_counter *counter, ps_counter *part) {
         ps_tally_add(&entry_of(counter, part->entries[i].game.id)->game.tally, &part->entries[i].game.tally);
     for (size_t i = 0; i <= PS_EPOCH_MINUTES; i++)
         counter->changes_by_minute[i] += part->changes_by_minute[i];
+    ps_tally_add(&counter->overflow.game.tally, &part->overflow.game.tally);
     counter->players += part->players;
     free_counter(part);
 }
 
 void ps_counter_finish(ps_counter *counter, ps_tally *tally) {
+    drop_surplus(counter);
+    if (ps_tally_players(&counter->overflow.game.tally) > 0)
+        ps_tally_add(&entry_of(counter, counter->last_unregistered)->game.tally,
+                     &counter->overflow.game.tally);
     *tally = (ps_tally){
         ps_alloc(counter->entry_count, sizeof(ps_tallied_game)), counter->entry_count, counter->players, {0}};
     for (size_t i = 0; i < counter->entry_count; i++)
         tally->games[i] = counter->entries[i].game;
-    ps_sort(tally->games, tally->game_count, sizeof(ps_tallied_game), ps_compare_u32);
     int64_t playing = 0;
     for (size_t minute = 0; minute < PS_EPOCH_MINUTES; minute++) {
         playing += counter->changes_by_minute[minute];

@@ -10,8 +10,12 @@
 
 typedef struct ps_counter ps_counter;
 
+/* Players can name any number of games that do not exist. Only so many, the lowest, get a line of their own,
+ * and the last of these lines counts all higher ones too. */
+enum { PS_MOST_UNREGISTERED = 10000 };
+
 /* Borrows both. Use each counter from one thread at a time. */
-ps_counter *ps_counter_create(const ps_rule *rule, const ps_vault *vault);
+ps_counter *ps_counter_create(const ps_rule *rule, const ps_vault *vault, size_t most_unregistered);
 /* Judges and adds one player. Returns their pairs, by rising game, which last until the next call. */
 const ps_pair *ps_counter_add_play(ps_counter *counter, const ps_play *play, size_t *count);
 /* Adds one player whose pairs have been through steps 1 and 2, and fills in their points. */

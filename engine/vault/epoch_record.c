@@ -30,6 +30,7 @@ void ps_plan_notes_codec(ps_codec *codec, void *notes) {
     ps_codec_u64(codec, &record->shortfall.players);
     ps_codec_u64(codec, &record->shortfall.usual_players);
     ps_codec_text(codec, &record->bundle_folder);
+    ps_codec_text(codec, &record->reexported_file);
 }
 
 bool ps_epoch_record_is_under_way(const ps_epoch_record *epoch_record, bool settled) {
@@ -47,5 +48,6 @@ void ps_epoch_record_drop_attempts(ps_epoch_record *epoch_record) {
 void ps_epoch_record_free(ps_epoch_record *epoch_record) {
     ps_epoch_record_drop_attempts(epoch_record);
     free(epoch_record->notes.bundle_folder);
+    free(epoch_record->notes.reexported_file);
     *epoch_record = (ps_epoch_record){0};
 }

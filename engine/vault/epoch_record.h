@@ -30,7 +30,12 @@ typedef struct {
     bool file_failed;       /* A telemetry file failed in that run. */
     ps_shortfall shortfall; /* Its telemetry may end early. */
     char *bundle_folder;    /* Absolute; NULL or empty where it is not known. */
+    char *reexported_file;  /* One that has lost play since; likewise. */
 } ps_plan_notes;
+
+static inline bool ps_notes_name_reexport(const ps_plan_notes *notes) {
+    return notes->reexported_file && *notes->reexported_file;
+}
 
 /* All but `file_failed`, which the epoch record's own bytes hold. */
 void ps_plan_notes_codec(ps_codec *codec, void *notes);

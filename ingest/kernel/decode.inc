@@ -10,7 +10,8 @@ PS_HOT size_t usual_times(ps_text_cells *cells, size_t row, bool may_be_quoted) 
     while (row < count && iso_time(cells->consumer->days, cell_at(text, column, row, may_be_quoted),
                                    &cells->batch.times[row]))
         row++;
-    while (row < count && unix_time(cell_at(text, column, row, may_be_quoted), &cells->batch.times[row]))
+    while (row < count && has_plain_numbers(cells) &&
+           unix_time(cell_at(text, column, row, may_be_quoted), &cells->batch.times[row]))
         row++;
     return row;
 }
@@ -111,10 +112,13 @@ static void decode_game_ids(ps_text_cells *cells) {
 }
 
 static void decode_durations(ps_text_cells *cells) {
-    const ps_duration_unit unit = cells->consumer->job->input.duration_unit;
+    const ps_duration_unit unit = cells->consumer->unit;
     const size_t count = cells->batch.count;
     uint32_t *seconds = cells->batch.durations, any_unusual = 0;
-    read_numbers(cells, PS_DURATION, seconds);
+    if (unit == PS_UNIT_END)
+        memset(seconds, UINT8_MAX, count * sizeof *seconds);
+    else
+        read_numbers(cells, PS_DURATION, seconds);
     for (size_t row = 0; unit != PS_UNIT_SECONDS && row < count; row++)
         if (seconds[row] != NOT_A_NUMBER)
             seconds[row] = ps_duration_seconds(seconds[row], unit);
@@ -144,19 +148,41 @@ static void decode_events(ps_text_cells *cells) {
     }
 }
 
+static void decode_games(ps_text_cells *cells) {
+    ps_batch *batch = &cells->batch;
+    if (cells->columns[PS_GAME].edges) {
+        (cells->consumer->job->input.games.names.count > 0 ? decode_game_names : decode_game_ids)(cells);
+        return;
+    }
+    /* The settings or the file's path give it. */
+    for (size_t row = 0, known = SIZE_MAX; row < batch->count; row++) {
+        if (known < row) {
+            batch->marks[row].game = batch->marks[known].game;
+            continue;
+        }
+        ps_cell_game(cells->consumer, batch, row);
+        known = batch->dropped[row] ? known : row;
+    }
+}
+
 static void decode(ps_text_cells *cells) {
     const ps_input *input = &cells->consumer->job->input;
-    const bool by_pattern = ps_time_format_is_pattern(input->time_format);
+    const bool by_pattern = ps_time_format_is_pattern(input->time_format),
+               has_players = cells->columns[PS_PLAYER].edges;
     const size_t count = cells->batch.count;
-    if (cells->columns[PS_EVENT].edges)
+    if (input->events.count > 0 && cells->columns[PS_EVENT].edges)
         decode_events(cells);
+    for (size_t row = 0; input->events.count > 0 && !cells->columns[PS_EVENT].edges && row < count; row++)
+        ps_cell_event(cells->consumer, &cells->batch, row);
     if (by_pattern || !uniform_times(cells))
         for (size_t row = 0; (row = by_pattern ? row : next_unusual_time(cells, row)) < count; row++)
             ps_cell_time(cells->consumer, &cells->batch, row);
-    if (!uniform_wallets(cells))
-        for (size_t row = 0; (row = next_unusual_player(cells, row)) < count; row++)
+    if (has_players && uniform_wallets(cells))
+        cells->batch.player_tag = PS_TAG_WALLET;
+    else
+        for (size_t row = 0; (row = has_players ? next_unusual_player(cells, row) : row) < count; row++)
             ps_cell_player(cells->consumer, &cells->batch, row);
-    (input->games.names.count > 0 ? decode_game_names : decode_game_ids)(cells);
+    decode_games(cells);
     if (cells->columns[PS_DURATION].edges)
         decode_durations(cells);
     else

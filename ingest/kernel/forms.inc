@@ -27,6 +27,11 @@ PS_HOT bool iso_time(const ps_day_memo *days, plain_cell cell, int64_t *time) {
     return seconds < PS_EPOCH_SECONDS;
 }
 
+PS_HOT bool has_plain_numbers(const ps_text_cells *cells) {
+    const ps_input *input = &cells->consumer->job->input;
+    return !input->local_numbers && input->time_format[0] != 's';
+}
+
 /* Since 2001, the first ten digits are the seconds in every unit. */
 PS_HOT bool unix_time(plain_cell cell, int64_t *time) {
     uint64_t high = digit_values(cell.at + 2, 2), low = digit_values(cell.at + 10, 8);
@@ -56,7 +61,7 @@ PS_HOT bool learn_time(const ps_text_cells *cells, ps_slice raw, time_pattern *p
     const size_t lead = (size_t)(cell.at - raw.data);
     int64_t time;
     pattern->is_clock = iso_time(cells->consumer->days, cell, &time);
-    if (!pattern->is_clock && !unix_time(cell, &time))
+    if (!pattern->is_clock && !(has_plain_numbers(cells) && unix_time(cell, &time)))
         return false;
     memcpy(pattern->text, raw.data, sizeof pattern->text);
     for (size_t i = 0; i < sizeof pattern->limits; i++)
@@ -115,7 +120,8 @@ PS_HOT void set_text_player(ps_mark *mark, plain_cell cell) {
 
 PS_HOT bool wallet_player(plain_cell cell, ps_mark *mark) {
     mark->place = PS_TAG_WALLET;
-    return cell.size == 42 && ((load_word(cell.at) | 0x2000) & 0xFFFF) == ('0' | 'x' << 8) &&
+    const uint64_t prefix = (load_word(cell.at) | 0x2000) & 0xFFFF;
+    return cell.size == 42 && (prefix == ('0' | 'x' << 8) || prefix == ('\\' | 'x' << 8)) &&
            decode_wallet(cell.at + 2, mark->key);
 }
 

@@ -87,7 +87,7 @@ PS_HOT uint32_t non_digits(const char *at) {
 }
 
 PS_HOT uint32_t non_ascii(const char *at) {
-    return bits_of((words_2)(load_16(at) > 127)) | bits_of((words_2)(load_16(at + 16) > 127)) << 16;
+    return bits_of((words_2)(load_16(at) > 126)) | bits_of((words_2)(load_16(at + 16) > 126)) << 16;
 }
 
 typedef struct {

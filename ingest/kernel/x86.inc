@@ -72,7 +72,7 @@ PS_HOT uint32_t non_digits(const char *at) {
 }
 
 PS_HOT uint32_t non_ascii(const char *at) {
-    return bits_of(load_32(at));
+    return bits_of(_mm256_adds_epu8(load_32(at), splat(1)));
 }
 
 PS_HOT uint32_t clock_seconds(const char *time, const ps_day_memo *memo) {

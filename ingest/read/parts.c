@@ -111,7 +111,7 @@ bool ps_parts_conclude(const ps_parts *parts, ps_report *report) {
     report->later_parts = parts->later_count;
     for (const ps_part *part = &parts->first; part->next && part->end_chunk <= parts->failed_chunk;
          part = part->next) {
-        if (part->unfinished.size != part->next->inherited_bytes)
+        if (part->overlong_bytes || part->unfinished.size != part->next->inherited_bytes)
             return false;
         report->first_lines[(part->next->line >> PS_PART_LINE_BITS) - 1] = ps_report_line(report, part->line);
     }

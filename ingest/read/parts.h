@@ -23,6 +23,8 @@ typedef struct ps_part {
     ps_buffer unfinished;
     uint64_t line; /* See PS_PART_LINE_BITS. */
 
+    uint64_t overlong_bytes; /* Cut from the unfinished row so far, with so many line breaks. */
+    uint64_t overlong_lines;
     size_t inherited_bytes; /* What `unfinished` began with. */
 } ps_part;
 

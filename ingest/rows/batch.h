@@ -8,6 +8,7 @@
 
 #include "engine/minutes/mark.h"
 #include "ingest/rows/report.h"
+#include "ingest/rows/values/length.h"
 #include "ingest/rows/values/number.h"
 
 enum { PS_BATCH_ROWS = PS_MARK_BATCH, PS_WHOLE_ROW = PS_FIELDS /* In place of a field. */ };
@@ -19,6 +20,8 @@ typedef struct {
     ps_cell_kind kind;
     ps_slice text; /* Trimmed UTF-8, good until the next cell is read. */
     ps_decimal_mark decimal;
+    bool has_own_unit; /* A length that is not in the consumer's unit. */
+    ps_duration_unit unit;
 } ps_cell;
 
 /* What only the reader knows of a batch's rows. Each function gets the batch's `reader`. */
@@ -29,8 +32,8 @@ typedef struct {
     uint64_t (*line)(void *reader, size_t row);
     /* False for filler, such as a repeated header, which is not counted at all. */
     bool (*is_data)(void *reader, size_t row);
-    /* Hands the row, in a form that can be mended, to ps_consumer_reject. */
-    void (*reject)(void *reader, size_t row, ps_reject_kind kind, size_t field, const char *reason);
+    /* Hands the row, in a form that can be mended, to ps_consumer_reject. False if it proves to be filler. */
+    bool (*reject)(void *reader, size_t row, ps_reject_kind kind, size_t field, const char *reason);
 } ps_row_origin;
 
 typedef struct {
@@ -55,6 +58,7 @@ typedef struct {
     ps_row_time row_times[PS_BATCH_ROWS]; /* The times and durations in their narrow form. */
     size_t count;
     size_t dropped_count;
+    uint32_t player_tag;                   /* Of all the rows, where that is known; else PS_TAG_LIMIT. */
     bool any_wide;                         /* A mark points to its player's id. */
     ps_buffer long_players[PS_BATCH_ROWS]; /* Those ids, where they are not in the file as they stand. */
     const ps_row_origin *origin;
@@ -67,6 +71,7 @@ static inline void ps_batch_start(ps_batch *batch) {
         memset(batch->dropped, 0, sizeof batch->dropped);
     batch->dropped_count = 0;
     batch->any_wide = false;
+    batch->player_tag = PS_TAG_LIMIT;
 }
 
 static inline void ps_batch_drop(ps_batch *batch, size_t row) {

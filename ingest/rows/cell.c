@@ -5,33 +5,45 @@
 #include "ingest/rows/values/clock_text.h"
 #include "ingest/rows/values/player_id.h"
 
-static ps_cell read_cell(const ps_batch *batch, size_t field, size_t row) {
-    return batch->origin->cell(batch->reader, row, field);
+static ps_cell read_cell(const ps_consumer *consumer, const ps_batch *batch, size_t field, size_t row) {
+    const ps_cell value = batch->origin->cell(batch->reader, row, field);
+    const char *given = consumer->names->given[field];
+    return value.kind == PS_CELL_EMPTY && *given
+               ? (ps_cell){PS_CELL_TEXT, ps_slice_of(given), .decimal = PS_DECIMAL_POINT}
+               : value;
 }
 
-void ps_cell_reject(const ps_consumer *consumer, ps_batch *batch, size_t row, ps_reject_kind kind,
-                    size_t field, const char *fault) {
-    const ps_cell value = read_cell(batch, field, row);
+static ps_cell read_id(const ps_consumer *consumer, const ps_batch *batch, size_t field, size_t row) {
+    ps_cell value = read_cell(consumer, batch, field, row);
+    value.text = ps_player_trim(value.text);
+    value.kind = value.text.size ? value.kind : PS_CELL_EMPTY;
+    return value;
+}
+
+/* The field that names the row's player: the fallback, where the first has no id and that has one. */
+static size_t player_field(const ps_consumer *consumer, const ps_batch *batch, size_t row) {
+    const ps_cell first = read_id(consumer, batch, PS_PLAYER, row);
+    if (first.kind != PS_CELL_EMPTY && !ps_is_placeholder(&consumer->job->placeholders, first.text))
+        return PS_PLAYER;
+    return read_id(consumer, batch, PS_PLAYER_FALLBACK, row).kind == PS_CELL_EMPTY ? PS_PLAYER
+                                                                                   : PS_PLAYER_FALLBACK;
+}
+
+void ps_cell_reject(ps_consumer *consumer, ps_batch *batch, size_t row, ps_reject_kind kind, size_t field,
+                    const char *fault) {
+    const ps_cell value = read_cell(consumer, batch, field, row);
     char reason[PS_MESSAGE_BYTES / 2];
     snprintf(reason, sizeof reason, "the %s %s %s", consumer->names->labels[field],
              ps_quoted(value.text).text, value.kind == PS_CELL_EMPTY ? "is empty or null" : fault);
     ps_batch_drop(batch, row);
-    batch->origin->reject(batch->reader, row, kind, field, reason);
+    if (!batch->origin->reject(batch->reader, row, kind, field, reason))
+        return;
+    const ps_cell player = read_id(consumer, batch, player_field(consumer, batch, row), row);
+    if (player.kind == PS_CELL_TEXT)
+        ps_blame_add(&consumer->found.blame, player.text, 1);
 }
 
-static void stop_at_ambiguity(ps_consumer *consumer, ps_batch *batch, size_t row, size_t field, ps_cell value,
-                              const char *fault) {
-    ps_batch_drop(batch, row);
-    ps_consumer_stop(consumer, batch->origin->line(batch->reader, row), "the %s %s %s",
-                     consumer->names->labels[field], ps_quoted(value.text).text, fault);
-}
-
-void ps_cell_event(ps_consumer *consumer, ps_batch *batch, size_t row) {
-    if (batch->dropped[row])
-        return;
-    ps_cell value = read_cell(batch, PS_EVENT, row);
-    if (value.kind != PS_CELL_EMPTY && ps_string_set_find(&consumer->job->input.events, value.text, NULL))
-        return;
+static void skip(ps_consumer *consumer, ps_batch *batch, size_t row) {
     ps_batch_drop(batch, row);
     if (batch->origin->is_data(batch->reader, row)) {
         consumer->found.facts.counts.rows++;
@@ -39,38 +51,56 @@ void ps_cell_event(ps_consumer *consumer, ps_batch *batch, size_t row) {
     }
 }
 
-void ps_cell_time(ps_consumer *consumer, ps_batch *batch, size_t row) {
+void ps_cell_event(ps_consumer *consumer, ps_batch *batch, size_t row) {
     if (batch->dropped[row])
         return;
-    ps_cell value = read_cell(batch, PS_TIME, row);
-    ps_time_rules rules = {consumer->job->input.time_format, &consumer->job->zone, value.decimal};
+    ps_cell value = read_cell(consumer, batch, PS_EVENT, row);
+    if (value.kind == PS_CELL_EMPTY || !ps_string_set_find(&consumer->job->input.events, value.text, NULL))
+        skip(consumer, batch, row);
+}
+
+/* Returns NULL, or what is wrong with it. */
+static const char *parse_time(ps_consumer *consumer, ps_cell value, int64_t *unix_seconds) {
+    const ps_time_rules rules = ps_time_rules_of(consumer->job, value.decimal);
     ps_timestamp time;
-    ps_reading reading = ps_timestamp_parse(value.text, &rules, &time);
-    if (reading == PS_AMBIGUOUS) {
-        stop_at_ambiguity(consumer, batch, row, PS_TIME, value, time.fault);
-    } else if (reading == PS_UNREADABLE) {
-        ps_cell_reject(consumer, batch, row, PS_REJECT_TIME, PS_TIME, time.fault);
-    } else {
-        batch->times[row] = time.unix_seconds;
-        consumer->found.zone_assumed |= time.zone_assumed;
-        ps_day_memos_learn(consumer->days, value.text, &rules, &time);
+    if (ps_timestamp_parse(value.text, &rules, &time) != PS_READ)
+        return time.fault;
+    *unix_seconds = time.unix_seconds;
+    consumer->found.zone_assumed |= time.zone_assumed;
+    ps_day_memos_learn(consumer->days, value.text, &rules, &time);
+    return NULL;
+}
+
+void ps_cell_time(ps_consumer *consumer, ps_batch *batch, size_t row) {
+    const char *fault = batch->dropped[row] ? NULL
+                                            : parse_time(consumer, read_cell(consumer, batch, PS_TIME, row),
+                                                         &batch->times[row]);
+    if (fault)
+        ps_cell_reject(consumer, batch, row, PS_REJECT_TIME, PS_TIME, fault);
+}
+
+static void skip_placeholder(ps_consumer *consumer, ps_batch *batch, size_t row, ps_slice id) {
+    ps_report *found = &consumer->found;
+    if (found->placeholder_rows++ == 0 || ps_slice_compare(id, ps_buffer_slice(&found->placeholder)) > 0) {
+        ps_buffer_clear(&found->placeholder);
+        ps_buffer_add_slice(&found->placeholder, id);
     }
+    skip(consumer, batch, row);
 }
 
 void ps_cell_player(ps_consumer *consumer, ps_batch *batch, size_t row) {
     if (batch->dropped[row])
         return;
-    size_t field = PS_PLAYER;
-    ps_cell value = read_cell(batch, field, row);
-    if (value.kind == PS_CELL_EMPTY) {
-        field = PS_PLAYER_FALLBACK;
-        value = read_cell(batch, field, row);
+    const size_t field = player_field(consumer, batch, row);
+    ps_cell value = read_id(consumer, batch, field, row);
+    if (ps_is_placeholder(&consumer->job->placeholders, value.text)) {
+        skip_placeholder(consumer, batch, row, value.text);
+        return;
     }
     const char *fault =
         value.kind == PS_CELL_TEXT ? ps_player_fault(value.text) : "is neither text nor a number";
     if (fault) {
-        ps_cell_reject(consumer, batch, row, PS_REJECT_PLAYER,
-                       value.kind == PS_CELL_EMPTY ? PS_PLAYER : field, fault);
+        ps_cell_reject(consumer, batch, row, PS_REJECT_PLAYER, field, fault);
         return;
     }
     consumer->found.float_players |=
@@ -86,22 +116,46 @@ void ps_cell_player(ps_consumer *consumer, ps_batch *batch, size_t row) {
     ps_mark_set_player(&batch->marks[row], ps_player_from_text(value.text, decoded));
 }
 
+static bool is_vendors_own_event(const ps_consumer *consumer, const ps_batch *batch, size_t row) {
+    const ps_input *input = &consumer->job->input;
+    if (input->events.count > 0 || (!input->event_optional && !*input->gameless_events))
+        return false;
+    const ps_cell event = read_cell(consumer, batch, PS_EVENT, row);
+    if (event.kind == PS_CELL_EMPTY)
+        return input->event_optional;
+    for (ps_slice rest = ps_slice_of(input->gameless_events), own; ps_slice_split(&rest, ',', &own);) {
+        const bool is_prefix = ps_slice_ends(own, "*");
+        own.size -= is_prefix;
+        if (ps_slice_equal(
+                (ps_slice){event.text.data, is_prefix ? PS_MIN(own.size, event.text.size) : event.text.size},
+                own))
+            return true;
+    }
+    return false;
+}
+
 void ps_cell_game(ps_consumer *consumer, ps_batch *batch, size_t row) {
     if (batch->dropped[row])
         return;
-    const ps_game_names *games = &consumer->job->input.games;
-    ps_cell value = read_cell(batch, PS_GAME, row);
+    const ps_input *input = &consumer->job->input;
+    const ps_cell value = read_cell(consumer, batch, PS_GAME, row);
     size_t number;
-    if (value.kind == PS_CELL_TEXT && ps_string_set_find(&games->names, value.text, &number)) {
-        batch->marks[row].game = games->ids[number];
+    if (value.kind == PS_CELL_TEXT && ps_string_set_find(&input->games.names, value.text, &number)) {
+        batch->marks[row].game = input->games.ids[number];
         return;
     }
-    ps_reading reading = ps_game_id_parse(value.text, value.decimal, &batch->marks[row].game);
-    if (reading == PS_AMBIGUOUS)
-        stop_at_ambiguity(consumer, batch, row, PS_GAME, value, PS_DECIMAL_REMEDY);
-    else if (reading == PS_UNREADABLE)
+    const ps_reading reading = ps_game_id_parse(value.text, value.decimal, &batch->marks[row].game);
+    if (reading == PS_READ)
+        return;
+    if (input->has_game_id)
+        batch->marks[row].game = input->game_id;
+    else if (value.kind == PS_CELL_EMPTY && is_vendors_own_event(consumer, batch, row))
+        skip(consumer, batch, row);
+    else
         ps_cell_reject(consumer, batch, row, PS_REJECT_GAME, PS_GAME,
-                       "is neither an id from 0 to 4294967295 nor a name in input.game_names");
+                       reading == PS_AMBIGUOUS
+                           ? PS_DECIMAL_REMEDY
+                           : "is neither an id from 0 to 4294967295 nor a name in input.game_names");
 }
 
 /* "1:02:03", as Postgres prints an interval. Two parts could be hours or minutes, and are not taken. */
@@ -118,30 +172,94 @@ static bool parse_clock_duration(ps_slice text, int64_t *seconds) {
     return true;
 }
 
+/* Both return NULL, or what is wrong with the value. */
+static const char *parse_duration(ps_cell value, ps_duration_unit unit, int64_t *seconds) {
+    ps_number number;
+    if (!parse_clock_duration(value.text, seconds)) {
+        const ps_reading reading = ps_number_parse(value.text, value.decimal, &number);
+        if (reading != PS_READ)
+            return reading == PS_AMBIGUOUS ? PS_DECIMAL_REMEDY : "is not a number";
+        if (number.negative)
+            return "is negative";
+        *seconds = ps_number_scaled(&number, (int)ps_unit_factor(unit), ps_unit_shift(unit));
+    }
+    return *seconds > PS_MAX_DURATION_SECONDS
+               ? "is above 7 days. If it is not in seconds, set input.duration_unit"
+               : NULL;
+}
+
+static const char *parse_end(ps_consumer *consumer, ps_cell value, int64_t start, int64_t *seconds) {
+    /* How R, pandas and databases write that a session is still open. */
+    static const char *const absent[] = {"NA",   "N/A",  "#N/A", "NaN",     "NaT",
+                                         "None", "null", "<NA>", "infinity"};
+    for (size_t i = 0; i < PS_COUNT(absent) && value.text.size <= strlen("infinity"); i++)
+        if (ps_slice_is_any_case(value.text, absent[i]))
+            return NULL;
+    const char *fault = parse_time(consumer, value, seconds);
+    *seconds -= start;
+    return fault                                ? fault
+           : *seconds < 0                       ? "ends before the start"
+           : *seconds > PS_MAX_DURATION_SECONDS ? "ends more than 7 days after the start"
+                                                : NULL;
+}
+
 void ps_cell_duration(ps_consumer *consumer, ps_batch *batch, size_t row) {
     if (batch->dropped[row])
         return;
-    const ps_input *input = &consumer->job->input;
-    ps_cell value = read_cell(batch, PS_DURATION, row);
-    int64_t seconds = input->default_duration;
-    ps_reading reading = PS_READ;
-    ps_number number;
-    number.negative = false;
-    if (value.kind != PS_CELL_EMPTY && !parse_clock_duration(value.text, &seconds)) {
-        reading = ps_number_parse(value.text, value.decimal, &number);
-        if (reading == PS_READ)
-            seconds = ps_number_scaled(&number, input->duration_unit == PS_UNIT_MINUTES ? 60 : 1,
-                                       input->duration_unit == PS_UNIT_MILLISECONDS ? 3 : 0);
-    }
-    const char *fault = reading == PS_UNREADABLE ? "is not a number"
-                        : number.negative        ? "is negative"
-                        : seconds > PS_MAX_DURATION_SECONDS
-                            ? "is above 7 days. If it is not in seconds, set input.duration_unit"
-                            : NULL;
-    if (reading == PS_AMBIGUOUS)
-        stop_at_ambiguity(consumer, batch, row, PS_DURATION, value, PS_DECIMAL_REMEDY);
-    else if (fault)
+    const ps_cell value = read_cell(consumer, batch, PS_DURATION, row);
+    const ps_duration_unit unit = value.has_own_unit ? value.unit : consumer->unit;
+    int64_t seconds = consumer->job->input.default_duration;
+    const char *fault = value.kind == PS_CELL_EMPTY ? NULL
+                        : unit == PS_UNIT_END       ? parse_end(consumer, value, batch->times[row], &seconds)
+                                                    : parse_duration(value, unit, &seconds);
+    if (fault)
         ps_cell_reject(consumer, batch, row, PS_REJECT_DURATION, PS_DURATION, fault);
     else
         batch->durations[row] = (uint32_t)seconds;
+}
+
+static inline uint64_t key_start(const ps_mark *mark) {
+    uint64_t start;
+    memcpy(&start, mark->key, sizeof start);
+    return start;
+}
+
+static bool holds_placeholder(const ps_placeholders *placeholders, ps_mark mark, uint32_t tag) {
+    mark.place = tag < PS_TAG_LIMIT ? tag : mark.place;
+    return (ps_mark_is_wide(&mark) ? placeholders->any_wide
+                                   : placeholders->sieve[ps_sieve_place(key_start(&mark))]) &&
+           ps_player_list_has(&placeholders->players, ps_mark_player(&mark));
+}
+
+bool ps_any_placeholder(const ps_consumer *consumer, const ps_batch *batch, size_t count, uint32_t tag) {
+    const ps_placeholders *placeholders = &consumer->job->placeholders;
+    uint64_t lowest = UINT64_MAX;
+    bool any = placeholders->any_wide;
+    if (tag < PS_TAG_LIMIT && placeholders->all_hex_is_zero) {
+#pragma GCC unroll 8
+        for (size_t row = 0; row < count; row++)
+            lowest = PS_MIN(lowest, key_start(&batch->marks[row]));
+        any = lowest == 0;
+    } else {
+#pragma GCC unroll 8
+        for (size_t row = 0; row < count; row++)
+            any |= placeholders->sieve[ps_sieve_place(key_start(&batch->marks[row]))];
+    }
+    for (size_t row = 0; any && row < count; row++)
+        if (!batch->dropped[row] && holds_placeholder(placeholders, batch->marks[row], tag))
+            return true;
+    return false;
+}
+
+void ps_check_columns(ps_consumer *consumer, ps_batch *batch) {
+    const ps_job *job = consumer->job;
+    if (ps_any_placeholder(consumer, batch, batch->count, batch->player_tag))
+        for (size_t row = 0; row < batch->count; row++)
+            if (!batch->dropped[row] &&
+                holds_placeholder(&job->placeholders, batch->marks[row], PS_TAG_LIMIT))
+                ps_cell_player(consumer, batch, row);
+    for (size_t row = 0; job->input.has_game_id && row < batch->count; row++)
+        if (!batch->dropped[row] && batch->marks[row].game != job->input.game_id)
+            ps_cell_reject(consumer, batch, row, PS_REJECT_GAME, PS_GAME,
+                           "is not the one that input.game_id names. Unset that for a file of several games");
 }

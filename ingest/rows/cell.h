@@ -14,7 +14,14 @@ void ps_cell_game(ps_consumer *consumer, ps_batch *batch, size_t row);
 void ps_cell_duration(ps_consumer *consumer, ps_batch *batch, size_t row);
 
 /* Drops a row of the batch, and rejects it. `fault` finishes a sentence that starts with the quoted value. */
-void ps_cell_reject(const ps_consumer *consumer, ps_batch *batch, size_t row, ps_reject_kind kind,
-                    size_t field, const char *fault);
+void ps_cell_reject(ps_consumer *consumer, ps_batch *batch, size_t row, ps_reject_kind kind, size_t field,
+                    const char *fault);
+
+/* Whether a shortcut has taken a placeholder for the player of one of the first `count` marks. `tag` is that
+ * of them all, or PS_TAG_LIMIT. */
+bool ps_any_placeholder(const ps_consumer *consumer, const ps_batch *batch, size_t count, uint32_t tag);
+
+/* What has to be checked once shortcuts have filled all columns: placeholders, and input.game_id. */
+void ps_check_columns(ps_consumer *consumer, ps_batch *batch);
 
 #endif

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "ingest/fields.h"
+
 enum { REJECTS_FLUSH_BYTES = 256 << 10 };
 
 ps_consumer *ps_consumer_create(const ps_job *job, const ps_names *names, const ps_kernel *kernel,
@@ -30,6 +32,8 @@ void ps_consumer_enter(ps_consumer *consumer, uint32_t source, atomic_uint_fast6
         (ps_report){.source = source, .facts = {.first_time = INT64_MAX, .last_time = INT64_MIN}};
     consumer->kept_rejects = kept_rejects;
     consumer->fatal.status = PS_OK;
+    consumer->wants_hint = ps_input_wants_lengths(&consumer->job->input);
+    consumer->unit = PS_UNIT_SECONDS;
     /* A memo stands for a first row that also left its traces in the file's report. */
     ps_day_memos_clear(consumer->days);
 }
@@ -58,6 +62,14 @@ void ps_consumer_reject(ps_consumer *consumer, uint64_t line, ps_slice text, uin
               &consumer->rejects);
     if (consumer->rejects.size >= REJECTS_FLUSH_BYTES)
         flush_rejects(consumer);
+}
+
+void ps_consumer_note_name(ps_consumer *consumer, ps_slice name) {
+    char plain[PS_NAME_MAX_BYTES + 1];
+    if (!consumer->wants_hint || !ps_looks_like_length((ps_slice){plain, ps_name_plain(name, plain)}))
+        return;
+    ps_buffer_add(&consumer->found.length_hint, name.data, PS_MIN(name.size, PS_NAME_MAX_BYTES));
+    consumer->wants_hint = false;
 }
 
 void ps_consumer_stop(ps_consumer *consumer, uint64_t line, const char *format, ...) {

@@ -24,6 +24,8 @@ typedef struct {
     ps_error fatal; /* Stops the file. */
     uint64_t fatal_line;
     bool sampling;
+    bool wants_hint; /* At a field that might be the length. */
+    ps_duration_unit unit;
     ps_day_memo days[PS_DAY_MEMOS];
 } ps_consumer;
 
@@ -32,13 +34,17 @@ ps_consumer *ps_consumer_create(const ps_job *job, const ps_names *names, const 
 /* Passes on the marks that it still holds. */
 void ps_consumer_free(ps_consumer *consumer);
 
-/* Between these two, all rows belong to one file. The second moves what was found into `report`. */
+/* Between these two, all rows belong to one file, for which `job` and `names` have been set. The second moves
+ * what was found into `report`. */
 void ps_consumer_enter(ps_consumer *consumer, uint32_t source, atomic_uint_fast64_t *kept_rejects);
 void ps_consumer_leave(ps_consumer *consumer, ps_report *report);
 
 /* Counts and keeps text that could not be read, and that stands for `rows` rows. */
 void ps_consumer_reject(ps_consumer *consumer, uint64_t line, ps_slice text, uint64_t rows,
                         ps_reject_kind kind, const char *reason);
+/* Shows it the name of a field that is not read. */
+void ps_consumer_note_name(ps_consumer *consumer, ps_slice name);
+
 /* Fails the file. Of several such faults, the one on the earliest line is kept. */
 void ps_consumer_stop(ps_consumer *consumer, uint64_t line, const char *format, ...) PS_PRINTF(3, 4);
 

@@ -214,6 +214,7 @@ static void pass_on(ps_consumer *consumer, ps_batch *batch, size_t count, overfl
 void ps_mark_batch(ps_consumer *consumer, ps_batch *batch) {
     overflow extra;
     extra.count = 0;
+    ps_check_columns(consumer, batch);
     place_rows(consumer, batch, &extra);
     if (consumer->sampling)
         take_samples(consumer, batch);
@@ -230,11 +231,13 @@ bool ps_mark_row_times(ps_consumer *consumer, ps_batch *batch, size_t count, ps_
     extra.count = 0;
     if (count == 0)
         return true;
+    if (ps_any_placeholder(consumer, batch, count, form.player_tag))
+        return false;
     ps_row_time *times = batch->row_times;
     for (size_t row = 0; !form.has_duration && row < count; row++)
         times[row].duration = input->default_duration;
-    for (size_t row = 0; form.has_duration && input->duration_unit != PS_UNIT_SECONDS && row < count; row++)
-        times[row].duration = ps_duration_seconds(times[row].duration, input->duration_unit);
+    for (size_t row = 0; form.has_duration && consumer->unit != PS_UNIT_SECONDS && row < count; row++)
+        times[row].duration = ps_duration_seconds(times[row].duration, consumer->unit);
     if (!place_usual_rows(consumer, batch, count, form, &extra))
         return false;
     pass_on(consumer, batch, count, &extra);

@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/files.h"
+
 size_t ps_name_plain(ps_slice name, char plain[PS_NAME_MAX_BYTES + 1]) {
     size_t size = 0;
     for (size_t i = 0; i < name.size && size <= PS_NAME_MAX_BYTES; i++) {
@@ -15,7 +17,7 @@ size_t ps_name_plain(ps_slice name, char plain[PS_NAME_MAX_BYTES + 1]) {
     return size;
 }
 
-void ps_names_add(ps_names *names, unsigned field, const char *spelled, bool chosen) {
+ps_name *ps_names_add(ps_names *names, unsigned field, const char *spelled, bool chosen) {
     PS_ASSERT(names->count < PS_MAX_NAMES && strlen(spelled) <= PS_NAME_MAX_BYTES);
     ps_name *name = &names->items[names->count++];
     *name = (ps_name){.field = field, .chosen = chosen};
@@ -24,6 +26,39 @@ void ps_names_add(ps_names *names, unsigned field, const char *spelled, bool cho
     uint64_t column;
     if (ps_parse_u64(ps_slice_of(spelled), &column) && column <= PS_MAX_COLUMNS)
         name->column = (uint32_t)column;
+    return name;
+}
+
+static void give(ps_names *names, unsigned field, ps_slice value) {
+    char *out = names->given[field];
+    size_t size = 0;
+    /* Hive writes what a folder's name cannot hold as %XX. */
+    for (size_t at = 0; at < value.size && size < PS_NAME_MAX_BYTES; at++, size++) {
+        const bool escaped = value.data[at] == '%' && at + 2 < value.size &&
+                             ps_hex_decode(value.data + at + 1, 1, (uint8_t *)&out[size]);
+        out[size] = (char)(escaped ? out[size] : value.data[at]);
+        at += escaped ? 2 : 0;
+    }
+    out[size] = '\0';
+    names->required &= ~(1U << field);
+}
+
+void ps_names_take_path(ps_names *names, const char *path) {
+    ps_slice rest = {path, (size_t)(ps_path_name(path) - path)}, key;
+    for (ps_slice folder; ps_slice_split(&rest, '/', &folder);) {
+        if (!ps_slice_split(&folder, '=', &key) || folder.size == 0 ||
+            ps_slice_is(folder, "__HIVE_DEFAULT_PARTITION__"))
+            continue;
+        char bytes[PS_NAME_MAX_BYTES + 1];
+        const ps_slice plain = {bytes, ps_name_plain(key, bytes)};
+        for (const ps_name *name = names->items; name < names->items + names->count; name++) {
+            const char *dot = strrchr(name->plain, '.');
+            const bool constant =
+                name->field == PS_GAME || name->field == PS_EVENT || name->field == PS_PLAYER;
+            if (constant && (ps_slice_is(plain, name->plain) || (dot && ps_slice_is(plain, dot + 1))))
+                give(names, name->field, folder);
+        }
+    }
 }
 
 ps_path ps_path_start(const ps_names *names) {
@@ -51,6 +86,8 @@ ps_path ps_path_follow(const ps_names *names, ps_path path, ps_slice key, ps_pat
     for (uint32_t left = path.loose; left; left &= left - 1) {
         const ps_name *name = &names->items[__builtin_ctz(left)];
         int next = byte_after(name->plain, name->plain_size, path.plain_offset, plain);
+        if (name->by_unit && path.plain_offset + 1 == name->plain_size)
+            next = ps_unit_of_duration_name(plain) == name->unit ? '\0' : -1;
         if (next != '\0' && next != '.')
             continue;
         uint32_t bit = left & -left;
@@ -66,7 +103,7 @@ ps_status ps_names_fail_missing(const ps_names *names, unsigned field, const cha
     ps_buffer message = {0};
     ps_buffer_printf(&message, "there is no %s field. Looked for", names->labels[field]);
     for (size_t i = 0, listed = 0; i < names->count; i++)
-        if (names->items[i].field == field)
+        if (names->items[i].field == field && !names->items[i].by_unit)
             ps_buffer_printf(&message, "%s %s", listed++ ? "," : "",
                              ps_quoted(ps_slice_of(names->items[i].spelled)).text);
     ps_buffer_printf(&message, "; %s. ", seen);

@@ -44,6 +44,15 @@ static void absorb_epochs(ps_report *report, const ps_report *part) {
     ps_sort(report->epochs, report->epoch_count, sizeof *report->epochs, ps_compare_u32);
 }
 
+/* The higher of the two, so that threads do not change which. */
+static void absorb_example(ps_buffer *kept, const ps_buffer *part) {
+    if (part->size == 0 ||
+        (kept->size > 0 && ps_slice_compare(ps_buffer_slice(kept), ps_buffer_slice(part)) >= 0))
+        return;
+    ps_buffer_clear(kept);
+    ps_buffer_add_slice(kept, ps_buffer_slice(part));
+}
+
 void ps_report_absorb(ps_report *report, ps_report *part) {
     absorb_facts(&report->facts, &part->facts);
     absorb_epochs(report, part);
@@ -52,6 +61,14 @@ void ps_report_absorb(ps_report *report, ps_report *part) {
     report->zone_assumed |= part->zone_assumed;
     report->float_players |= part->float_players;
     report->seen_names |= part->seen_names;
+    report->shared_names |= part->shared_names;
+    report->has_lengths |= part->has_lengths;
+    report->second_try |= part->second_try;
+    report->placeholder_rows += part->placeholder_rows;
+    absorb_example(&report->placeholder, &part->placeholder);
+    absorb_example(&report->length_hint, &part->length_hint);
+    for (size_t i = 0; i < part->blame.players.count; i++)
+        ps_blame_add(&report->blame, ps_string_set_at(&part->blame.players, i), part->blame.rows[i]);
     for (size_t i = 0; i < part->sample_count; i++)
         *PS_APPEND(report->samples, report->sample_count) = part->samples[i];
     part->sample_count = 0;
@@ -98,6 +115,16 @@ void ps_report_codec(ps_codec *codec, void *report) {
         ps_codec_buffer(codec, &record->fields[i]);
     ps_codec_buffer(codec, &record->header);
     ps_codec_bool(codec, &record->is_json);
+    ps_blame_codec(codec, &record->blame);
+    ps_codec_u64(codec, &record->placeholder_rows);
+    ps_codec_buffer(codec, &record->placeholder);
+    ps_codec_bool(codec, &record->has_lengths);
+    ps_codec_buffer(codec, &record->length_hint);
+    ps_codec_bool(codec, &record->starts_and_stops);
+    ps_codec_u64(codec, &record->left_bytes);
+    ps_codec_u32(codec, &record->second_try);
+    record->status = ps_codec_choice(codec, record->status, PS_BAD_INPUT + 1);
+    ps_codec_buffer(codec, &record->fault);
 }
 
 void ps_report_free(ps_report *report) {
@@ -110,5 +137,9 @@ void ps_report_free(ps_report *report) {
     for (size_t i = 0; i < PS_FIELDS; i++)
         ps_buffer_free(&report->fields[i]);
     ps_buffer_free(&report->header);
+    ps_blame_free(&report->blame);
+    ps_buffer_free(&report->placeholder);
+    ps_buffer_free(&report->length_hint);
+    ps_buffer_free(&report->fault);
     *report = (ps_report){0};
 }

@@ -3,6 +3,8 @@
 #define PS_INGEST_ROWS_REPORT_H
 
 #include "engine/minutes/source.h"
+#include "ingest/read/paths.h"
+#include "ingest/rows/blame.h"
 #include "ingest/rows/names.h"
 
 typedef enum {
@@ -54,6 +56,17 @@ typedef struct {
     bool zone_assumed;
     bool float_players; /* Some end in ".0", which makes them other players. */
     uint32_t seen_names;
+    uint32_t shared_names; /* Those that the rows of several players have. */
+    ps_blame blame;
+    uint64_t placeholder_rows; /* They are among the skipped ones. */
+    ps_buffer placeholder;     /* One of their ids. */
+    bool has_lengths;
+    ps_buffer length_hint; /* A field that looks like one. */
+    bool starts_and_stops; /* Its events look so. */
+    uint64_t left_bytes;   /* Of a last line that is still being written. */
+    uint32_t second_try;   /* Flags of ps_input_file under which it has to be read again. */
+    ps_status status;
+    ps_buffer fault;       /* Unless the status is PS_OK. It does not name the file. */
     ps_epoch_rows *epochs; /* Every epoch with a marked minute. */
     size_t epoch_count;
     ps_sample *samples;

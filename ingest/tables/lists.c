@@ -17,20 +17,18 @@ static bool is_separator(char byte) {
 /* A spreadsheet saves a column with quotes around some cells, and with separators for empty columns beside
  * it. */
 static ps_slice undress(ps_slice line, ps_buffer *scratch) {
-    if (ps_slice_starts(line, PS_UTF8_BOM))
-        line = ps_slice_from(line, strlen(PS_UTF8_BOM));
-    line = ps_trim(line);
+    line = ps_player_trim(line);
     if (ps_slice_starts(line, "#") || ps_slice_is(line, "\x1A") ||
         (line.size == 5 && ps_slice_starts(line, "sep=")))
         return ps_slice_of("");
     while (line.size && is_separator(line.data[line.size - 1]))
         line = ps_trim((ps_slice){line.data, line.size - 1});
-    return ps_csv_cell_text(line, scratch, NULL);
+    return ps_player_trim(ps_csv_cell_text(line, scratch, NULL));
 }
 
 static ps_status read_list(const char *path, entry_taker *take, void *context, ps_error *error) {
     ps_buffer text = {0}, scratch = {0};
-    ps_status status = ps_text_file_read(path, PS_BETWEEN_LINES, &text, error);
+    ps_status status = ps_text_file_read(path, PS_TEXT_FILE_MOST_BYTES, PS_BETWEEN_LINES, &text, error);
     ps_slice rest = ps_buffer_slice(&text), line;
     for (uint64_t number = 1; status == PS_OK && ps_next_line(&rest, &line); number++) {
         ps_slice entry = undress(line, &scratch);
@@ -56,10 +54,26 @@ static bool has_trailer(ps_slice entry) {
     return false;
 }
 
+/* As cat leaves them, when the first list lacks its last line break. */
+static bool is_run_together(ps_slice entry) {
+    static const size_t sizes[] = {42, 36};
+    uint8_t decoded[PS_WALLET_BYTES];
+    for (size_t first = 0; first < PS_COUNT(sizes); first++)
+        for (size_t last = 0; last < PS_COUNT(sizes); last++)
+            if (entry.size >= sizes[first] + sizes[last] &&
+                ps_player_from_text((ps_slice){entry.data, sizes[first]}, decoded).tag <= PS_TAG_UUID &&
+                ps_player_from_text(ps_slice_from(entry, entry.size - sizes[last]), decoded).tag <=
+                    PS_TAG_UUID)
+                return true;
+    return false;
+}
+
 static ps_status take_player(void *list, ps_slice entry, ps_error *error) {
     const char *fault = ps_player_fault(entry);
     if (has_trailer(entry))
         fault = "has more after the id. Put one id on each line, and comments on lines of their own";
+    if (is_run_together(entry))
+        fault = "is two ids run together. Put a line break between them";
     if (fault)
         return ps_fail(error, PS_BAD_INPUT, "%s %s", ps_quoted(entry).text, fault);
     uint8_t decoded[PS_WALLET_BYTES];

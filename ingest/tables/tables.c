@@ -65,7 +65,7 @@ static ps_status read_table(const char *path, const char *value_name, table *fil
     ps_names_add(&file->names, GAME_ID, "game_id", false);
     ps_names_add(&file->names, VALUE, value_name, false);
     ps_buffer text = {0};
-    ps_status status = ps_text_file_read(path, PS_BETWEEN_CELLS, &text, error);
+    ps_status status = ps_text_file_read(path, PS_TEXT_FILE_MOST_BYTES, PS_BETWEEN_CELLS, &text, error);
     if (status == PS_OK) {
         status = take_rows(file, ps_buffer_slice(&text), error);
         if (status != PS_OK)

@@ -6,7 +6,8 @@
 
 enum { NEARBY_CHUNKS = 16, NEARBY_MOST_BYTES = 64 << 10 };
 
-/* A quote that was opened further back than this would have made its row too long, and stopped the file. */
+/* A quote that was opened further back than this makes its row too long. The parts then do not meet, and the
+ * file is read again in one. */
 static bool no_quote_can_be_open(const ps_stream *stream, uint64_t offset, char *room) {
     ps_error error;
     for (size_t seen = 0, size; offset > 0 && seen <= PS_ROW_MAX_BYTES; seen += size, offset -= size) {

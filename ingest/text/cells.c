@@ -6,7 +6,9 @@
 #include <string.h>
 
 #include "base/encoding.h"
+#include "ingest/read/rewrite.h"
 #include "ingest/rows/marking.h"
+#include "ingest/text/csv/odd_rows.h"
 #include "ingest/text/json/syntax.h"
 
 ps_piece ps_text_scan(const ps_text_cells *cells, ps_piece piece, size_t from, size_t to, uint32_t *edges) {
@@ -48,38 +50,74 @@ uint64_t ps_text_line(ps_text_cells *cells, ps_span row) {
     return cells->counted_line;
 }
 
-/* Whether a CSV row is empty or a repeated header. Stops the file at a header with other columns. */
+static ps_odd_line odd_line(ps_text_cells *cells, ps_span row) {
+    const ps_slice text = ps_span_text(cells, row);
+    return (ps_odd_line){cells->text_offset + row.after, ps_text_line(cells, row), ps_quoted(ps_trim(text))};
+}
+
+void ps_text_note_stranger(ps_text_cells *cells, ps_span row) {
+    ps_ending_add(&cells->ending, &(ps_ending){.stranger = odd_line(cells, row)});
+}
+
+/* Whether a CSV row is empty, a footer or a header. Stops the file at a header with other columns. */
 static bool is_filler(ps_text_cells *cells, ps_span row) {
     if (cells->layout->syntax != PS_CSV)
         return false;
-    ps_row_nature nature =
-        ps_layout_classify(cells->layout, cells->consumer->names, ps_span_text(cells, row));
-    if (nature == PS_ROW_OTHER_HEADER)
+    const ps_slice following = {cells->text + row.after + 1, cells->piece.scan.end - row.after - 1};
+    uint64_t rows = 0;
+    switch (ps_classify_row(cells->layout, cells->consumer->job, cells->consumer->names,
+                            ps_span_text(cells, row), following, &rows)) {
+    case PS_ROW_OTHER_HEADER:
         ps_consumer_stop(
             cells->consumer, ps_text_line(cells, row),
             "a second header has other columns than the first. Ingest the joined files one by one");
-    return nature != PS_ROW_OF_DATA;
+        return true;
+    case PS_ROW_FOOTER:
+        ps_ending_add(
+            &cells->ending,
+            &(ps_ending){.footer = odd_line(cells, row), .footer_rows = rows, .all_footers_rows = rows});
+        return true;
+    case PS_ROW_TO_IGNORE:
+        cells->ending.ignored_rows++;
+        return true;
+    case PS_ROW_STRANGER:
+        ps_text_note_stranger(cells, row);
+        return false;
+    default:
+        return false;
+    }
 }
 
 static bool is_cut_short(const ps_text_cells *cells, ps_span row, size_t field) {
     const ps_layout *layout = cells->layout;
     return row.after == cells->piece.unterminated_at &&
-           (field == PS_WHOLE_ROW || (layout->syntax == PS_CSV && (size_t)layout->header.columns[field] + 1 ==
-                                                                      layout->header.column_count));
+           (field == PS_WHOLE_ROW ||
+            (layout->syntax == PS_CSV && layout->header.columns[field] != PS_NO_COLUMN &&
+             (size_t)layout->header.columns[field] + 1 == layout->header.column_count));
 }
 
 /* A stray quote can swallow thousands of good rows. They must weigh as what they are. */
-static uint64_t rows_lost(const ps_text_cells *cells, ps_slice row, ps_reject_kind kind) {
-    uint64_t lines = 0;
-    for (ps_slice line; kind == PS_REJECT_FORM && ps_next_line(&row, &line);)
+static uint64_t rows_lost(const ps_text_cells *cells, ps_slice row, size_t field) {
+    uint64_t lines = cells->piece.cut_lines;
+    if (field != PS_WHOLE_ROW || cells->layout->dialect.terminator == PS_JSON_ROW_END)
+        return 1;
+    for (ps_slice line; ps_next_line(&row, &line);)
         lines += line.size > 0;
-    return cells->layout->dialect.terminator == PS_JSON_ROW_END ? 1 : PS_MAX(lines, 1);
+    return PS_MAX(lines, 1);
 }
 
-void ps_text_reject(ps_text_cells *cells, ps_span row, ps_reject_kind kind, size_t field, const char *format,
+/* Spark's escapes and touching objects may first show far into a file. */
+static bool needs_rewriting(const ps_text_cells *cells, ps_slice row) {
+    return !cells->layout->needs_rewriting &&
+           (cells->layout->syntax == PS_CSV
+                ? ps_needs_backslashes(row, true, &cells->layout->header)
+                : cells->layout->syntax == PS_JSON_LINES && ps_objects_touch(row));
+}
+
+bool ps_text_reject(ps_text_cells *cells, ps_span row, ps_reject_kind kind, size_t field, const char *format,
                     ...) {
     if (is_filler(cells, row))
-        return;
+        return false;
     char reason[PS_MESSAGE_BYTES / 2];
     va_list arguments;
     va_start(arguments, format);
@@ -90,7 +128,11 @@ void ps_text_reject(ps_text_cells *cells, ps_span row, ps_reject_kind kind, size
     if (is_cut_short(cells, row, field))
         ps_consumer_stop(cells->consumer, line,
                          "the file is cut short in this row: %s. Fetch or export it again", reason);
-    ps_consumer_reject(cells->consumer, line, text, rows_lost(cells, text, kind), kind, reason);
+    if (kind == PS_REJECT_FORM && needs_rewriting(cells, text))
+        cells->consumer->found.second_try |= PS_FILE_REWRITTEN;
+    const uint64_t rows = rows_lost(cells, text, field);
+    ps_consumer_reject(cells->consumer, line, text, rows, kind, reason);
+    return rows == 1;
 }
 
 static ps_span whole_row(const ps_text_cells *cells, size_t row) {
@@ -102,13 +144,22 @@ static ps_span whole_row(const ps_text_cells *cells, size_t row) {
 }
 
 static ps_cell json_cell(ps_text_cells *cells, ps_slice raw) {
-    if (raw.size == 0 || raw.data[0] == 'n')
-        return (ps_cell){PS_CELL_EMPTY, raw, cells->layout->decimal};
-    if (raw.data[0] == '"')
-        return (ps_cell){PS_CELL_TEXT, ps_trim(ps_json_unescape(raw, &cells->scratch[0])),
-                         cells->layout->decimal};
-    return (ps_cell){raw.data[0] == '-' || ps_is_digit(raw.data[0]) ? PS_CELL_TEXT : PS_CELL_NOT_TEXT, raw,
-                     PS_DECIMAL_POINT};
+    ps_cell value = {PS_CELL_TEXT, .decimal = cells->layout->decimal};
+    if (raw.size > 0 && (uint8_t)(raw.data[0] - PS_UNIT_MARK) < PS_UNITS) {
+        value.has_own_unit = true;
+        value.unit = (ps_duration_unit)(raw.data[0] - PS_UNIT_MARK);
+        raw = ps_slice_from(raw, 1);
+    }
+    if (raw.size == 0 || raw.data[0] == 'n') {
+        value.text = ps_slice_of("");
+    } else if (raw.data[0] == '"') {
+        value.text = ps_trim(ps_json_unescape(raw, &cells->scratch[0]));
+    } else {
+        value.kind = raw.data[0] == '-' || ps_is_digit(raw.data[0]) ? PS_CELL_TEXT : PS_CELL_NOT_TEXT;
+        value.text = raw;
+        value.decimal = PS_DECIMAL_POINT;
+    }
+    return value;
 }
 
 static ps_cell csv_cell(ps_text_cells *cells, ps_slice raw) {
@@ -117,14 +168,24 @@ static ps_cell csv_cell(ps_text_cells *cells, ps_slice raw) {
     /* How databases write a null. In quotes these are ordinary text. */
     const bool null =
         !quoted && (ps_slice_is(text, "\\N") || ps_slice_is(text, "NULL") || ps_slice_is(text, "null"));
-    return (ps_cell){null ? PS_CELL_EMPTY : PS_CELL_TEXT, text, cells->layout->decimal};
+    return (ps_cell){null ? PS_CELL_EMPTY : PS_CELL_TEXT, text, .decimal = cells->layout->decimal};
+}
+
+bool ps_text_blame(ps_text_cells *cells, ps_span player, bool json) {
+    const ps_cell value = (json ? json_cell : csv_cell)(cells, ps_span_text(cells, player));
+    const ps_slice id = ps_player_trim(ps_utf8_or_1252(value.text, &cells->scratch[1]));
+    if (value.kind != PS_CELL_TEXT || id.size == 0 ||
+        ps_is_placeholder(&cells->consumer->job->placeholders, id))
+        return false;
+    ps_blame_add(&cells->consumer->found.blame, id, 1);
+    return true;
 }
 
 static ps_cell cell_of(void *reader, size_t row, size_t field) {
     ps_text_cells *cells = reader;
     const ps_column *column = &cells->columns[field];
     if (!column->edges)
-        return (ps_cell){PS_CELL_EMPTY, ps_slice_of(""), cells->layout->decimal};
+        return (ps_cell){PS_CELL_EMPTY, ps_slice_of(""), .decimal = cells->layout->decimal};
     ps_cell value =
         (column->json ? json_cell : csv_cell)(cells, ps_span_text(cells, ps_span_at(column, row)));
     /* Judged cell by cell, so that neither chunks nor the split into files can change the outcome. */
@@ -146,8 +207,8 @@ static bool is_data(void *reader, size_t row) {
     return (time.size > 1 && ps_is_digit(time.data[1])) || !is_filler(cells, whole_row(cells, row));
 }
 
-static void reject_row(void *reader, size_t row, ps_reject_kind kind, size_t field, const char *reason) {
-    ps_text_reject(reader, whole_row(reader, row), kind, field, "%s", reason);
+static bool reject_row(void *reader, size_t row, ps_reject_kind kind, size_t field, const char *reason) {
+    return ps_text_reject(reader, whole_row(reader, row), kind, field, "%s", reason);
 }
 
 void ps_text_cells_init(ps_text_cells *cells, ps_consumer *consumer) {

@@ -4,6 +4,8 @@
 #define PS_INGEST_TEXT_CELLS_H
 
 #include "ingest/rows/consumer.h"
+#include "ingest/text/ending.h"
+#include "ingest/text/json/leads.h"
 #include "ingest/text/layout.h"
 
 enum {
@@ -43,6 +45,8 @@ typedef struct {
     ps_scan scan;
     uint64_t line;
     uint32_t unterminated_at; /* Where a terminator was added at the end of the file, or 0. */
+    bool is_overlong;         /* It is the stand-in for one such row. */
+    uint64_t cut_lines;       /* The line breaks that the stand-in lacks. */
     bool for_templates;       /* The edges are those of lines, not of cells. */
 } ps_piece;
 
@@ -63,6 +67,9 @@ typedef struct ps_text_cells {
     const char *text;
     uint32_t counted_to;
     uint64_t counted_line;
+    uint64_t text_offset; /* In the file, modulo 2^64. */
+    ps_ending ending;
+    ps_name_leads leads;
 } ps_text_cells;
 
 /* `cells` starts zeroed. */
@@ -94,8 +101,19 @@ void ps_text_use_spans(ps_text_cells *cells, size_t field, bool json);
 /* The line on which the row starts. Quick for rows near the last one asked for. */
 uint64_t ps_text_line(ps_text_cells *cells, ps_span row);
 /* Counts and keeps a row that could not be read, unless it proves not to be data at all. `field` is the one
- * at fault, or PS_WHOLE_ROW. */
-void ps_text_reject(ps_text_cells *cells, ps_span row, ps_reject_kind kind, size_t field, const char *format,
+ * at fault, or PS_WHOLE_ROW. True if it counts as one row, for which its player can be blamed. */
+bool ps_text_reject(ps_text_cells *cells, ps_span row, ps_reject_kind kind, size_t field, const char *format,
                     ...) PS_PRINTF(5, 6);
+
+/* Blames the player in such a cell for a row that has just been rejected. False if there is none. */
+bool ps_text_blame(ps_text_cells *cells, ps_span player, bool json);
+
+/* Notes a line that would show the file to be cut short, if it were its last. */
+void ps_text_note_stranger(ps_text_cells *cells, ps_span row);
+
+/* A JSON length that is not in the consumer's unit is copied behind this byte plus its own unit. */
+enum { PS_UNIT_MARK = 1 };
+
+#define PS_OVERLONG_FAULT "a row longer than the limit of 4 MiB"
 
 #endif

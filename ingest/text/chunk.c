@@ -6,7 +6,10 @@
 
 #include "base/memory.h"
 #include "ingest/read/foreign.h"
+#include "ingest/read/rewrite.h"
 #include "ingest/text/boundary.h"
+#include "ingest/text/csv/odd_rows.h"
+#include "ingest/text/overlong.h"
 #include "ingest/text/template/lines.h"
 
 enum { SPINS_BEFORE_SLEEP = 1 << 16, CACHE_LINE_BYTES = 64 };
@@ -48,12 +51,18 @@ static ps_status read_head(ps_reading_file *file, const char *name, const ps_job
     PS_TRY(ps_refuse_foreign(head, name, error));
     PS_TRY(
         ps_layout_detect(head, head.size < PS_HEAD_BYTES, job, names, &file->layout, &file->report, error));
-    for (const ps_stream *layer = file->stream; layer->name; layer = layer->inner)
-        ps_buffer_printf(&file->report.format, ", in %s", layer->name);
     ps_kernel_scalar.digest((ps_slice){head.data, file->layout.body_offset}, UINT64_MAX,
                             file->report.facts.digest);
     ps_stream_skip(file->stream, file->layout.body_offset);
     file->parts.first.line = file->layout.body_line;
+    if (!ps_stream_is_plain_file(file->stream) || file->layout.dialect.terminator == PS_JSON_ROW_END)
+        file->flags &= ~(uint32_t)PS_FILE_GROWING;
+    file->layout.needs_rewriting |= (file->flags & PS_FILE_REWRITTEN) != 0;
+    if (file->layout.needs_rewriting)
+        file->stream = file->layout.syntax == PS_CSV ? ps_unescaping_open(file->stream, file->layout.dialect)
+                                                     : ps_separating_open(file->stream);
+    for (const ps_stream *layer = file->stream; layer->name; layer = layer->inner)
+        ps_buffer_printf(&file->report.format, ", in %s", layer->name);
     return PS_OK;
 }
 
@@ -63,14 +72,15 @@ static bool is_framed(const ps_reading_file *file) {
 
 static void prepare_plain_file(ps_reading_file *file, const ps_job *job) {
     const uint64_t size = ps_stream_remaining(file->stream);
-    file->in_parallel = file->parts.may_halve = true;
+    file->in_parallel = true;
+    file->parts.may_halve = !(file->flags & PS_FILE_IN_ONE_PART);
     file->parts.first.end_chunk = size / job->chunk_bytes + 1;
     /* Mapped pages are not allocated, but whoever sets a tight limit would see them counted. */
     if (size > PS_CHUNK_AT && job->budget_bytes / 8 >= (uint64_t)job->threads * PS_WINDOW_MOST_BYTES)
         file->body_at = ps_stream_map(file->stream, &file->mapping);
 }
 
-ps_reading_file *ps_chunks_open(int fd, const char *name, uint32_t source, const ps_job *job,
+ps_reading_file *ps_chunks_open(int fd, const ps_input_file *input, uint32_t source, const ps_job *job,
                                 const ps_names *names, atomic_uint_fast64_t *progress_bytes) {
     ps_reading_file *file = ps_alloc(1, sizeof *file);
     ps_parts_init(&file->parts);
@@ -78,9 +88,13 @@ ps_reading_file *ps_chunks_open(int fd, const char *name, uint32_t source, const
     pthread_mutex_init(&file->turn_lock, NULL);
     pthread_cond_init(&file->turn_changed, NULL);
     file->report.source = source;
+    file->job = job;
+    file->flags = input->flags;
+    file->names = *names;
+    ps_names_take_path(&file->names, input->name);
     ps_error error;
     if (ps_stream_open(fd, progress_bytes, &file->stream, &error) != PS_OK ||
-        read_head(file, name, job, names, &error) != PS_OK)
+        read_head(file, input->name, job, &file->names, &error) != PS_OK)
         fail_at(file, 0, 0, &error);
     else if (!is_framed(file) && ps_stream_is_plain_file(file->stream))
         prepare_plain_file(file, job);
@@ -93,6 +107,7 @@ void ps_chunks_conclude(ps_reading_file *file) {
     if (file->mapping.bytes && ps_stream_check_mapping(file->stream, &file->mapping, &file->error) != PS_OK)
         return;
     if (!parts_meet) {
+        file->report.second_try |= PS_FILE_IN_ONE_PART;
         ps_error_set(&file->error, PS_BAD_INPUT,
                      "the file changed while it was being read. Run again once it is complete");
     } else if (file->error_line) {
@@ -100,6 +115,16 @@ void ps_chunks_conclude(ps_reading_file *file) {
         ps_error_set(&file->error, fault.status, "line %" PRIu64 ": %s", file->report.fault_line,
                      fault.message);
     }
+}
+
+ps_status ps_chunks_check_ending(ps_reading_file *file, ps_error *error) {
+    uint64_t line;
+    const ps_status status = file->report.left_bytes
+                                 ? PS_OK
+                                 : ps_ending_check(&file->ending, &file->report.facts.counts, &line, error);
+    if (status != PS_OK)
+        ps_error_locate(error, "line %" PRIu64, ps_report_line(&file->report, line));
+    return status;
 }
 
 void ps_chunks_close(ps_reading_file *file) {
@@ -197,22 +222,63 @@ static bool await_turn(ps_reading_file *file, const ps_part *part, uint64_t numb
 
 static ps_status pass_turn(reader *own, const chunk *taken, ps_slice unfinished, ps_error *error) {
     ps_reading_file *file = own->file;
-    if (taken->last && unfinished.size > 0)
+    ps_part *part = own->part;
+    if (taken->last && file->flags & PS_FILE_GROWING) {
+        file->report.left_bytes = unfinished.size + part->overlong_bytes;
+    } else if (taken->last && unfinished.size > 0) {
+        if (!file->layout.needs_rewriting && ps_needs_backslashes(unfinished, true, &file->layout.header))
+            own->cells->consumer->found.second_try |= PS_FILE_REWRITTEN;
         return ps_fail(error, PS_BAD_INPUT,
-                       "a quote is never closed, so the file is cut short or the quote is stray. "
-                       "Export it again, or remove the quote");
-    if (unfinished.size > PS_ROW_MAX_BYTES)
-        return ps_fail(error, PS_BAD_INPUT, "the row is longer than the limit of %d MiB. %s",
-                       PS_ROW_MAX_BYTES >> 20,
+                       "a quote is never closed, so the file is cut short or the quote is stray. Export it "
+                       "again, or remove the quote");
+    }
+    ps_buffer_clear(&part->unfinished);
+    if (unfinished.size > PS_ROW_MAX_BYTES) {
+        ps_add_shortened(&part->unfinished, unfinished, &file->layout);
+        const ps_kernel *kernel = own->cells->consumer->kernel;
+        part->overlong_bytes += unfinished.size - part->unfinished.size;
+        part->overlong_lines += ps_layout_count_lines(&file->layout, kernel, unfinished);
+        for (size_t i = 0; i < part->unfinished.size; i++)
+            part->overlong_lines -=
+                part->unfinished.data[i] == (is_framed(file) ? '\n' : file->layout.dialect.terminator);
+    } else {
+        ps_buffer_add_slice(&part->unfinished, unfinished);
+    }
+    if (part->overlong_bytes > PS_ROW_SKIPPED_MAX_BYTES)
+        return ps_fail(error, PS_BAD_INPUT, "the row does not end within 1 GiB. %s",
                        file->layout.syntax == PS_CSV ? "Look for a quote that is never closed"
                                                      : "Write one object a line, or one array of them");
-    ps_buffer_clear(&own->part->unfinished);
-    ps_buffer_add_slice(&own->part->unfinished, unfinished);
     pthread_mutex_lock(&file->turn_lock);
     own->part->turn = taken->number + 1;
     pthread_cond_broadcast(&file->turn_changed);
     pthread_mutex_unlock(&file->turn_lock);
     return PS_OK;
+}
+
+/* Scans the chunk anew, behind the stand-in for a row that is too long. If that row ends, it is `first_row`.
+ */
+static void find_rows_after_overlong(reader *own, chunk *taken, ps_piece blank, size_t end) {
+    ps_text_cells *cells = own->cells;
+    ps_part *part = own->part;
+    const size_t start = PS_CHUNK_AT - part->unfinished.size;
+    if (taken->text != cells->own_text)
+        memcpy(cells->own_text + PS_CHUNK_AT, taken->text + PS_CHUNK_AT, taken->size);
+    memcpy(cells->own_text + start, ps_buffer_text(&part->unfinished), part->unfinished.size);
+    *cells->ahead = ps_no_lookahead();
+    taken->text = blank.text = cells->own_text;
+    blank.for_templates = false;
+    const ps_piece all = ps_text_scan(cells, blank, start, end, own->text_reader->edges);
+    size_t after = start;
+    for (size_t i = all.scan.cells; i > 0; i--)
+        if (all.text[all.edges[i] & ~PS_MALFORMED_CELL] == cells->layout->dialect.terminator)
+            after = (all.edges[i] & ~PS_MALFORMED_CELL) + 1;
+    taken->rest = ps_text_scan(cells, blank, after, end, own->text_reader->edges);
+    taken->first_row = ps_text_scan(cells, blank, start, after, own->text_reader->edges + PS_MOST_EDGES);
+    if (after == start)
+        return;
+    taken->first_row.is_overlong = true;
+    taken->first_row.cut_lines = part->overlong_lines;
+    part->overlong_bytes = part->overlong_lines = 0;
 }
 
 /* Finds the chunk's whole rows. False after a fault, in this chunk or an earlier one. */
@@ -221,11 +287,12 @@ static bool find_rows(reader *own, chunk *taken) {
     ps_part *part = own->part;
     const char *text = taken->text, terminator = cells->layout->dialect.terminator;
     size_t end = PS_CHUNK_AT + taken->size;
-    if (taken->last)
+    const bool is_closed = taken->last && !(own->file->flags & PS_FILE_GROWING);
+    if (is_closed)
         cells->own_text[end++] = terminator;
     cells->own_text[end] = '\0';
     const ps_piece blank = {.text = text,
-                            .unterminated_at = taken->last ? (uint32_t)end - 1 : 0,
+                            .unterminated_at = is_closed ? (uint32_t)end - 1 : 0,
                             .for_templates = ps_lines_wanted(&own->text_reader->lines)};
     const char *first_break = memchr(text + PS_CHUNK_AT, terminator, end - PS_CHUNK_AT);
     size_t guess = first_break ? (size_t)(first_break - text) + 1 : end;
@@ -235,15 +302,21 @@ static bool find_rows(reader *own, chunk *taken) {
         return false;
 
     size_t start = PS_CHUNK_AT - part->unfinished.size;
-    if (text == cells->own_text)
-        memcpy(cells->own_text + start, ps_buffer_text(&part->unfinished), part->unfinished.size);
-    taken->first_row = ps_text_scan(cells, blank, start, guess, own->text_reader->edges + PS_MOST_EDGES);
-    if (taken->first_row.scan.end != guess) {
-        taken->rest = ps_text_scan(cells, blank, start, end, own->text_reader->edges);
+    if (part->overlong_bytes) {
+        find_rows_after_overlong(own, taken, blank, end);
+        text = taken->text;
         lines = lines_in(cells, &taken->rest);
+    } else {
+        if (text == cells->own_text)
+            memcpy(cells->own_text + start, ps_buffer_text(&part->unfinished), part->unfinished.size);
+        taken->first_row = ps_text_scan(cells, blank, start, guess, own->text_reader->edges + PS_MOST_EDGES);
+        if (taken->first_row.scan.end != guess) {
+            taken->rest = ps_text_scan(cells, blank, start, end, own->text_reader->edges);
+            lines = lines_in(cells, &taken->rest);
+        }
     }
     taken->first_row.line = part->line;
-    taken->rest.line = part->line + lines_in(cells, &taken->first_row);
+    taken->rest.line = part->line + lines_in(cells, &taken->first_row) + taken->first_row.cut_lines;
     part->line = taken->rest.line + lines;
     ps_error error;
     if (pass_turn(own, taken, (ps_slice){text + taken->rest.scan.end, end - taken->rest.scan.end}, &error) ==
@@ -278,6 +351,13 @@ static void read_part(reader *own) {
                                         digest);
         cells->consumer->found.facts.digest[0] += digest[0];
         cells->consumer->found.facts.digest[1] += digest[1];
+        const size_t filled =
+            ps_without_blank_end((ps_slice){taken.text + PS_CHUNK_AT, taken.size}, cells->layout->dialect)
+                .size;
+        cells->text_offset = taken.number * cells->consumer->job->chunk_bytes - PS_CHUNK_AT;
+        if (filled)
+            cells->ending.text_end =
+                PS_MAX(cells->ending.text_end, cells->text_offset + PS_CHUNK_AT + filled);
         aim_lookahead(own, &taken);
         if (!find_rows(own, &taken))
             break;
@@ -300,6 +380,8 @@ static bool find_first_row(void *context, uint64_t number, ps_buffer *unfinished
 void ps_chunks_read(ps_reading_file *file, ps_text_reader *text_reader) {
     ps_text_cells *cells = &text_reader->cells;
     reader own = {.file = file, .text_reader = text_reader, .cells = cells, .step_bytes = CACHE_LINE_BYTES};
+    cells->consumer->job = file->job;
+    cells->consumer->names = &file->names;
     ps_consumer_enter(cells->consumer, file->report.source, &file->kept_rejects);
     ps_text_reader_enter(text_reader, &file->layout);
     ps_mapping_watch(&file->mapping);
@@ -309,5 +391,6 @@ void ps_chunks_read(ps_reading_file *file, ps_text_reader *text_reader) {
     ps_mapping_watch(NULL);
     pthread_mutex_lock(&file->turn_lock);
     ps_consumer_leave(cells->consumer, &file->report);
+    ps_ending_add(&file->ending, &cells->ending);
     pthread_mutex_unlock(&file->turn_lock);
 }

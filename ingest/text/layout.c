@@ -6,6 +6,10 @@
 
 #include "base/encoding.h"
 #include "base/memory.h"
+#include "ingest/read/rewrite.h"
+#include "ingest/text/csv/odd_rows.h"
+
+enum { EVENT_SAMPLE_BYTES = 64 << 10 };
 
 static ps_slice without_bom(ps_slice text) {
     return ps_slice_from(text, ps_slice_starts(text, PS_UTF8_BOM) ? strlen(PS_UTF8_BOM) : 0);
@@ -32,6 +36,7 @@ static void detect_json(ps_slice text, ps_layout *layout, ps_report *report) {
     if (layout->syntax == PS_JSON_LINES)
         terminator = !memchr(text.data, '\n', text.size) && memchr(text.data, '\r', text.size) ? '\r' : '\n';
     layout->dialect = (ps_dialect){terminator, terminator};
+    layout->needs_rewriting = layout->syntax != PS_JSON_ARRAY && ps_objects_touch(text);
     report->is_json = true;
     ps_buffer_add_text(&report->format, ps_trim(text).size ? descriptions[layout->syntax] : "empty");
 }
@@ -44,13 +49,14 @@ static bool looks_like_data(ps_slice text, const ps_layout *layout, const ps_job
     uint32_t id;
     ps_csv_take_row(layout->dialect, &text, &row);
     const int *columns = layout->header.columns;
-    ps_time_rules rules = {job->input.time_format, &job->zone, layout->decimal};
+    const ps_time_rules rules = ps_time_rules_of(job, layout->decimal);
     bool data = ps_csv_filled_cells(&row) >
                     (size_t)PS_MAX(columns[PS_TIME], PS_MAX(columns[PS_GAME], columns[PS_PLAYER])) &&
                 (ps_timestamp_parse(ps_csv_cell_text(row.cells[columns[PS_TIME]], &scratch, NULL), &rules,
                                     &time) != PS_UNREADABLE ||
-                 (or_game && ps_game_id_parse(ps_csv_cell_text(row.cells[columns[PS_GAME]], &scratch, NULL),
-                                              layout->decimal, &id) == PS_READ));
+                 (or_game && columns[PS_GAME] != PS_NO_COLUMN &&
+                  ps_game_id_parse(ps_csv_cell_text(row.cells[columns[PS_GAME]], &scratch, NULL),
+                                   layout->decimal, &id) == PS_READ));
     ps_buffer_free(&scratch);
     free(row.cells);
     return data;
@@ -92,6 +98,14 @@ static void describe_csv(const ps_layout *layout, const ps_names *names, ps_repo
         if (header->row.size)
             ps_buffer_printf(&report->fields[field], " %s",
                              ps_quoted(ps_csv_cell_text(row.cells[column], &scratch, NULL)).text);
+    }
+    report->has_lengths = header->columns[PS_DURATION] != PS_NO_COLUMN && !header->inside[PS_DURATION].loose;
+    for (size_t column = 0; column < row.count && report->length_hint.size == 0; column++) {
+        char plain[PS_NAME_MAX_BYTES + 1];
+        const ps_slice name = ps_csv_cell_text(row.cells[column], &scratch, NULL);
+        if ((int)column != header->columns[PS_TIME] &&
+            ps_looks_like_length((ps_slice){plain, ps_name_plain(name, plain)}))
+            ps_buffer_add_slice(&report->length_hint, name);
     }
     if (header->row.size) {
         ps_buffer_add_slice(&report->header, header->row);
@@ -136,6 +150,8 @@ static ps_status detect_csv(ps_slice text, bool complete, const ps_job *job, con
         for (size_t i = 0; i < header->row.size; i++)
             layout->body_line += header->row.data[i] == layout->dialect.terminator;
     }
+    layout->needs_rewriting = ps_needs_backslashes(
+        ps_slice_from(text, header->row.size ? header->rest_offset : 0), complete, header);
     header->row.data = layout->header_text = ps_copy_text(header->row.data, header->row.size);
     for (size_t field = 0; field < PS_FIELDS; field++)
         layout->has_inner_json |= header->columns[field] != PS_NO_COLUMN && header->inside[field].loose;
@@ -151,23 +167,33 @@ ps_status ps_layout_detect(ps_slice head, bool complete, const ps_job *job, cons
                           .body_line = 1};
     if (layout->syntax != PS_CSV) {
         detect_json(text, layout, report);
-        return PS_OK;
+    } else {
+        PS_TRY(detect_csv(text, complete, job, names, layout, error));
+        describe_csv(layout, names, report);
     }
-    PS_TRY(detect_csv(text, complete, job, names, layout, error));
-    describe_csv(layout, names, report);
+    /* Without input.events, no setting says which field holds the types. */
+    report->starts_and_stops =
+        !report->has_lengths && job->input.events.count == 0 &&
+        ps_has_starts_and_stops((ps_slice){text.data, PS_MIN(text.size, EVENT_SAMPLE_BYTES)});
     return PS_OK;
 }
 
-ps_status ps_layout_check_json_fields(const ps_names *names, ps_report *report, ps_error *error) {
+ps_status ps_layout_check_json_fields(const ps_job *job, const ps_names *names, ps_report *report,
+                                      ps_error *error) {
+    /* A name that only one player's rows have must not fail the file. */
+    unsigned shared_fields = 0;
     for (size_t i = 0; i < names->count; i++) {
         const ps_name *name = &names->items[i];
         ps_buffer *chosen = &report->fields[name->field];
-        if (!(report->seen_names >> i & 1))
-            continue;
-        if (chosen->size)
+        const bool shared = report->shared_names >> i & 1 && name->rank == 0;
+        if (shared && shared_fields >> name->field & 1)
             return ps_names_fail_twice(names, name->field, ps_buffer_slice(chosen),
                                        ps_slice_of(name->spelled), error);
-        ps_buffer_add_text(chosen, name->spelled);
+        if (!shared && (chosen->size || !(report->seen_names >> i & 1)))
+            continue;
+        shared_fields |= (unsigned)shared << name->field;
+        ps_buffer_clear(chosen);
+        ps_buffer_add_text(chosen, name->by_unit ? "a key with its unit in its name" : name->spelled);
     }
     const ps_row_counts *counts = &report->facts.counts;
     /* Rows that are skipped or malformed say nothing of the fields of play. */
@@ -175,7 +201,7 @@ ps_status ps_layout_check_json_fields(const ps_names *names, ps_report *report, 
     bool any_play = counts->rows > report->rejected_by[PS_REJECT_FORM] + counts->skipped_events;
     for (unsigned field = 0; field < PS_FIELDS; field++)
         if (names->required >> field & 1 && !report->fields[field].size &&
-            (field == PS_EVENT ? any_object : any_play) &&
+            (field == PS_EVENT ? any_object && !job->input.event_optional : any_play) &&
             !(field == PS_PLAYER && report->fields[PS_PLAYER_FALLBACK].size))
             return ps_names_fail_missing(names, field, "no row has it", error);
     return PS_OK;
@@ -185,57 +211,4 @@ uint64_t ps_layout_count_lines(const ps_layout *layout, const ps_kernel *kernel,
     /* In an array, the end of a row stands where a comma stood; between objects, where a line break did. */
     return (layout->syntax == PS_JSON_ARRAY ? 0 : kernel->count(text, layout->dialect.terminator)) +
            (layout->dialect.terminator == PS_JSON_ROW_END ? kernel->count(text, '\n') : 0);
-}
-
-static bool is_filler(ps_slice text) {
-    uint64_t count;
-    text = ps_trim(text);
-    bool psql_footer = ps_slice_starts(text, "(") && ps_slice_ends(text, " rows)") &&
-                       ps_parse_u64((ps_slice){text.data + 1, text.size - strlen("( rows)")}, &count);
-    return psql_footer || ps_slice_is(text, "(1 row)") || (text.size == 5 && ps_slice_starts(text, "sep="));
-}
-
-static bool same_names(const ps_csv_row *row, const ps_layout *layout) {
-    ps_csv_row header = {0};
-    ps_buffer scratch = {0};
-    ps_csv_take_row(layout->dialect, &(ps_slice){layout->header.row.data, layout->header.row.size}, &header);
-    bool same =
-        ps_csv_filled_cells(row) == layout->header.named_count && header.count >= layout->header.named_count;
-    for (size_t i = 0; same && i < layout->header.named_count; i++) {
-        char own[PS_NAME_MAX_BYTES + 1], expected[PS_NAME_MAX_BYTES + 1];
-        ps_slice name = {own, ps_name_plain(ps_csv_cell_text(row->cells[i], &scratch, NULL), own)};
-        same = ps_slice_equal(
-            name,
-            (ps_slice){expected, ps_name_plain(ps_csv_cell_text(header.cells[i], &scratch, NULL), expected)});
-    }
-    ps_buffer_free(&scratch);
-    free(header.cells);
-    return same;
-}
-
-static bool names_time_and_game(const ps_csv_row *row, const ps_names *names) {
-    ps_buffer scratch = {0};
-    unsigned named = 0, wanted = 1U << PS_TIME | 1U << PS_GAME;
-    for (size_t i = 0; i < row->count; i++) {
-        ps_path ended, below = ps_path_follow(names, ps_path_start(names),
-                                              ps_csv_cell_text(row->cells[i], &scratch, NULL), &ended);
-        for (size_t name = 0; name < names->count; name++)
-            if ((ended.loose | below.loose) >> name & 1 && !names->items[name].column)
-                named |= 1U << names->items[name].field;
-    }
-    ps_buffer_free(&scratch);
-    return (named & wanted) == wanted;
-}
-
-ps_row_nature ps_layout_classify(const ps_layout *layout, const ps_names *names, ps_slice row) {
-    ps_csv_row cells = {0};
-    ps_slice text = without_bom(row), rest = text;
-    ps_csv_take_row(layout->dialect, &rest, &cells);
-    ps_row_nature nature = PS_ROW_OF_DATA;
-    if (ps_csv_filled_cells(&cells) == 0 || is_filler(text) || same_names(&cells, layout))
-        nature = PS_ROW_TO_IGNORE;
-    else if (names_time_and_game(&cells, names))
-        nature = PS_ROW_OTHER_HEADER;
-    free(cells.cells);
-    return nature;
 }

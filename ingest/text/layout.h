@@ -18,6 +18,7 @@ typedef struct {
     ps_header header;   /* For CSV. Its row is empty where the file has none. */
     char *header_text;
     bool has_inner_json;
+    bool needs_rewriting; /* Its objects touch, or backslashes escape its quotes. */
     ps_decimal_mark decimal;
     size_t body_offset;
     uint64_t body_line;
@@ -28,14 +29,10 @@ ps_status ps_layout_detect(ps_slice head, bool complete, const ps_job *job, cons
                            ps_layout *layout, ps_report *report, ps_error *error);
 
 /* JSON has no header, so its fields are known only after the last row. Checks and describes them. */
-ps_status ps_layout_check_json_fields(const ps_names *names, ps_report *report, ps_error *error);
+ps_status ps_layout_check_json_fields(const ps_job *job, const ps_names *names, ps_report *report,
+                                      ps_error *error);
 
 /* The line breaks in text that has been framed. */
 uint64_t ps_layout_count_lines(const ps_layout *layout, const ps_kernel *kernel, ps_slice text);
-
-typedef enum { PS_ROW_OF_DATA, PS_ROW_TO_IGNORE, PS_ROW_OTHER_HEADER } ps_row_nature;
-
-/* Tells a CSV row that could not be read from an empty one, or from a header that `cat` left behind. */
-ps_row_nature ps_layout_classify(const ps_layout *layout, const ps_names *names, ps_slice row);
 
 #endif

@@ -24,6 +24,14 @@ void ps_text_reader_free(ps_text_reader *reader) {
 
 void ps_text_reader_enter(ps_text_reader *reader, const ps_layout *layout) {
     reader->cells.layout = layout;
+    reader->cells.ending = (ps_ending){0};
+    reader->cells.leads = (ps_name_leads){0};
+    if (layout->syntax == PS_CSV && layout->header.columns[PS_DURATION] != PS_NO_COLUMN &&
+        !layout->header.inside[PS_DURATION].loose) {
+        ps_consumer *consumer = reader->cells.consumer;
+        consumer->unit = consumer->names->items[layout->header.names[PS_DURATION]].unit;
+        consumer->wants_hint = false;
+    }
     /* What was learnt stands for a first row that also left its traces in the file's report. */
     ps_json_automaton_clear(&reader->json.automaton);
     ps_leaps_reset(&reader->json.leaps);

@@ -19,8 +19,8 @@ typedef struct {
 } ps_worker_shared;
 
 /* Answers a request. An `fd` of -1 says that there are no more files. */
-bool ps_channel_send(int socket, int fd, const char *name);
+bool ps_channel_send(int socket, int fd, const char *name, uint32_t flags);
 /* Asks for the next file. False when there is none. */
-bool ps_channel_request(int socket, int *fd, ps_buffer *name);
+bool ps_channel_request(int socket, int *fd, ps_buffer *name, uint32_t *flags);
 
 #endif

@@ -11,6 +11,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -116,13 +117,18 @@ static ps_status start(worker *child, const ps_job *job, int spool_fd, ps_error 
 
 static ps_status hand_over(const worker *child, const ps_input_file *file, ps_error *error) {
     int fd = -1;
+    uint32_t flags = 0;
+    struct stat info;
     if (file) {
         fd = strcmp(file->name, "-") == 0 ? dup(STDIN_FILENO) : open(file->name, O_RDONLY | O_CLOEXEC);
         if (fd < 0)
             return ps_fail_system(error, "read", file->name);
+        const bool has_grown =
+            file->modified_ns && fstat(fd, &info) == 0 && (uint64_t)info.st_size > file->size_bytes;
+        flags = file->flags | (has_grown ? PS_FILE_GROWING : 0);
     }
     ps_status status = PS_OK;
-    if (!ps_channel_send(child->sockets[0], fd, file ? file->name : "") && errno != EPIPE)
+    if (!ps_channel_send(child->sockets[0], fd, file ? file->name : "", flags) && errno != EPIPE)
         status = ps_fail_system(error, "hand a file to", "the parser");
     if (fd >= 0)
         close(fd);

@@ -1,9 +1,11 @@
 #include "ingest/worker/pipeline.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
 #include "engine/plan/amount.h"
+#include "ingest/fields.h"
 #include "ingest/text/chunk.h"
 
 typedef struct open_file {
@@ -15,7 +17,7 @@ typedef struct open_file {
 
 typedef struct {
     const ps_job *job;
-    ps_names names;
+    ps_names *names; /* The job's own, and then each section's. */
     ps_file_feed feed;
     ps_spool *spool;
 
@@ -26,43 +28,43 @@ typedef struct {
     pthread_mutex_t lock;
     pthread_cond_t opened;
     open_file *open_files;
-    ps_error error;
-    atomic_uint failed_source;
+    atomic_bool any_failed;
 } pipeline;
 
-static ps_status check_whole_file(const pipeline *run, ps_report *report, ps_error *error) {
-    const ps_row_counts *counts = &report->facts.counts;
-    if (report->is_json)
-        PS_TRY(ps_layout_check_json_fields(&run->names, report, error));
-    uint64_t judged = counts->rows - ps_rows_skipped(counts);
-    if (counts->rejected * PS_BPS_WHOLE > judged * run->job->max_rejected_bps)
-        return ps_fail(
-            error, PS_BAD_INPUT,
-            "%s of %s rejected, which is more than input.max_rejected_bps = %u allows. Mend them or the "
-            "input settings, or raise that limit",
-            ps_grouped(counts->rejected).text, ps_counted(judged, "row").text, run->job->max_rejected_bps);
-    if (counts->skipped_early > 0 && ps_rows_accepted(counts) == 0)
+/* Whole day numbers are also valid Unix times, so only all of a file's together show what they are. */
+static bool has_serial_days(const ps_source_facts *facts, int64_t now) {
+    enum { SERIAL_2020 = 43831, SERIAL_1970 = 25569 };
+    return facts->first_time >= SERIAL_2020 && facts->last_time <= SERIAL_1970 + now / PS_EPOCH_SECONDS + 1;
+}
+
+static ps_status check_whole_file(ps_reading_file *file, ps_error *error) {
+    const ps_source_facts *facts = &file->report.facts;
+    if (file->report.is_json)
+        PS_TRY(ps_layout_check_json_fields(file->job, &file->names, &file->report, error));
+    PS_TRY(ps_chunks_check_ending(file, error));
+    if (ps_rows_accepted(&facts->counts) > 0 && has_serial_days(facts, file->job->now))
+        return ps_fail(error, PS_BAD_INPUT, "the time %" PRId64 " " PS_SERIAL_REMEDY, facts->first_time);
+    if (facts->counts.skipped_early > 0 && ps_rows_accepted(&facts->counts) == 0)
         return ps_fail(error, PS_BAD_INPUT,
                        "all of its play is from before epoch.genesis, %s. Check that setting, and input.time",
-                       ps_time_text(run->job->genesis).text);
+                       ps_time_text(file->job->genesis).text);
     return PS_OK;
 }
 
 static void conclude(pipeline *run, ps_reading_file *file) {
     ps_chunks_conclude(file);
     if (file->error.status == PS_OK)
-        check_whole_file(run, &file->report, &file->error);
+        check_whole_file(file, &file->error);
+    if (file->error.status != PS_OK) {
+        file->report.status = file->error.status == PS_BAD_INPUT ? PS_BAD_INPUT : PS_FAILED;
+        ps_buffer_add_text(&file->report.fault, file->error.message);
+        run->any_failed = true;
+    }
     file->report.size_bytes = ps_stream_consumed(file->stream);
     ps_buffer record = {0};
     ps_encode(ps_report_codec, &file->report, &record);
     ps_spool_add(run->spool, PS_SPOOL_REPORT, 0, 0, ps_buffer_slice(&record));
     ps_buffer_free(&record);
-    pthread_mutex_lock(&run->lock);
-    if (file->error.status != PS_OK && file->report.source < run->failed_source) {
-        run->failed_source = file->report.source;
-        run->error = file->error;
-    }
-    pthread_mutex_unlock(&run->lock);
     ps_chunks_close(file);
 }
 
@@ -70,9 +72,10 @@ static open_file *open_next(pipeline *run) {
     ps_buffer name = {0};
     open_file *entry = NULL;
     int fd = -1;
+    uint32_t flags = 0;
     pthread_mutex_lock(&run->feed_lock);
-    run->fed_all =
-        run->fed_all || run->failed_source != UINT32_MAX || !run->feed.next(run->feed.context, &fd, &name);
+    run->fed_all = run->fed_all || (run->any_failed && !run->job->reads_on) ||
+                   !run->feed.next(run->feed.context, &fd, &name, &flags);
     if (!run->fed_all) {
         entry = ps_alloc(1, sizeof *entry);
         pthread_mutex_lock(&run->lock);
@@ -82,8 +85,10 @@ static open_file *open_next(pipeline *run) {
     }
     pthread_mutex_unlock(&run->feed_lock);
     if (entry) {
-        ps_reading_file *file = ps_chunks_open(fd, ps_buffer_text(&name), entry->source, run->job,
-                                               &run->names, run->feed.progress_bytes);
+        const ps_job *job = ps_job_for(run->job, ps_buffer_text(&name));
+        ps_reading_file *file = ps_chunks_open(
+            fd, &(ps_input_file){name.data, .flags = flags}, entry->source, job,
+            &run->names[job == run->job ? 0 : 1 + job - run->job->sections], run->feed.progress_bytes);
         pthread_mutex_lock(&run->lock);
         entry->file = file;
         pthread_cond_broadcast(&run->opened);
@@ -130,7 +135,7 @@ static void leave(pipeline *run, open_file *entry) {
 }
 
 static void work(pipeline *run, const ps_kernel *kernel, ps_aggregator *aggregator) {
-    ps_consumer *consumer = ps_consumer_create(run->job, &run->names, kernel, run->spool, aggregator);
+    ps_consumer *consumer = ps_consumer_create(run->job, run->names, kernel, run->spool, aggregator);
     ps_text_reader *text_reader = ps_text_reader_create(consumer);
     for (;;) {
         open_file *entry = open_next(run);
@@ -151,17 +156,16 @@ void ps_pipeline_run(const ps_job *job, const ps_kernel *kernel, ps_file_feed fe
                     .spool = spool,
                     .feed_lock = PTHREAD_MUTEX_INITIALIZER,
                     .lock = PTHREAD_MUTEX_INITIALIZER,
-                    .opened = PTHREAD_COND_INITIALIZER,
-                    .failed_source = UINT32_MAX};
-    ps_input_names(&job->input, &run.names);
+                    .opened = PTHREAD_COND_INITIALIZER};
+    run.names = ps_alloc(1 + job->section_count, sizeof *run.names);
+    for (size_t i = 0; i <= job->section_count; i++)
+        ps_input_names(i ? &job->sections[i - 1].input : &job->input, &run.names[i]);
     ps_aggregator *aggregator = ps_aggregator_create(job->seed, job->budget_bytes, ps_spool_add_block, spool);
 #pragma omp parallel num_threads((int)job->threads)
     work(&run, kernel, aggregator);
-    if (run.error.status == PS_OK)
+    if (!run.any_failed)
         ps_aggregator_seal(aggregator);
-    else
-        ps_spool_add(spool, PS_SPOOL_ERROR, run.error.status, run.failed_source,
-                     ps_slice_of(run.error.message));
+    free(run.names);
     ps_spool_add(spool, PS_SPOOL_END, 0, 0, ps_slice_of(""));
     ps_aggregator_free(aggregator);
 }

@@ -9,13 +9,15 @@
 #include "ingest/worker/spool.h"
 
 typedef struct {
-    /* Opens the next file, and gives its name. False when there is none. One thread calls it at a time. */
-    bool (*next)(void *context, int *fd, ps_buffer *name);
+    /* Opens the next file, and gives its name and flags. False when there is none. One thread calls it at a
+     * time. */
+    bool (*next)(void *context, int *fd, ps_buffer *name, uint32_t *flags);
     void *context;
     atomic_uint_fast64_t *progress_bytes;
 } ps_file_feed;
 
-/* Spools the rejects and a report for each file; then either the blocks or an error; then PS_SPOOL_END. */
+/* Spools the rejects and a report for each file; then the blocks, unless a file has failed; then
+ * PS_SPOOL_END. */
 void ps_pipeline_run(const ps_job *job, const ps_kernel *kernel, ps_file_feed feed, ps_spool *spool);
 
 #endif

@@ -10,15 +10,14 @@ typedef enum {
     PS_SPOOL_BLOCK,
     PS_SPOOL_REJECTS,
     PS_SPOOL_REPORT,
-    PS_SPOOL_ERROR,
     PS_SPOOL_UNCONFINED,
     PS_SPOOL_END
 } ps_spool_kind;
 
 typedef struct {
     uint32_t kind;
-    uint32_t major; /* A block's epoch, or an error's status. */
-    uint32_t minor; /* A block's partition, or the number of the file that failed. */
+    uint32_t major; /* A block's epoch. */
+    uint32_t minor; /* A block's partition. */
     uint32_t size;
 } ps_spool_header;
 

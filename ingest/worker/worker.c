@@ -13,9 +13,9 @@
 #include "ingest/worker/confine.h"
 #include "ingest/worker/pipeline.h"
 
-static bool next_file(void *context, int *fd, ps_buffer *name) {
+static bool next_file(void *context, int *fd, ps_buffer *name, uint32_t *flags) {
     (void)context;
-    return ps_channel_request(PS_SOCKET_FD, fd, name);
+    return ps_channel_request(PS_SOCKET_FD, fd, name, flags);
 }
 
 static ps_worker_shared *receive_job(ps_job *job) {

@@ -91,11 +91,11 @@ static const char *take_pair(recount *all, ps_slice row, uint64_t *player) {
     return pair_fault(all, pair);
 }
 
-ps_status ps_recount_audit(ps_slice text, const ps_rule *rule, const ps_vault *vault, ps_audit *audit,
-                           ps_tally *tally, ps_error *error) {
+ps_status ps_recount_audit(ps_slice text, const ps_rule *rule, const ps_vault *vault,
+                           size_t most_unregistered, ps_audit *audit, ps_tally *tally, ps_error *error) {
     recount all = {.rule = rule,
                    .vault = vault,
-                   .counter = ps_counter_create(rule, vault),
+                   .counter = ps_counter_create(rule, vault, most_unregistered),
                    .observer = ps_audit_observer(audit)};
     const char *fault = NULL;
     uint64_t line = 0, player = 0;

@@ -1,11 +1,13 @@
 #include "output/verify/verify.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #include "base/files.h"
 #include "base/memory.h"
 #include "engine/plan/amount.h"
 #include "engine/plan/planner.h"
+#include "engine/rule/counter.h"
 #include "engine/rule/settings.h"
 #include "engine/vault/vault_json.h"
 #include "output/bundle/bundle.h"
@@ -22,12 +24,22 @@ typedef struct {
     ps_tally tally;
 } check;
 
+static ps_status read_file(check *job, const char *path, ps_bundle_file file, ps_error *error) {
+    struct stat info;
+    if (stat(path, &info) != 0)
+        return file == PS_FILE_AUDIT && errno == ENOENT ? PS_OK : ps_fail_system(error, "read", path);
+    if (!S_ISREG(info.st_mode))
+        return ps_fail(error, PS_FAILED, "%s is not a plain file", ps_bundle_names[file]);
+    if (file == PS_FILE_MANIFEST && (size_t)info.st_size > ps_json_most_bytes())
+        return ps_fail(error, PS_FAILED, "manifest.json " PS_JSON_TOO_LARGE);
+    return ps_spill_read_file(&job->given.files[file], path, "", error);
+}
+
 static ps_status read_files(check *job, const char *folder, ps_error *error) {
     ps_status status = PS_OK;
-    for (size_t i = 0; i < PS_BUNDLE_FILES && status == PS_OK; i++) {
+    for (size_t i = PS_BUNDLE_FILES; i-- > 0 && status == PS_OK;) {
         char *path = ps_format("%s/%s", folder, ps_bundle_names[i]);
-        if (i != PS_FILE_AUDIT || ps_path_exists(path))
-            status = ps_spill_read_file(&job->given.files[i], path, error);
+        status = read_file(job, path, (ps_bundle_file)i, error);
         free(path);
     }
     PS_TRY(status);
@@ -103,12 +115,21 @@ static ps_status read_manifest(check *job, ps_error *error) {
     return PS_OK;
 }
 
+/* Version 1.0.0 gave a line to every unregistered game. */
+static size_t most_unregistered(ps_slice games) {
+    size_t lines = 0;
+    for (ps_slice line; ps_slice_split(&games, '\n', &line);)
+        lines += ps_slice_ends(line, ",,0,unregistered");
+    return PS_MAX(lines, PS_MOST_UNREGISTERED);
+}
+
 static ps_status recount(check *job, bool audited, ps_error *error) {
     const ps_plan *stated = &job->stated;
     if (audited) {
         ps_audit *audit = ps_audit_create();
-        ps_status status = ps_recount_audit(job->given.files[PS_FILE_AUDIT].bytes, &stated->rule,
-                                            &stated->vault, audit, &job->tally, error);
+        ps_status status = ps_recount_audit(
+            job->given.files[PS_FILE_AUDIT].bytes, &stated->rule, &stated->vault,
+            most_unregistered(job->given.files[PS_FILE_GAMES].bytes), audit, &job->tally, error);
         job->remade.audit_hash = ps_audit_write(audit, &job->remade.files[PS_FILE_AUDIT]);
         ps_audit_free(audit);
         PS_TRY(status);

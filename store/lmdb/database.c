@@ -50,6 +50,9 @@ static ps_status check(const ps_database *database, int code, ps_error *error) {
                        "a process with the same id, %ld, has the store %s open from another container. Try "
                        "again later, or give the containers one PID namespace",
                        (long)getpid(), database->path);
+    if (code == MDB_PANIC)
+        return ps_fail(error, PS_FAILED, "cannot write to the store %s. Check its disk, and run again",
+                       database->path);
     if (code > 0 || code == MDB_MAP_FULL)
         return ps_fail(error, PS_FAILED, "cannot use the store %s: %s", database->path, mdb_strerror(code));
     return ps_fail(error, PS_FAILED, "the store %s is damaged: %s. %s", database->path, mdb_strerror(code),

@@ -26,6 +26,7 @@ typedef enum {
     PS_RECORD_INCIDENTS = 15,
     PS_RECORD_PRESENCE = 16,
     PS_RECORD_LIST_CHANGES = 17,
+    PS_RECORD_READING = 18,
     PS_RECORD_BLOCK = 255 /* Last, so that new blocks are appended. */
 } ps_record_kind;
 

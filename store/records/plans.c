@@ -20,6 +20,10 @@ void ps_store_set_epoch_record(ps_store *store, uint32_t epoch, const ps_epoch_r
     ps_store_write(store, (ps_key){PS_RECORD_EPOCH, epoch, 0}, ps_epoch_record_codec, epoch_record);
 }
 
+void ps_store_set_plan_notes(ps_store *store, uint32_t epoch, const ps_plan_notes *notes) {
+    ps_store_write(store, (ps_key){PS_RECORD_PLAN_NOTES, epoch, 0}, ps_plan_notes_codec, notes);
+}
+
 bool ps_store_has_vault(const ps_store *store) {
     return ps_store_has(store, vault_key);
 }
@@ -137,7 +141,7 @@ ps_status ps_store_freeze(ps_store *store, const ps_plan *plan, const ps_rule *r
         &(ps_epoch_record){.pinned_below = ps_store_next_generation(store),
                            .first_plan = old.first_plan || !has_other_plan(store, plan->epoch),
                            .notes = *notes});
-    ps_store_write(store, (ps_key){PS_RECORD_PLAN_NOTES, plan->epoch, 0}, ps_plan_notes_codec, notes);
+    ps_store_set_plan_notes(store, plan->epoch, notes);
     ps_plan_call(plan, &call);
     ps_store_write(store, (ps_key){PS_RECORD_CALL, plan->epoch, 0}, ps_call_codec, &call);
     ps_store_write(store, (ps_key){PS_RECORD_PLAN, plan->epoch, 0}, ps_plan_codec, plan);

@@ -10,6 +10,9 @@ ps_status ps_store_epoch_record(ps_store *store, uint32_t epoch, ps_epoch_record
                                 ps_error *error);
 void ps_store_set_epoch_record(ps_store *store, uint32_t epoch, const ps_epoch_record *epoch_record);
 
+/* That leaves the plan's notes as they were, and this sets them. */
+void ps_store_set_plan_notes(ps_store *store, uint32_t epoch, const ps_plan_notes *notes);
+
 bool ps_store_has_vault(const ps_store *store);
 /* Fills an initialised vault with the latest state, if there is one. */
 ps_status ps_store_vault(ps_store *store, ps_vault *vault, ps_error *error);

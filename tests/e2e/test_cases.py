@@ -1,6 +1,7 @@
 """Worked cases and public suites."""
 
 import json
+import shutil
 
 import pytest
 from harness import START, Desk, sets, shared
@@ -25,6 +26,23 @@ def test_worked_case(desk, name):
     assert all(claims[key] == expected[key] for key in ("epoch", "amount", "total_weight", "dust"))
     assert [{key: claim[key] for key in ("game_id", "weight", "share")} for claim in claims["claims"]] \
         == expected["claims"]
+
+
+def test_exports_as_windows_saves_them(desk):
+    for case in sorted(path for path in shared("exports").iterdir() if path.is_dir()):
+        expected = json.loads((case / "expected.json").read_text())
+        for encoding, ending in (("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")):
+            own = Desk(desk.folder / f"{case.name}-{encoding}")
+            shutil.copytree(case, own.folder, dirs_exist_ok=True, symlinks=True)
+            for path in own.folder.rglob("*"):
+                if path.suffix in (".csv", ".json", ".ndjson", ".jsonl", ".txt", ".ini") and path.stat().st_size:
+                    path.write_bytes(path.read_text().replace("\n", ending).encode(encoding))
+            result = own.run(*(case / "args").read_text().split(), exit=None)
+            assert result.returncode == expected["exit"], (case.name, encoding, result.stderr)
+            assert all(word in result.stderr for word in expected.get("stderr_holds", [])), (case.name, result.stderr)
+            if expected["exit"] == 0:
+                weights = {str(claim["game_id"]): claim["weight"] for claim in own.claims()}
+                assert weights == {game: str(weight) for game, weight in expected["weights"].items()}, case.name
 
 
 def test_csv_spectrum(desk):

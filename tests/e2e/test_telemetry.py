@@ -95,21 +95,18 @@ FAULTS = {
     "cut line": (lines(OBJECTS)[:-5], "cut short"),
     "cut array": (json.dumps(OBJECTS)[:-1], "cut short"),
     "open quote": (table(ROWS[:2]) + f'{START},"bob,1,1\n{START},bob,1,1\n', "line 4: a quote is never closed"),
-    "parquet": (b"PAR1" + bytes(50), "read_parquet"),
     "xlsx": (b"PK\x03\x04....[Content_Types].xml", "--convert-to csv"),
     "zip": (b"PK\x03\x04....day.csv", "unzip"),
     "brotli": (bytes(range(256))[91:] + bytes(range(91)), "brotli -dc"),
     "two columns": ("time,ts,player,game\n", ['"time" and "ts"', "input.time"]),
-    "two keys": (lines([{**OBJECTS[0], "user_id": 1}]), ['"player" and "user_id"', "input.player"]),
-    "two keys in turn": (lines([OBJECTS[0], {"ts": START, "player": 1, "game_id": 1}]), "input.time"),
+    "two keys in turn": (lines(OBJECTS + [{"ts": t, "player": p, "game_id": g} for t, p, g, _ in ROWS]), "input.time"),
     "no key": (lines([{"ts": START, "player": 1}]), "no game field"),
     "another header": (CLEAN + "timestamp,player,duration,game_id\n", "line 42: a second header"),
     "header below play": (table(ROWS[:2], None) + CLEAN, "line 1 looks like play"),
-    "date": (CLEAN + "01/02/2025 10:00,bob,1,1\n", ["line 42", "input.time_format"]),
-    "number": (CLEAN + f'{START},bob,1,"1,234"\n', ["line 42", "input.decimal"]),
-    "long row": (CLEAN + "x" * (5 << 20) + "\n", "limit of 4 MiB"),
+    "an exporter's last word": (CLEAN + "ERROR: terminated early\n", ["line 42", "cut short"]),
+    "a footer that counts more": (CLEAN + "(41 rows)\n", ["line 42", "footer"]),
+    "whole serial dates": ("time,player,game\n46015,bob,1\n", "input.time_format = serial"),
     "columns": ("time,player,game" + ",x" * 5000 + "\n", "4096 columns"),
-    "before the genesis": ("time,player,game\n-500,bob,1\n", "epoch.genesis"),
 }
 
 
@@ -125,7 +122,9 @@ def test_a_fault_stops_all_files_whatever_is_tolerated(desk, fault):
     (f"{START},2.30002E+16,1,1", "rounded by a spreadsheet"), (f"{START},{'x' * 1001},1,1", "1,000 bytes"),
     (f"{START},bob,golf,1", "input.game_names"), (f"{START},bob,1,-1", "negative"),
     (f"{START},bob,1,604801", "7 days"), (f"{int(time.time()) + 10 * 86400},bob,1,1", "ahead"),
-    (f"{START},bob,1", "3 cells"), (f'{START},"b"ob,1,1', "closing quote")], ids=range(10))
+    (f"{START},bob,1", "3 cells"), (f'{START},"b"ob,1,1', "closing quote"), ("-500,bob,1,1", "before 1970"),
+    ("01/02/2025 10:00,bob,1,1", "input.time_format"), (f'{START},bob,1,"1,234"', "input.decimal"),
+    ("46015.54,bob,1,1", "serial date"), (f"{START},b\x07ob,1,1", "control character")], ids=range(15))
 def test_a_rejected_row_can_be_mended(desk, cells, reason):
     day = desk.write("day.csv", table(ROWS[1:] * 26) + cells + "\n")
     result = desk.json("ingest", day, says=["day.csv:1016: ", reason])

@@ -51,7 +51,7 @@ def test_history_and_a_lost_stores_pending_transaction_raise_no_alarm(rig):
 
 def test_a_head_that_has_stopped(rig):
     rig.listen()
-    rig.configure(chain__max_lag_seconds=1)
+    rig.configure(chain__max_lag_seconds=1, nightly__first_epoch=rig.epoch)
     rig.nightly()
     time.sleep(2.1)
     for _ in range(2):

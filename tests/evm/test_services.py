@@ -80,7 +80,7 @@ def test_a_former_operators_harvest_is_given_up(due, cancel):
     if cancel:
         due.run("submit", "--cancel", says="no longer under way")
     due.nightly()
-    due.assert_settled_once(0, transactions=2)
+    due.assert_settled_once(0, transactions=2 if cancel else 3)
 
 
 def test_loopback_goes_past_a_proxy(due):

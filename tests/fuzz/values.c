@@ -8,8 +8,8 @@
 
 static void check_round_trips(ps_slice value) {
     ps_timestamp time, again;
-    ps_time_rules rules = {"", &(ps_zone){0}, PS_DECIMAL_POINT},
-                  pattern = {"%d/%m/%Y %H:%M:%S.%f", &(ps_zone){0}, PS_DECIMAL_POINT};
+    ps_time_rules rules = {"", &(ps_zone){0}, PS_DECIMAL_POINT, false},
+                  pattern = {"%d/%m/%Y %H:%M:%S.%f", &(ps_zone){0}, PS_DECIMAL_POINT, false};
     if (ps_timestamp_parse(value, &rules, &time) == PS_READ && time.unix_seconds >= 0 &&
         time.unix_seconds < 99999999999 &&
         (ps_timestamp_parse(ps_slice_of(ps_time_text(time.unix_seconds).text), &rules, &again) != PS_READ ||

@@ -7,6 +7,7 @@
 
 #include "base/memory.h"
 #include "cli/settings/configure.h"
+#include "ingest/fields.h"
 #include "ingest/text/json/frame.h"
 #include "ingest/text/reader.h"
 #include "ingest/text/template/lines.h"

@@ -154,7 +154,8 @@ TEST(every_kernel_s_digest_is_the_library_s) {
     free(bytes);
 }
 
-static bool feed_once(void *fd, int *next, ps_buffer *name) {
+static bool feed_once(void *fd, int *next, ps_buffer *name, uint32_t *flags) {
+    *flags = 0;
     ps_buffer_add_text(name, "file");
     *next = *(int *)fd;
     *(int *)fd = -1;
@@ -170,7 +171,7 @@ static void read_in_chunks(ps_slice file, ps_job *job, const ps_kernel *kernel, 
     ps_error error;
     assert_true(ps_write_fully(fd, file.data, file.size, 0));
     ps_pipeline_run(job, kernel, (ps_file_feed){feed_once, &fd, &progress}, &spool);
-    ps_input_file input = {(char[]){"file"}, 0, 0};
+    ps_input_file input = {.name = (char[]){"file"}};
     if (ps_ingest_collect(&ingest, job, &input, 1, spool.fd, &error) != PS_OK)
         ps_buffer_printf(outcome, "exit %d", (int)error.status);
     for (size_t i = 0; i < ingest.staged.blocks.count; i++)

@@ -69,7 +69,7 @@ TEST(a_plan_divides_what_is_free_and_survives_the_store_s_codec) {
     ps_payout_init(&payout);
     ps_plan_init(&plan);
     ps_plan_init(&copy);
-    ps_counter *counter = ps_counter_create(&rule, &vault);
+    ps_counter *counter = ps_counter_create(&rule, &vault, PS_MOST_UNREGISTERED);
     ps_counter_add(counter,
                    (ps_pair[]){{1, 500, .outcome = PS_COUNTED},
                                {2, 60, .outcome = PS_COUNTED},

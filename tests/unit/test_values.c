@@ -7,7 +7,7 @@ static const int64_t moment = 1766581509;
 static ps_reading read_time(const char *text, const char *format, const ps_zone *zone, int64_t *seconds) {
     ps_timestamp time;
     ps_reading reading =
-        ps_timestamp_parse(ps_slice_of(text), &(ps_time_rules){format, zone, PS_DECIMAL_POINT}, &time);
+        ps_timestamp_parse(ps_slice_of(text), &(ps_time_rules){format, zone, PS_DECIMAL_POINT, false}, &time);
     *seconds = time.unix_seconds;
     return reading;
 }

@@ -19,6 +19,13 @@ static void add_empty_hours(ps_buffer *out, uint32_t hours) {
     ps_buffer_add_text(out, ", which the last seven epochs all filled (approval.hour_minutes)");
 }
 
+void ps_add_reexport_reason(ps_buffer *out, const char *file, uint32_t epoch) {
+    ps_buffer_printf(out,
+                     "%s has changed, and lacks play that is stored from before. To read the epoch again "
+                     "from the files as they are now, run: playshare snapshot forget --epoch %u",
+                     file, epoch);
+}
+
 static void add_reason(ps_buffer *out, ps_hold hold, const ps_verdict *verdict, const ps_plan *plan,
                        const ps_hold_options *options) {
     switch (hold.kind) {
@@ -34,6 +41,9 @@ static void add_reason(ps_buffer *out, ps_hold hold, const ps_verdict *verdict, 
         break;
     case PS_HOLD_CHECK_FAILED:
         ps_buffer_printf(out, "approval.command did not pass it (%s)", verdict->check_fault.text);
+        break;
+    case PS_HOLD_REEXPORTED:
+        ps_add_reexport_reason(out, verdict->reexported_file.text, plan->epoch);
         break;
     case PS_HOLD_ENDS_EARLY:
         ps_buffer_printf(out,

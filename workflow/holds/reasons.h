@@ -12,4 +12,6 @@ void ps_add_hold_reasons(ps_buffer *out, const ps_verdict *verdict, const ps_pla
 /* What follows "its approval"; NULL where there is none. */
 const char *ps_approval_state_text(ps_approval_state state);
 
+void ps_add_reexport_reason(ps_buffer *out, const char *file, uint32_t epoch);
+
 #endif

@@ -105,6 +105,10 @@ ps_verdict ps_judge(const ps_hold_facts *facts, const ps_hold_options *options) 
     hold_if(plan->ranking.cap_unmet, PS_HOLD_CAP_UNMET, &verdict.holds);
     hold_if(facts->record->notes.file_failed, PS_HOLD_FILE_FAILED, &verdict.holds);
     hold_if(rule_changed, PS_HOLD_RULE_CHANGED, &verdict.holds);
+    if (ps_notes_name_reexport(&facts->record->notes)) {
+        verdict.reexported_file = ps_phrase_of("%s", facts->record->notes.reexported_file);
+        ps_holds_add(&verdict.holds, (ps_hold){.kind = PS_HOLD_REEXPORTED});
+    }
     hold_if(facts->check_failed, PS_HOLD_CHECK_FAILED, &verdict.holds);
     if (shortfall.minutes)
         ps_holds_add(&verdict.holds, (ps_hold){PS_HOLD_ENDS_EARLY, shortfall.minutes, shortfall.players,

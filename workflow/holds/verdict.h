@@ -57,6 +57,7 @@ typedef struct {
     ps_approval_state approval;
     bool check_failed;
     ps_phrase check_fault;
+    ps_phrase reexported_file;
 } ps_verdict;
 
 /* Free the holds. */

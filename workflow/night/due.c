@@ -26,6 +26,8 @@ ps_readiness ps_judge_readiness(const ps_readiness_facts *facts) {
         return PS_AWAITS_READY_FILE;
     if (facts->weights == PS_FILE_THERE || facts->ready_file == PS_FILE_THERE || facts->tail_minutes == 0)
         return PS_READY;
+    if (facts->is_lone)
+        return PS_AWAITS_OTHER_PLAYERS;
     /* Once the exporter has moved on to later play, waiting tells nothing more. */
     if (facts->shortfall.minutes)
         return facts->out_of_patience || 3 * facts->later_players > facts->shortfall.usual_players

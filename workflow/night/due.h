@@ -26,6 +26,7 @@ typedef struct {
     int64_t end_time;
     uint64_t tail_minutes;
     ps_shortfall shortfall;
+    bool is_lone; /* It has one player where several are usual, as when a fast clock dates a row ahead. */
     uint64_t later_players; /* The most that a later epoch has. */
     bool out_of_patience;   /* It has waited for nightly.empty_days. */
 } ps_readiness_facts;
@@ -36,6 +37,7 @@ typedef enum {
     PS_AWAITS_LAST_PLAYERS,
     PS_AWAITS_WEIGHTS,
     PS_AWAITS_ANY_ROW,
+    PS_AWAITS_OTHER_PLAYERS,
     PS_AWAITS_READY_FILE,
     PS_AWAITS_LAST_ROWS
 } ps_readiness;

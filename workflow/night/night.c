@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "store/records/chain_state.h"
 #include "workflow/chain/connection.h"
 #include "workflow/chain/state.h"
 #include "workflow/chain/watch.h"
@@ -27,8 +28,11 @@ static ps_status deliver(ps_night *night, uint32_t epoch, ps_error *error) {
     const ps_send_options *sending = &night->options.sending;
     if (epoch == PS_NO_EPOCH)
         return ps_send(session, &night->chain, PS_GOAL_HARVEST, epoch, sending, error);
-    if (!ps_vault_is_settled(&night->chain.vault, epoch))
+    if (!ps_vault_is_settled(&night->chain.vault, epoch)) {
+        PS_TRY(ps_store_epoch_status(session->store, &night->chain, epoch, &night->epoch_status, error));
+        PS_TRY(ps_night_check_reexports(night, epoch, error));
         PS_TRY(ps_night_restore_bundle(night, epoch, error));
+    }
     const bool has_signer = ps_signer_is_set(&sending->signer);
     PS_TRY(has_signer ? ps_send(session, &night->chain, PS_GOAL_SETTLE, epoch, sending, error)
                       : ps_check_not_held(session->store, &night->chain.vault, epoch, sending->holds, error));

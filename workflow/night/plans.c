@@ -108,6 +108,7 @@ ps_status ps_night_plan_due(ps_night *night, ps_error *error) {
             continue;
         ps_shortfall doubt;
         ps_status status = ps_night_check_ready(night, epoch, &doubt, error);
+        status = status == PS_OK ? ps_night_check_reexports(night, epoch, error) : status;
         status = status == PS_OK ? plan_epoch(night, epoch, unfrozen, doubt, NULL, error) : status;
         status = status == PS_NOTHING ? wait_or_skip(night, epoch, error) : status;
         unfrozen -= status == PS_OK;

@@ -56,6 +56,8 @@ static ps_status find_shortfall(ps_night *night, uint32_t epoch, ps_readiness_fa
         PS_CHECK(load_usual(night, epoch - back, &earlier[count], error));
         count += !ps_is_stray(earlier[count].players, own->players);
     }
+    for (size_t i = 0; i < count; i++)
+        facts->is_lone |= own->players == 1 && earlier[i].players >= 3;
     facts->shortfall = ps_find_shortfall(own, earlier, count, facts->tail_minutes);
     for (uint32_t later = epoch + 1; facts->shortfall.minutes && later <= night->range.end; later++) {
         PS_CHECK(ps_store_presence(store, later, own, error));
@@ -90,6 +92,11 @@ ps_status ps_night_check_ready(ps_night *night, uint32_t epoch, ps_shortfall *do
         break;
     case PS_AWAITS_ANY_ROW:
         status = ps_fail(error, PS_NOTHING, "no row starts in it. Check that the exporter is alive");
+        break;
+    case PS_AWAITS_OTHER_PLAYERS:
+        status = ps_fail(
+            error, PS_NOTHING,
+            "only one player has rows in it, whose clock may be wrong. Check that the exporter is alive");
         break;
     case PS_AWAITS_READY_FILE:
         status = ps_fail(error, PS_LATER, "it waits for %s (nightly.ready_file)", ready_file);

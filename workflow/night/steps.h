@@ -6,12 +6,15 @@
 
 /* Refuses changed input settings while an epoch that was read under the old ones is still to be frozen. */
 ps_status ps_night_check_inputs(ps_night *night, ps_error *error);
-/* Ingests each file that is new or has changed, as a commit of its own. A file that fails is counted, not
- * fatal. */
+/* Ingests the files that are new or have changed. A file that fails is counted, not fatal. */
 ps_status ps_night_ingest(ps_night *night, ps_error *error);
 
 /* Takes the epochs of a few rows from long before the range out of what is staged. */
 void ps_night_drop_strays(ps_night *night, ps_staged *staged);
+
+/* Holds the epoch whose status is loaded, if one of its files was exported anew without some of its play. An
+ * epoch without a plan fails so; a frozen plan gets a note that holds it. */
+ps_status ps_night_check_reexports(ps_night *night, uint32_t epoch, ps_error *error);
 
 /* Sets the range, from the chain state and the store. */
 ps_status ps_night_schedule(ps_night *night, ps_error *error);

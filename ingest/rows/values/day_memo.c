@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/calendar.h"
 #include "ingest/rows/values/clock_text.h"
 
 void ps_day_memos_clear(ps_day_memo days[PS_DAY_MEMOS]) {
@@ -12,8 +13,8 @@ void ps_day_memos_clear(ps_day_memo days[PS_DAY_MEMOS]) {
 void ps_day_memos_learn(ps_day_memo days[PS_DAY_MEMOS], ps_slice text, const ps_time_rules *rules,
                         const ps_timestamp *time) {
     if (!ps_fits_pattern(text, "0000-00-00?00:00:00") || (text.data[10] != 'T' && text.data[10] != ' ') ||
-        ps_time_format_is_pattern(rules->format) || ps_two_digits(text.data + 11) > 23 ||
-        ps_two_digits(text.data + 17) > 59 ||
+        ps_time_format_is_pattern(rules->format) || time->unix_seconds < PS_EPOCH_SECONDS ||
+        ps_two_digits(text.data + 11) > 23 || ps_two_digits(text.data + 17) > 59 ||
         (time->zone_assumed && !ps_zone_steady_around(rules->zone, time->unix_seconds)))
         return;
     ps_slice suffix = ps_slice_from(text, 19);

@@ -31,7 +31,8 @@ typedef struct {
 /* `text` is trimmed. Takes a sign, groups of thousands, a fraction and an exponent. */
 ps_reading ps_number_parse(ps_slice text, ps_decimal_mark mark, ps_number *number);
 bool ps_number_is_whole(const ps_number *number);
-/* The magnitude times `factor`, at most 100, over 10 to the power `shift`, cut down. It stops at INT64_MAX.
+/* The magnitude times `factor`, at most 100,000, over 10 to the power `shift`, cut down. It stops at
+ * INT64_MAX.
  */
 int64_t ps_number_scaled(const ps_number *number, int factor, int shift);
 

@@ -10,6 +10,16 @@
 
 enum { TEXT_MAX_BYTES = 127 };
 
+/* A spreadsheet's day numbers for 1970 and for 2100. */
+enum { SERIAL_1970 = 25569, SERIAL_2100 = 73051 };
+
+static const char *from_local(const ps_zone *zone, int64_t local, ps_timestamp *time) {
+    time->zone_assumed = true;
+    return ps_zone_to_utc(zone, local, &time->unix_seconds)
+               ? NULL
+               : "does not exist in input.timezone, whose clocks skipped it";
+}
+
 typedef struct {
     int year, month, day, hour, minute, second;
     bool has_offset;
@@ -236,14 +246,29 @@ static const char *to_unix(const clock_reading *clock, const ps_zone *zone, ps_t
     int seconds_of_day = clock->hour * 3600 + clock->minute * 60 + PS_MIN(clock->second, 59);
     int64_t local =
         ps_days_from_date(clock->year, clock->month, clock->day) * PS_EPOCH_SECONDS + seconds_of_day;
-    time->zone_assumed = !clock->has_offset;
     time->unix_seconds = local - clock->offset_seconds;
-    if (clock->has_offset || ps_zone_to_utc(zone, local, &time->unix_seconds))
-        return NULL;
-    return "does not exist in input.timezone, whose clocks skipped it";
+    return clock->has_offset ? NULL : from_local(zone, local, time);
 }
 
-static const char *from_number(const ps_number *number, ps_timestamp *time) {
+/* To the nearest second, since six decimals of a day are only good to a tenth of one. */
+static const char *from_serial(const ps_number *number, const ps_zone *zone, ps_timestamp *time) {
+    const int64_t days = ps_number_scaled(number, 1, 0);
+    if (number->negative || days < SERIAL_1970 || days >= SERIAL_2100)
+        return "is not a spreadsheet's serial date, as input.time_format says it is";
+    ps_number halves = *number;
+    halves.point++;
+    return from_local(zone,
+                      (ps_number_scaled(&halves, PS_EPOCH_SECONDS / 5, 0) + 1) / 2 -
+                          (int64_t)SERIAL_1970 * PS_EPOCH_SECONDS,
+                      time);
+}
+
+static const char *from_number(const ps_number *number, const ps_time_rules *rules, ps_timestamp *time) {
+    if (strcmp(rules->format, "serial") == 0)
+        return from_serial(number, rules->zone, time);
+    const int64_t whole = ps_number_scaled(number, 1, 0);
+    if (whole >= SERIAL_1970 && whole < SERIAL_2100 && !ps_number_is_whole(number))
+        return PS_SERIAL_REMEDY;
     int whole_digits = number->point - (int)strspn(number->digits, "0");
     int shift = whole_digits <= 11 ? 0 : whole_digits <= 14 ? 3 : whole_digits <= 17 ? 6 : 9;
     /* 1.76657E+09 has lost its seconds. 1.7665344E9, which Java prints, has only lost zeros. */
@@ -253,7 +278,7 @@ static const char *from_number(const ps_number *number, ps_timestamp *time) {
     in_seconds.point -= shift;
     int64_t magnitude = PS_MIN(ps_number_scaled(&in_seconds, 1, 0), INT64_MAX / 4);
     time->unix_seconds = number->negative ? -magnitude - !ps_number_is_whole(&in_seconds) : magnitude;
-    return NULL;
+    return rules->local_numbers ? from_local(rules->zone, time->unix_seconds, time) : NULL;
 }
 
 bool ps_time_format_is_pattern(const char *format) {
@@ -269,12 +294,19 @@ static bool has_directive(const char *format, const char *letters) {
 
 bool ps_time_format_valid(const char *format) {
     if (!ps_time_format_is_pattern(format))
-        return !*format || !strcmp(format, "dmy") || !strcmp(format, "mdy") || !strcmp(format, "ymd");
+        return !*format || !strcmp(format, "dmy") || !strcmp(format, "mdy") || !strcmp(format, "ymd") ||
+               !strcmp(format, "serial");
     /* %s would use the machine's zone, and %Z is read and then ignored. */
     return strlen(format) <= TEXT_MAX_BYTES && has_directive(format, "YyFD") &&
            has_directive(format, "mbBhFDj") && has_directive(format, "deFDj") &&
            has_directive(format, "HIklTRr") && has_directive(format, "MTRr") &&
            has_directive(format, "Il") == has_directive(format, "p") && !has_directive(format, "sZ");
+}
+
+static ps_reading conclude(ps_timestamp *time) {
+    if (!time->fault && time->unix_seconds < 0)
+        time->fault = "is before 1970";
+    return time->fault ? PS_UNREADABLE : PS_READ;
 }
 
 ps_reading ps_timestamp_parse(ps_slice text, const ps_time_rules *rules, ps_timestamp *time) {
@@ -288,8 +320,8 @@ ps_reading ps_timestamp_parse(ps_slice text, const ps_time_rules *rules, ps_time
     if (ps_time_format_is_pattern(rules->format)) {
         time->fault = read_by_pattern(terminated, rules->format, &clock);
     } else if (ps_number_parse(text, rules->decimal, &number) == PS_READ) {
-        time->fault = from_number(&number, time);
-        return time->fault ? PS_UNREADABLE : PS_READ;
+        time->fault = from_number(&number, rules, time);
+        return conclude(time);
     } else {
         time->fault = read_freely(terminated, rules->format, &clock);
     }
@@ -298,5 +330,5 @@ ps_reading ps_timestamp_parse(ps_slice text, const ps_time_rules *rules, ps_time
         return PS_AMBIGUOUS;
     }
     time->fault = time->fault ? time->fault : to_unix(&clock, rules->zone, time);
-    return time->fault ? PS_UNREADABLE : PS_READ;
+    return conclude(time);
 }

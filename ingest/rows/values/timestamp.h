@@ -6,9 +6,10 @@
 #include "ingest/rows/values/zone.h"
 
 typedef struct {
-    const char *format; /* Empty, "dmy", "mdy", "ymd", or a strptime pattern, which may hold %f. */
+    const char *format; /* Empty, "dmy", "mdy", "ymd", "serial", or a strptime pattern, which may hold %f. */
     const ps_zone *zone;
     ps_decimal_mark decimal;
+    bool local_numbers; /* A Unix number is a reading of the zone's clock. */
 } ps_time_rules;
 
 typedef struct {
@@ -22,5 +23,8 @@ ps_reading ps_timestamp_parse(ps_slice text, const ps_time_rules *rules, ps_time
 
 bool ps_time_format_is_pattern(const char *format);
 bool ps_time_format_valid(const char *format);
+
+#define PS_SERIAL_REMEDY \
+    "looks like a spreadsheet's serial date. Set input.time_format = serial to read it so"
 
 #endif

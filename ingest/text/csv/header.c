@@ -9,27 +9,38 @@
 
 enum { SHOWN_COLUMNS = 12 };
 
-/* A better match replaces a worse one; two of a kind are a conflict. */
-typedef enum { NO_MATCH, INSIDE_LOOSE, INSIDE_EXACT, LOOSE, EXACT } match;
+/* A better match replaces a worse one; two of a kind are a conflict. A name's rank counts before these. */
+enum { NO_MATCH, INSIDE_LOOSE, INSIDE_EXACT, LOOSE, EXACT, KINDS_OF_MATCH };
 
 /* One line, read with one delimiter. */
 typedef struct {
     ps_header header;
-    match matches[PS_FIELDS];
+    unsigned matches[PS_FIELDS];
     int rivals[PS_FIELDS];
     size_t score;
     bool satisfies;
 } candidate;
 
-static void offer(candidate *trial, unsigned field, match quality, size_t column, ps_path inside) {
-    if (quality == trial->matches[field])
+static void offer(candidate *trial, const ps_names *names, size_t number, unsigned kind, size_t column,
+                  ps_path inside) {
+    const ps_name *name = &names->items[number];
+    const unsigned field = name->field, quality = kind + KINDS_OF_MATCH * (PS_MAX_NAMES - name->rank);
+    ps_header *header = &trial->header;
+    /* Which of its names the JSON in a column has is found row by row. */
+    if (inside.loose && header->inside[field].loose && header->columns[field] == (int)column) {
+        header->inside[field].loose |= inside.loose;
+        header->inside[field].exact |= inside.exact;
+        return;
+    }
+    if (quality == trial->matches[field] && name->rank == 0)
         trial->rivals[field] = (int)column;
     if (quality <= trial->matches[field])
         return;
     trial->matches[field] = quality;
     trial->rivals[field] = PS_NO_COLUMN;
-    trial->header.columns[field] = (int)column;
-    trial->header.inside[field] = inside;
+    header->columns[field] = (int)column;
+    header->names[field] = (unsigned)number;
+    header->inside[field] = inside;
 }
 
 static void match_cell(candidate *trial, const ps_names *names, ps_slice name, size_t column) {
@@ -38,9 +49,9 @@ static void match_cell(candidate *trial, const ps_names *names, ps_slice name, s
         const ps_name *item = &names->items[i];
         uint32_t bit = 1U << i;
         if (item->column ? item->column == column + 1 : ended.loose & bit)
-            offer(trial, item->field, ended.exact & bit ? EXACT : LOOSE, column, (ps_path){0});
+            offer(trial, names, i, ended.exact & bit ? EXACT : LOOSE, column, (ps_path){0});
         else if (!item->column && below.loose & bit)
-            offer(trial, item->field, below.exact & bit ? INSIDE_EXACT : INSIDE_LOOSE, column,
+            offer(trial, names, i, below.exact & bit ? INSIDE_EXACT : INSIDE_LOOSE, column,
                   (ps_path){bit, below.exact & bit, below.plain_offset, below.spelled_offset});
     }
 }
@@ -75,6 +86,9 @@ static candidate try_line(ps_slice text, char delimiter, const ps_names *names, 
     }
     ps_buffer_free(&scratch);
     ps_buffer_free(&converted);
+    const uint32_t partners = names->items[trial.header.names[PS_DURATION]].partners;
+    if (partners && !(partners >> trial.header.names[PS_TIME] & 1))
+        trial.header.columns[PS_DURATION] = PS_NO_COLUMN;
     trial.score = row->count > 1;
     for (size_t field = 0; field < PS_FIELDS; field++) {
         bool found =

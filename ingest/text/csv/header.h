@@ -15,6 +15,7 @@ typedef struct {
     size_t column_count; /* All cells, and those up to the last one with a name. */
     size_t named_count;
     int columns[PS_FIELDS];
+    unsigned names[PS_FIELDS]; /* The name that each goes by there. */
     ps_path inside[PS_FIELDS]; /* Not empty where the field lies in JSON that the column holds. */
 } ps_header;
 

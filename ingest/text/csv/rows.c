@@ -80,12 +80,17 @@ static void add_row(ps_text_cells *cells, const uint32_t *edges, size_t count, b
     ps_span row = {place_of(edges[0]), place_of(edges[count])};
     if (row.after == row.before + 1)
         return;
-    if (malformed || !has_right_cells(cells, edges, count)) {
-        ps_phrase fault =
-            malformed ? ps_phrase_of("text follows a closing quote")
-                      : ps_phrase_of("%s, not %zu,", ps_counted(count, "cell").text, header->column_count);
-        ps_text_reject(cells, row, PS_REJECT_FORM, PS_WHOLE_ROW, "%s in %s", fault.text,
-                       ps_quoted(ps_span_text(cells, row)).text);
+    const bool broken = malformed || !has_right_cells(cells, edges, count);
+    if (broken || cells->piece.is_overlong) {
+        const ps_phrase fault =
+            cells->piece.is_overlong ? ps_phrase_of(PS_OVERLONG_FAULT)
+            : malformed              ? ps_phrase_of("text follows a closing quote")
+                        : ps_phrase_of("%s, not %zu,", ps_counted(count, "cell").text, header->column_count);
+        /* The line breaks in a cell that is rightly quoted are no lost rows. */
+        if (ps_text_reject(cells, row, PS_REJECT_FORM, broken ? PS_WHOLE_ROW : PS_TIME, "%s in %s",
+                           fault.text, ps_quoted(ps_span_text(cells, row)).text) &&
+            (size_t)header->columns[PS_PLAYER] < count)
+            ps_text_blame(cells, cell_span(edges, (size_t)header->columns[PS_PLAYER]), false);
         return;
     }
     ps_span *spans = cells->spans[cells->batch.count];
@@ -124,7 +129,7 @@ void ps_csv_add_lines(ps_text_cells *cells, const uint32_t *edges, const uint32_
 }
 
 void ps_csv_read_rows(ps_text_cells *cells) {
-    if (!cells->layout->has_inner_json && is_regular(cells)) {
+    if (!cells->layout->has_inner_json && !cells->piece.is_overlong && is_regular(cells)) {
         read_regular(cells);
     } else {
         add_rows(cells, cells->piece.edges, cells->piece.scan.cells);

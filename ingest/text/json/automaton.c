@@ -133,18 +133,21 @@ void ps_json_automaton_learn(ps_json_automaton *automaton, ps_slice row) {
     if (automaton->value_count == MOST_VALUES)
         return;
     const char *at = row.data, *end = row.data + row.size + 1;
-    ps_json_automaton_note(automaton, (ps_json_value){end, end, PS_VALUE_END, PS_FIELDS});
-    /* A state's name is a byte for the fields found, one for the kind of the last value, and the path. */
+    ps_json_automaton_note(automaton, (ps_json_value){end, end, PS_VALUE_END, PS_FIELDS, 0});
+    /* A state's name is a word for the spellings found, a byte for the kind of the last value, and the path.
+     */
     path open = {&automaton->path, .depth = 0};
     ps_buffer_clear(open.text);
-    ps_buffer_add(open.text, "\0", 2);
+    uint64_t spellings = 0;
+    ps_buffer_add(open.text, (char[sizeof spellings + 1]){0}, sizeof spellings + 1);
     ps_state *state = state_named(automaton, ps_buffer_slice(open.text), NULL);
     for (size_t i = 0, quote = 0; i < automaton->value_count; i++) {
         const ps_json_value *value = &automaton->values[i];
         follow_structure(&open, (ps_slice){at + quote, (size_t)(value->start - at) - quote});
         quote = value->kind == PS_VALUE_STRING;
-        open.text->data[0] = (char)(open.text->data[0] | ((1 << value->field) & ((1 << PS_FIELDS) - 1)));
-        open.text->data[1] = (char)quote;
+        spellings |= value->spellings;
+        memcpy(open.text->data, &spellings, sizeof spellings);
+        open.text->data[sizeof spellings] = (char)quote;
         const ps_slice literal = {at, (size_t)(value->start - at) + quote};
         ps_step *step =
             open.text->size <= MOST_PATH_BYTES ? step_for(automaton, state, literal, value) : NULL;

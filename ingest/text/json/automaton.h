@@ -3,13 +3,14 @@
  * values need scanning.
  *
  * A state stands for all that bears on the rest of a row: the keys and arrays that lead to the last value,
- * and the fields found so far. Each step from it was taken by a valid row, so any walk from the first state
+ * and the names found so far. Each step from it was taken by a valid row, so any walk from the first state
  * to an end is valid JSON. Rows that differ in an optional key, or in an array's length, meet again in one
  * state. */
 #ifndef PS_INGEST_TEXT_JSON_AUTOMATON_H
 #define PS_INGEST_TEXT_JSON_AUTOMATON_H
 
 #include "base/string_set.h"
+#include "ingest/rows/batch.h"
 
 typedef enum { PS_VALUE_STRING, PS_VALUE_BARE, PS_VALUE_END } ps_json_value_kind;
 
@@ -48,6 +49,7 @@ typedef struct {
     const char *end;
     ps_json_value_kind kind;
     unsigned field;
+    uint64_t spellings; /* Of the names that its key completes, whether or not they count. */
 } ps_json_value;
 
 /* Starts zeroed. */

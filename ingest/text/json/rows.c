@@ -92,6 +92,9 @@ void ps_json_walk_line(ps_json_reader *json, const uint32_t *edges) {
 
 void ps_json_read_rows(ps_json_reader *json) {
     ps_text_cells *cells = json->cells;
-    ps_json_add_lines(json, cells->piece.edges, cells->piece.edges + cells->piece.scan.rows);
+    if (cells->piece.is_overlong)
+        ps_json_walk_line(json, cells->piece.edges);
+    else
+        ps_json_add_lines(json, cells->piece.edges, cells->piece.edges + cells->piece.scan.rows);
     ps_json_finish_lines(json);
 }

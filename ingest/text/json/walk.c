@@ -1,18 +1,8 @@
 #include "ingest/text/json/walk.h"
 
-#include <string.h>
-
 #include "base/encoding.h"
+#include "ingest/text/json/hits.h"
 #include "ingest/text/json/syntax.h"
-
-/* The key at which a field was found. */
-typedef struct {
-    bool found;
-    bool exact;
-    bool contested;
-    unsigned name;
-    ps_slice key;
-} hit;
 
 typedef struct {
     ps_text_cells *cells;
@@ -21,14 +11,22 @@ typedef struct {
     const char *end;
     bool inner;     /* The text is a copy, taken out of a string or a cell. */
     bool learnable; /* So far, the row is one that the automaton can stand for. */
+    bool too_deep;
     const char *fault;
     const char *fault_at;
-    hit hits[PS_FIELDS];
-    ps_phrase rival; /* The other key for the last contested field. */
-    ps_phrase holder;
+    ps_hits hits;
 } walker;
 
-static const char *walk_value(walker *walk, const char *at, unsigned depth, ps_path below, unsigned field);
+/* What a value is wanted for. */
+typedef struct {
+    ps_path below;      /* The names that go on inside it. */
+    unsigned fields;    /* One bit for each that it is the value of. */
+    uint64_t spellings; /* Of the names that its key completes. */
+} purpose;
+
+static const char *walk_value(walker *walk, const char *at, unsigned depth, const purpose *wanted);
+
+static const purpose no_purpose;
 
 static const char *fail_at(walker *walk, const char *at, const char *fault) {
     if (!walk->fault) {
@@ -49,76 +47,134 @@ static inline const char *skip_space(const walker *walk, const char *at) {
     return at;
 }
 
-static ps_span span_of(walker *walk, const char *start, const char *end) {
-    ps_text_cells *cells = walk->cells;
-    uint32_t size = (uint32_t)(end - start);
-    if (walk->inner) {
-        if (size >= PS_TEXT_BYTES - PS_PADDING_BYTES - cells->extracts_end)
-            return PS_EMPTY_SPAN;
-        start = memcpy(cells->own_text + cells->extracts_end, start, size);
-        cells->extracts_end += size;
-    }
-    uint32_t place = (uint32_t)(start - cells->text);
-    return (ps_span){place - 1, place + size};
+/* Past the string that starts at `at`, or NULL. */
+static const char *string_end(const walker *walk, const char *at) {
+    const char *quote = *at == '"' ? walk->cells->consumer->kernel->string_end(at + 1) : NULL;
+    return quote ? quote + 1 : NULL;
 }
 
-/* Returns the field if this key now stands for it, else PS_WHOLE_ROW. */
-static unsigned claim_field(walker *walk, unsigned name, bool exact, ps_slice key) {
-    unsigned field = walk->cells->consumer->names->items[name].field;
-    hit *held = &walk->hits[field];
-    walk->learnable &= !held->found;
-    if (held->found && held->exact >= exact) {
-        if (held->exact == exact) {
-            held->contested = true;
-            walk->holder = held->key.data ? ps_printable(held->key, 60) : ps_printable(key, 60);
-            walk->rival = ps_printable(key, 60);
-        }
-        return PS_WHOLE_ROW;
-    }
-    *held = (hit){true, exact, false, name, walk->inner ? (ps_slice){0} : key};
-    return field;
+static void take_value(walker *walk, unsigned fields, const char *start, const char *end) {
+    const ps_slice value = {start, (size_t)(end - start)};
+    const uint32_t place = walk->inner ? 0 : (uint32_t)(start - walk->cells->text);
+    const ps_span span =
+        walk->inner ? ps_extract(walk->cells, 0, value) : (ps_span){place - 1, place + (uint32_t)value.size};
+    walk->learnable &= (fields & (fields - 1)) == 0;
+    for (; fields; fields &= fields - 1)
+        walk->spans[__builtin_ctz(fields)] = span;
 }
 
-static const char *walk_member(walker *walk, const char *at, unsigned depth, ps_path path) {
-    const char *key_end = *at == '"' ? walk->cells->consumer->kernel->string_end(at + 1) : NULL;
+/* `key` has its quotes. Two settings may name one key. */
+static purpose follow_key(walker *walk, ps_path path, ps_slice key) {
+    ps_consumer *consumer = walk->cells->consumer;
+    const ps_slice text = ps_json_unescape(key, &walk->cells->scratch[1]);
+    ps_path ended = {0};
+    purpose wanted = {.below =
+                          path.loose ? ps_path_follow(consumer->names, path, text, &ended) : (ps_path){0}};
+    for (uint32_t left = ended.loose; left; left &= left - 1) {
+        const unsigned name = (unsigned)__builtin_ctz(left),
+                       spelling = name + (ended.exact >> name & 1) * PS_MAX_NAMES;
+        const unsigned field = consumer->names->items[name].field;
+        walk->learnable &= !(walk->hits.fields[field].found && walk->hits.fields[field].spelling == spelling);
+        wanted.spellings |= UINT64_C(1) << spelling;
+        wanted.fields |= (unsigned)ps_hits_claim(&walk->hits, consumer->names, spelling,
+                                                 (ps_slice){key.data + 1, key.size - 2}, !walk->inner)
+                         << field;
+    }
+    if (consumer->wants_hint && !(wanted.fields & ~(1U << PS_DURATION)))
+        ps_consumer_note_name(consumer, text);
+    return wanted;
+}
+
+/* MongoDB and GA4 put a value into an object, under a key that names its type. */
+static bool is_type_name(ps_slice key) {
+    static const char *const names[] = {"\"$date\"",         "\"$numberInt\"",     "\"$numberLong\"",
+                                        "\"$numberDouble\"", "\"$numberDecimal\"", "\"$oid\"",
+                                        "\"$uuid\"",         "\"string_value\"",   "\"int_value\"",
+                                        "\"float_value\"",   "\"double_value\""};
+    for (size_t i = 0; i < PS_COUNT(names); i++)
+        if (ps_slice_is(key, names[i]))
+            return true;
+    return false;
+}
+
+/* `entry` is what the member "value" is wanted for, in an entry of a list of keys and values; else NULL. */
+static const char *walk_member(walker *walk, const char *at, unsigned depth, const purpose *wanted,
+                               const purpose *entry) {
+    const char *key_end = string_end(walk, at);
     if (!key_end)
         return fail_syntax(walk, at);
-    ps_path ended = {0}, below = {0};
-    if (path.loose) {
-        ps_slice key = ps_json_unescape((ps_slice){at, (size_t)(key_end + 1 - at)}, &walk->cells->scratch[1]);
-        below = ps_path_follow(walk->cells->consumer->names, path, key, &ended);
-    }
-    const char *colon = skip_space(walk, key_end + 1);
+    const ps_slice key = {at, (size_t)(key_end - at)};
+    const char *colon = skip_space(walk, key_end);
     if (*colon != ':')
         return fail_syntax(walk, colon);
-    /* Two settings may name one key. */
-    unsigned fields = 0;
-    for (uint32_t left = ended.loose; left; left &= left - 1)
-        fields |= 1U << claim_field(walk, (unsigned)__builtin_ctz(left), ended.exact & left & -left,
-                                    (ps_slice){at + 1, (size_t)(key_end - at - 1)});
-    fields &= ~(1U << PS_WHOLE_ROW);
-    const char *start = skip_space(walk, colon + 1);
-    const char *end =
-        walk_value(walk, start, depth, below, fields ? (unsigned)__builtin_ctz(fields) : PS_WHOLE_ROW);
-    if (end && fields) {
-        ps_span span = span_of(walk, start, end);
-        walk->learnable &= (fields & (fields - 1)) == 0 && *start != '{' && *start != '[';
-        for (; fields; fields &= fields - 1)
-            walk->spans[__builtin_ctz(fields)] = span;
+    at = skip_space(walk, colon + 1);
+    if (entry)
+        return walk_value(walk, at, depth, ps_slice_is(key, "\"value\"") ? entry : &no_purpose);
+    if (wanted->spellings && is_type_name(key)) {
+        /* Which of GA4's four is not null changes from row to row. */
+        walk->learnable &= key.data[1] == '$';
+        return walk_value(walk, at, depth, *at == 'n' && key.data[1] != '$' ? &no_purpose : wanted);
     }
-    return end;
+    if (!wanted->below.loose && !walk->cells->consumer->wants_hint)
+        return walk_value(walk, at, depth, &no_purpose);
+    const purpose inside = follow_key(walk, wanted->below, key);
+    return walk_value(walk, at, depth, &inside);
 }
 
-static const char *walk_container(walker *walk, const char *at, unsigned depth, ps_path path) {
-    char closer = *at == '{' ? '}' : ']';
+/* Goes on to the row's player, who may be named after it. */
+static const char *skip_too_deep(walker *walk, const char *at) {
+    walk->too_deep = true;
+    walk->learnable = false;
+    for (size_t depth = 0; at && at < walk->end;) {
+        depth += (size_t)(*at == '{' || *at == '[') - (size_t)(*at == '}' || *at == ']');
+        at = *at == '"' ? string_end(walk, at) : at + 1;
+        if (depth == 0)
+            return at;
+    }
+    return fail_syntax(walk, walk->end);
+}
+
+/* The string under "key" in the object at `at`, with its quotes. It may come after the value. */
+static ps_slice entry_key(const walker *walk, const char *at) {
+    for (size_t depth = 0; at && at < walk->end;) {
+        const char *next = *at == '"' ? string_end(walk, at) : at + 1;
+        depth += (size_t)(*at == '{' || *at == '[') - (size_t)(*at == '}' || *at == ']');
+        if (depth == 0)
+            break;
+        if (next && depth == 1 && ps_slice_is((ps_slice){at, (size_t)(next - at)}, "\"key\"") &&
+            *skip_space(walk, next) == ':') {
+            const char *key = skip_space(walk, skip_space(walk, next) + 1), *end = string_end(walk, key);
+            return (ps_slice){key, end ? (size_t)(end - key) : 0};
+        }
+        at = next;
+    }
+    return (ps_slice){0};
+}
+
+static const char *walk_container(walker *walk, const char *at, unsigned depth, const purpose *wanted,
+                                  const purpose *entry);
+
+/* A list of objects with a key and a value, as GA4's event_params are, is read as one object. */
+static const char *walk_item(walker *walk, const char *at, unsigned depth, ps_path path) {
+    const ps_slice key = path.loose && *at == '{' ? entry_key(walk, at) : (ps_slice){0};
+    walk->learnable &= !path.loose;
+    if (key.size == 0)
+        return walk_value(walk, at, depth, &no_purpose);
+    const purpose entry = follow_key(walk, path, key);
+    return walk_container(walk, at, depth, &no_purpose, &entry);
+}
+
+static const char *walk_container(walker *walk, const char *at, unsigned depth, const purpose *wanted,
+                                  const purpose *entry) {
+    const char closer = *at == '{' ? '}' : ']';
     if (depth >= PS_MAX_NESTING)
-        return fail_at(walk, at, "JSON nested deeper than the limit of 256");
+        return skip_too_deep(walk, at);
     at = skip_space(walk, at + 1);
     if (*at == closer)
         return at + 1;
     for (;;) {
-        at = closer == '}' ? walk_member(walk, at, depth + 1, path)
-                           : walk_value(walk, at, depth + 1, (ps_path){0}, PS_WHOLE_ROW);
+        at = closer == '}' ? walk_member(walk, at, depth + 1, wanted, entry)
+                           : walk_item(walk, at, depth + 1, wanted->below);
         if (!at)
             return NULL;
         at = skip_space(walk, at);
@@ -131,7 +187,7 @@ static const char *walk_container(walker *walk, const char *at, unsigned depth, 
 /* Text that is not an object holds no fields. */
 static bool walk_inner(walker *walk, ps_slice json, unsigned depth, ps_path path) {
     json = ps_trim(json);
-    if (!ps_slice_starts(json, "{"))
+    if (!ps_slice_starts(json, "{") && !ps_slice_starts(json, "[{\""))
         return true;
     ps_buffer copy = {0};
     ps_buffer_add_slice(&copy, json);
@@ -140,7 +196,7 @@ static bool walk_inner(walker *walk, ps_slice json, unsigned depth, ps_path path
     bool was_inner = walk->inner;
     walk->end = copy.data + copy.size;
     walk->inner = true;
-    const char *end = walk_container(walk, copy.data, depth, path);
+    const char *end = walk_container(walk, copy.data, depth, &(purpose){.below = path}, NULL);
     bool valid = end && (end == walk->end || fail_syntax(walk, end));
     walk->end = outer_end;
     walk->inner = was_inner;
@@ -148,75 +204,103 @@ static bool walk_inner(walker *walk, ps_slice json, unsigned depth, ps_path path
     return valid;
 }
 
-static const char *walk_value(walker *walk, const char *at, unsigned depth, ps_path below, unsigned field) {
+/* A container is its field's value itself, which is then rejected, unless it wraps one. */
+static const char *walk_wrapper(walker *walk, const char *at, unsigned depth, const purpose *wanted) {
+    const unsigned field = wanted->fields ? (unsigned)__builtin_ctz(wanted->fields) : PS_WHOLE_ROW;
+    const char *key = skip_space(walk, at + 1), *key_end = *at == '{' ? string_end(walk, key) : NULL;
+    const bool wraps = key_end && is_type_name((ps_slice){key, (size_t)(key_end - key)});
+    if (wraps && field != PS_WHOLE_ROW)
+        walk->spans[field] = PS_EMPTY_SPAN;
+    const char *end =
+        walk_container(walk, at, depth, wraps ? wanted : &(purpose){.below = wanted->below}, NULL);
+    walk->learnable &= wraps;
+    if (end && !wraps && wanted->fields)
+        take_value(walk, wanted->fields, at, end);
+    return end;
+}
+
+static const char *walk_value(walker *walk, const char *at, unsigned depth, const purpose *wanted) {
     if (*at == '{' || *at == '[')
-        return walk_container(walk, at, depth, below);
-    ps_json_value value = {.start = at, .field = field};
-    if (*at == '"') {
-        value.kind = PS_VALUE_STRING;
-        value.end = walk->cells->consumer->kernel->string_end(at + 1);
-        value.end = value.end ? value.end + 1 : NULL;
-    } else {
-        value.kind = PS_VALUE_BARE;
-        value.end = ps_json_bare_end(at);
-    }
-    if (!value.end)
+        return wanted->spellings ? walk_wrapper(walk, at, depth, wanted)
+                                 : walk_container(walk, at, depth, wanted, NULL);
+    const char *end = *at == '"' ? string_end(walk, at) : ps_json_bare_end(at);
+    if (!end)
         return fail_syntax(walk, at);
-    if (*at == '"' && below.loose) {
+    if (wanted->fields)
+        take_value(walk, wanted->fields, at, end);
+    if (*at == '"' && wanted->below.loose) {
         walk->learnable = false;
-        ps_slice json = ps_json_unescape((ps_slice){at, (size_t)(value.end - at)}, &walk->cells->scratch[1]);
-        return walk_inner(walk, json, depth, below) ? value.end : NULL;
+        return walk_inner(walk,
+                          ps_json_unescape((ps_slice){at, (size_t)(end - at)}, &walk->cells->scratch[1]),
+                          depth, wanted->below)
+                   ? end
+                   : NULL;
     }
-    if (walk->learnable)
-        ps_json_automaton_note(walk->automaton, value);
-    return value.end;
+    if (walk->learnable) {
+        const bool leads = wanted->fields && wanted->spellings & walk->cells->leads.leading;
+        ps_json_automaton_note(walk->automaton,
+                               (ps_json_value){at, end, *at == '"' ? PS_VALUE_STRING : PS_VALUE_BARE,
+                                               leads ? (unsigned)__builtin_ctz(wanted->fields) : PS_WHOLE_ROW,
+                                               wanted->spellings});
+    }
+    return end;
 }
 
 static void start_walk(walker *walk, ps_text_cells *cells, ps_span *spans, const char *end) {
     walk->cells = cells;
     walk->spans = spans;
     walk->end = end;
-    walk->inner = walk->learnable = false;
+    walk->inner = walk->learnable = walk->too_deep = false;
     walk->fault = walk->fault_at = NULL;
-    memset(walk->hits, 0, sizeof walk->hits);
+    memset(walk->hits.fields, 0, sizeof walk->hits.fields);
 }
 
-static void reject_invalid(const walker *walk, ps_span row) {
+static bool reject_invalid(const walker *walk, ps_span row) {
     ps_text_cells *cells = walk->cells;
     ps_slice text = ps_span_text(cells, row);
     ps_slice near = ps_trim(walk->fault_at && walk->fault_at < walk->end
                                 ? ps_slice_from(text, (size_t)(walk->fault_at - text.data))
                                 : text);
     /* Past a fault in a single document there is no telling where its rows begin. */
-    if (cells->layout->dialect.terminator == PS_JSON_ROW_END && walk->fault_at)
-        ps_consumer_stop(cells->consumer, ps_text_line(cells, row),
-                         "%s at %s. Mend the file, or export it again", walk->fault, ps_quoted(near).text);
-    else
-        ps_text_reject(cells, row, PS_REJECT_FORM, PS_WHOLE_ROW, "%s at %s", walk->fault,
-                       ps_quoted(near).text);
+    if (cells->layout->dialect.terminator != PS_JSON_ROW_END || !walk->fault_at)
+        return ps_text_reject(cells, row, PS_REJECT_FORM, walk->fault_at ? PS_WHOLE_ROW : PS_TIME, "%s at %s",
+                              walk->fault, ps_quoted(near).text);
+    ps_consumer_stop(cells->consumer, ps_text_line(cells, row), "%s at %s. Mend the file, or export it again",
+                     walk->fault, ps_quoted(near).text);
+    return false;
 }
 
 static bool conclude(walker *walk, ps_span row) {
     ps_text_cells *cells = walk->cells;
-    if (walk->fault) {
-        reject_invalid(walk, row);
-        return false;
+    ps_error conflict;
+    if (cells->piece.is_overlong || (walk->too_deep && !walk->fault)) {
+        walk->fault =
+            cells->piece.is_overlong ? PS_OVERLONG_FAULT : "JSON nested deeper than the limit of 256";
+        walk->fault_at = NULL;
     }
-    for (unsigned field = 0; field < PS_FIELDS; field++) {
-        cells->consumer->found.seen_names |= (uint32_t)walk->hits[field].found << walk->hits[field].name;
-        if (!walk->hits[field].contested)
-            continue;
-        ps_error conflict;
-        ps_names_fail_twice(cells->consumer->names, field, ps_slice_of(walk->holder.text),
-                            ps_slice_of(walk->rival.text), &conflict);
-        if (strcmp(walk->holder.text, walk->rival.text) == 0)
-            ps_text_reject(cells, row, PS_REJECT_FORM, PS_WHOLE_ROW, "the key \"%s\" is there twice",
-                           walk->rival.text);
-        else
-            ps_consumer_stop(cells->consumer, ps_text_line(cells, row), "%s", conflict.message);
-        return false;
+    if (!walk->fault && !ps_hits_conflict(&walk->hits, cells->consumer->names, &conflict)) {
+        walk->learnable &= ps_hits_conclude(&walk->hits, cells, walk->spans);
+        return true;
     }
-    return true;
+    const bool is_json = cells->layout->syntax != PS_CSV;
+    if ((walk->fault ? reject_invalid(walk, row)
+                     : ps_text_reject(cells, row, PS_REJECT_FORM, PS_TIME, "%s", conflict.message)) &&
+        !ps_text_blame(cells, walk->spans[PS_PLAYER], is_json || cells->columns[PS_PLAYER].json))
+        ps_text_blame(cells, walk->spans[PS_PLAYER_FALLBACK],
+                      is_json || cells->columns[PS_PLAYER_FALLBACK].json);
+    return false;
+}
+
+/* An exporter may also give up in JSON. */
+static bool is_error_report(const walker *walk, ps_slice text) {
+    static const char *const words[] = {"rror", "xception", "essage"};
+    bool any = false;
+    for (unsigned field = 0; field < PS_FIELDS; field++)
+        if (walk->hits.fields[field].found)
+            return false;
+    for (size_t i = 0; i < PS_COUNT(words); i++)
+        any |= memmem(text.data, text.size, words[i], strlen(words[i])) != NULL;
+    return any;
 }
 
 bool ps_json_walk_row(ps_text_cells *cells, ps_json_automaton *automaton, ps_span row, ps_span *spans) {
@@ -230,10 +314,16 @@ bool ps_json_walk_row(ps_text_cells *cells, ps_json_automaton *automaton, ps_spa
         skip_space(&walk, text.data + (ps_slice_starts(text, PS_UTF8_BOM) ? strlen(PS_UTF8_BOM) : 0));
     if (at == walk.end || (*at == '\x1A' && at + 1 == walk.end))
         return false;
-    at = *at == '{' ? walk_container(&walk, at, 0, ps_path_start(cells->consumer->names))
-                    : fail_at(&walk, at, "not a JSON object");
+    const bool is_object = *at == '{';
+    at = is_object
+             ? walk_container(&walk, at, 0, &(purpose){.below = ps_path_start(cells->consumer->names)}, NULL)
+             : fail_at(&walk, at, "not a JSON object");
     if (at && skip_space(&walk, at) != walk.end)
         fail_syntax(&walk, at);
+    if (!is_object || is_error_report(&walk, text))
+        ps_text_note_stranger(cells, row);
+    /* A row without a time may be such a report, which has to be looked at. */
+    walk.learnable &= walk.hits.fields[PS_TIME].found;
     if (!conclude(&walk, row))
         return false;
     if (walk.learnable)

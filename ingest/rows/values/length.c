@@ -1,0 +1,105 @@
+#include "ingest/rows/values/length.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+
+static bool is_any(ps_slice text, const char *words, bool (*test)(ps_slice, const char *)) {
+    for (const char *word = words; *word; word += strlen(word) + 1)
+        if (test(text, word))
+            return true;
+    return false;
+}
+
+static bool contains(ps_slice text, const char *word) {
+    return memmem(text.data, text.size, word, strlen(word)) != NULL;
+}
+
+static ps_slice without_end(ps_slice text, const char *end) {
+    return (ps_slice){text.data, text.size - (ps_slice_ends(text, end) ? strlen(end) : 0)};
+}
+
+static const char duration_stems[] = "duration\0sessionduration\0playduration\0gameduration\0sessionlength\0";
+static const char length_words[] = "duration\0playtime\0length\0elapsed\0logout\0logoff\0timespent\0timeplaye"
+                                   "d\0minutes\0seconds\0engagement\0";
+
+ps_duration_unit ps_unit_in_name(ps_slice plain, ps_slice *stem) {
+    /* The longer of two that end alike comes first. */
+    static const struct {
+        const char *word;
+        ps_duration_unit unit;
+    } words[] = {{"milliseconds", PS_UNIT_MILLISECONDS},
+                 {"microseconds", PS_UNIT_MICROSECONDS},
+                 {"millis", PS_UNIT_MILLISECONDS},
+                 {"micros", PS_UNIT_MICROSECONDS},
+                 {"msecs", PS_UNIT_MILLISECONDS},
+                 {"msec", PS_UNIT_MILLISECONDS},
+                 {"ms", PS_UNIT_MILLISECONDS},
+                 {"us", PS_UNIT_MICROSECONDS},
+                 {"minutes", PS_UNIT_MINUTES},
+                 {"mins", PS_UNIT_MINUTES},
+                 {"min", PS_UNIT_MINUTES},
+                 {"hours", PS_UNIT_HOURS},
+                 {"hrs", PS_UNIT_HOURS},
+                 {"seconds", PS_UNIT_SECONDS},
+                 {"secs", PS_UNIT_SECONDS},
+                 {"sec", PS_UNIT_SECONDS},
+                 {"s", PS_UNIT_SECONDS}};
+    plain = without_end(without_end(plain, ")"), "]");
+    for (size_t i = 0; i < PS_COUNT(words); i++) {
+        *stem = without_end(plain, words[i].word);
+        if (stem->size == plain.size)
+            continue;
+        *stem = without_end(without_end(without_end(*stem, "("), "["), "in");
+        return stem->size == 0 || ps_slice_ends(*stem, ".") || is_any(*stem, length_words, contains)
+                   ? words[i].unit
+                   : PS_UNITS;
+    }
+    return PS_UNITS;
+}
+
+ps_duration_unit ps_unit_of_duration_name(ps_slice plain) {
+    ps_slice stem;
+    const ps_duration_unit unit = ps_unit_in_name(plain, &stem);
+    return unit != PS_UNITS && (ps_slice_is(plain, "minutes") || is_any(stem, duration_stems, ps_slice_is))
+               ? unit
+               : PS_UNITS;
+}
+
+bool ps_looks_like_length(ps_slice plain) {
+    static const char endings[] = "endtime\0endedat\0endat\0endts\0endtimestamp\0enddate\0sessionend\0stopped"
+                                  "at\0stoptime\0finishedat\0finishtime\0leftat\0secs\0mins\0";
+    return is_any(plain, length_words, contains) || is_any(plain, endings, ps_slice_ends) ||
+           is_any(plain, "end\0ended\0stop\0dur\0hours\0", ps_slice_is);
+}
+
+bool ps_has_starts_and_stops(ps_slice text) {
+    enum { WORD_MOST_BYTES = 40 };
+    static const char *const kinds[] = {
+        "start\0started\0begin\0login\0join\0joined\0connect\0open\0opened\0",
+        "end\0ended\0stop\0stopped\0logout\0leave\0left\0quit\0disconnect\0close\0closed\0"};
+    static const char subjects[] = "session\0game\0play\0player\0user\0app\0match\0";
+    char word[WORD_MOST_BYTES];
+    unsigned found = 0;
+    for (size_t at = 0, size = 0; at <= text.size; at++) {
+        const char byte = (char)(at < text.size ? text.data[at] : ','), letter = (char)(byte | 0x20);
+        if (byte == '_' || byte == '-' || byte == ' ' || byte == '.')
+            continue;
+        if ((letter >= 'a' && letter <= 'z') || ps_is_digit(byte)) {
+            word[PS_MIN(size, sizeof word - 1)] = letter;
+            size++;
+            continue;
+        }
+        ps_slice verb = {word, size < sizeof word ? size : 0};
+        for (const char *subject = subjects; *subject && verb.size >= 3; subject += strlen(subject) + 1)
+            verb =
+                ps_slice_starts(verb, subject) && !ps_slice_starts(ps_slice_from(verb, strlen(subject)), "er")
+                    ? ps_slice_from(verb, strlen(subject))
+                    : without_end(verb, subject);
+        for (unsigned kind = 0; kind < 2 && verb.size >= 3; kind++)
+            found |= (unsigned)is_any(verb, kinds[kind], ps_slice_is) << kind;
+        size = 0;
+    }
+    return found == 3;
+}

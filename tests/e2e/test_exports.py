@@ -1,0 +1,201 @@
+"""What vendors, databases and game servers write is read as the same play, and no one player can spoil a file."""
+
+import json
+import os
+import random
+from datetime import datetime, timezone
+
+import model
+import pytest
+from harness import EPOCH, HEADER, START, creator, registry, sets, table
+
+ROWS = [(START + 60 + 900 * n, f"0x{0xabc000 + n % 7:040x}", 1 + n % 3, 120 + 60 * n) for n in range(40)]
+OBJECTS = [dict(zip(HEADER, row)) for row in ROWS]
+
+
+def plan_of(rows):
+    return model.calldata(EPOCH, model.weights(model.minute_sets(rows, START), registry(5)), 1000)
+
+
+def lines(objects):
+    return "".join(json.dumps(each) + "\n" for each in objects)
+
+
+def iso(seconds):
+    return datetime.fromtimestamp(seconds, timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def with_length(name, value, time="timestamp"):
+    rows = [(iso(t), p, g, value(t, d)) for t, p, g, d in ROWS]
+    header = (time, "player", "game_id", name)
+    return [table(rows, header), lines(dict(zip(header, row)) for row in rows)]
+
+
+LENGTHS = {
+    "ended_at": with_length("ended_at", lambda t, d: iso(t + d), "started_at"),
+    "End Time": with_length("End Time", lambda t, d: t + d, "Start Time"),
+    "sessionEnd": with_length("sessionEnd", lambda t, d: 1000 * (t + d), "sessionStart"),
+    "minutes": with_length("minutes", lambda t, d: d // 60),
+    "duration_ms": with_length("duration_ms", lambda t, d: 1000 * d),
+    "Duration (min)": with_length("Duration (min)", lambda t, d: d / 60),
+    "durationMicros": with_length("durationMicros", lambda t, d: 1000000 * d),
+}
+
+
+@pytest.mark.parametrize("name", LENGTHS)
+def test_a_length_is_found_without_a_setting(desk, name):
+    for content in LENGTHS[name]:
+        assert desk.settle("--dry-run", desk.write("day", content))["calldata"] == plan_of(ROWS)
+
+
+def test_an_end_may_be_absent_but_not_early(desk):
+    rows = [(t, p, g, t + d) for t, p, g, d in ROWS] + [(START, "ann", 1, end) for end in ("", "NA", START - 1)]
+    day = desk.write("day.csv", table(rows, ("ts", "player", "game", "logout")))
+    result = desk.settle("--dry-run", day, *sets(input__end="logout", input__max_rejected_bps=500),
+                         says="before the start")
+    assert result["calldata"] == plan_of(ROWS) and result["input"]["rejected"] == 1
+
+
+@pytest.mark.parametrize("content, says", [
+    *[(each, "input.duration") for each in with_length("playtime", lambda t, d: d)],
+    (table([(t, p, g, e) for t, p, g, _ in ROWS for e in ("session_start", "session_end")],
+           ("ts", "player", "game", "type")), "starts and stops")], ids=range(3))
+def test_a_length_that_is_not_read_is_warned_of(desk, content, says):
+    day = desk.write("day", content)
+    assert says in desk.run("ingest", "--quiet", day).stderr
+    assert desk.run("ingest", "--quiet", day, *sets(input__duration="none")).stderr == ""
+
+
+def ga4_parameter(key, value):
+    return {"key": key, "value": {"string_value": None, "int_value": str(value), "float_value": None}}
+
+
+VENDORS = {
+    "firehose": ("".join(map(json.dumps, OBJECTS)), []),
+    "spark": ("note,timestamp,player,game_id,duration\n"
+              + "".join(f'"say \\"hi\\", \\\\",{t},{p},{g},{d}\n' for t, p, g, d in ROWS), []),
+    "mongo": (lines({"ts": {"$date": {"$numberLong": str(1000 * t)} if g > 1 else iso(t)}, "player": p,
+                     "game": {"$numberInt": str(g)}, "duration": {"$numberDouble": f"{d}.5"}}
+                    for t, p, g, d in ROWS), []),
+    "ga4": (lines({"event_timestamp": str(t * 10**6), "event_name": "play", "user_id": None, "user_pseudo_id": p,
+                   "event_params": [ga4_parameter("level", 9), ga4_parameter("game_id", g),
+                                    ga4_parameter("duration", d)]} for t, p, g, d in ROWS), sets(input__preset="ga4")),
+    "posthog": (lines([*({"event": "play", "timestamp": t, "distinct_id": p, "properties": {"game_id": g, "duration": d}}
+                         for t, p, g, d in ROWS),
+                       *({"event": "$pageview", "timestamp": t, "distinct_id": p, "properties": {}}
+                         for t, p, _, _ in ROWS)]), sets(input__preset="posthog")),
+    "postgres": (table([(t, "\\x" + p[2:], g, d) for t, p, g, d in ROWS]) + "(40 rows)\n", []),
+    "local Unix times": (table([(t + 9 * 3600, *rest) for t, *rest in ROWS]),
+                         sets(input__unix_times="local", input__timezone="Asia/Tokyo")),
+    "serial dates": (table([(f"{25569 + t / 86400:.6f}", *rest) for t, *rest in ROWS]),
+                     sets(input__time_format="serial")),
+    "placeholders": (table([(t, ["undefined", "N/A", "0x" + "0" * 40, "[object Object]"][t // 900 % 4], g, d, p)
+                            for t, p, g, d in ROWS], (*HEADER, "device")), sets(input__player_fallback="device")),
+}
+
+
+@pytest.mark.parametrize("vendor", VENDORS)
+def test_a_vendor_s_form(desk, vendor):
+    content, options = VENDORS[vendor]
+    result = desk.settle("--dry-run", desk.write("day", content), *options)
+    assert result["calldata"] == plan_of(ROWS) and result["input"]["rejected"] == 0
+
+
+def test_placeholders_are_nobody_unless_the_list_is_replaced(desk):
+    nobody = [(START, name, 4, 600) for name in ("anonymous", "NaN", "00000000-0000-0000-0000-000000000000")]
+    day = desk.write("day.csv", table(ROWS + nobody))
+    assert desk.settle("--dry-run", "--quiet", day, says="input.placeholder_players")["calldata"] == plan_of(ROWS)
+    assert desk.settle("--dry-run", day, *sets(input__placeholder_players="NaN"))["calldata"] \
+        == plan_of(ROWS + nobody[::2])
+
+
+def test_a_wallet_from_postgres_is_banned_and_is_its_creator(desk):
+    day = desk.write("day.csv", table(ROWS + [(START, "\\x" + creator(4)[2:], 4, 600), (START, "\\x" + "ee" * 20, 5, 600)]))
+    banned = sets(rule__excluded_players=desk.write("banned.txt", "\u200b0x" + "EE" * 20 + "\u2060\n"))
+    assert desk.settle("--dry-run", day, *banned)["calldata"] == plan_of(ROWS)
+    desk.write("banned.txt", "bob\n" + ("0x" + "ee" * 20) * 2)
+    desk.run("settle", "--epoch", EPOCH, "--state", "state.json", day, *banned, exit=3, says=["line 2", "run together"])
+
+
+def test_sources_paths_and_litter(desk):
+    header = ("ts", "player", "duration")
+    desk.write("in/server/game_id=1/a.csv", table([(t, p, d) for t, p, g, d in ROWS if g == 1], header))
+    desk.write("in/arcade/a.csv", table([(t, p, d) for t, p, g, d in ROWS if g == 2], header))
+    desk.write("in/hog/a.json", lines({"timestamp": t, "distinct_id": p, "properties": {"game_id": g, "duration": d}}
+                                      for t, p, g, d in ROWS if g == 3))
+    litter = ["a.csv.tmp", "b.part", "c.crc", "d.metadata", "README.md", "lost+found/x", "old.bak"]
+    for name in litter:
+        desk.write(f"in/{name}", "junk")
+    desk.write("in/empty.csv", "")
+    os.symlink("nowhere", desk.folder / "in/dangling")
+    os.symlink("..", desk.folder / "in/hog/up")
+    desk.write("playshare.ini", "[input]\nignore = *.bak\n[source.hog]\nmatch = hog/*\npreset = posthog\n"
+                                "[source.arcade]\nmatch = arcade/*\ngame_id = 2\n")
+    desk.run("ingest", "--dry-run", "in", says=[*(name.split("/")[0] for name in litter), "empty.csv", "dangling"])
+    assert desk.settle("in")["calldata"] == plan_of(ROWS)
+
+
+def test_the_last_line_of_a_growing_log_waits(desk):
+    with open(desk.folder / "play.log", "w") as log:
+        log.write(table([(t, p, d, g) for t, p, g, d in ROWS], ("ts", "player", "duration", "game")) + f"{START},z,600,1")
+        log.flush()
+        assert desk.json("ingest", "play.log")["input"]["accepted"] == len(ROWS)
+        log.write("2\n")
+    desk.run("ingest", "play.log")
+    assert desk.settle()["calldata"] == plan_of(ROWS)
+
+
+def mischief(chance, as_json):
+    """One row of the player "eve", well formed as an exporter would write it, with values of her choosing."""
+    values = ["1,234", "01/02/2025 10:00", "timestamp", "game_id", "", "-1", "NaN", "\n", '"', "x" * 2000, 2**40,
+              "(3 rows)", "terminated early", "46015.54", 4102444800, 5, START - 86400 * 400, START + 7, 604800]
+    row = {"timestamp": START + 99, "player": "eve", "game_id": 4, "duration": 60, "note": ""}
+    for field in chance.sample(["timestamp", "game_id", "duration", "note"], chance.randint(1, 4)):
+        row[field] = chance.choice(values)
+    if chance.random() < 0.02:
+        row["note"] = "y" * (5 << 20)
+    if not as_json:
+        return row
+    extra = chance.choice([{}, {"time": 1}, {"Game_ID": 2}, {"user_id": "x"}, {"minutes": 9}, {"ended_at": 1}])
+    text = json.dumps({**extra, **row} if chance.random() < 0.5 else {**row, **extra})
+    return text.replace('"note": ""', '"note": ' + "[" * 999 + "]" * 999) if chance.random() < 0.2 else text
+
+
+@pytest.mark.parametrize("seed", range(18))
+def test_no_rows_of_one_player_change_the_status_or_the_others(desk, seed):
+    chance, form = random.Random(seed), seed % 3
+    rows = [(*row, "") for row in ROWS] * 30 if form == 0 else [json.dumps(each) for each in OBJECTS] * 30
+    for _ in range(chance.choice([1, 3, 60])):
+        row = mischief(chance, form > 0)
+        rows.insert(chance.choice([0, len(rows), chance.randrange(len(rows))]), row if form else list(row.values()))
+    content = table(rows, (*HEADER, "note")) if form == 0 else "\n".join(rows) if form == 1 else f"[{','.join(rows)}]"
+    day = desk.write("day", content)
+    desk.run("ingest", day)
+    assert desk.settle(*sets(rule__excluded_players=desk.write("eve.txt", "eve")))["calldata"] == plan_of(ROWS)
+
+
+def test_a_fault_that_many_players_share_fails_the_file(desk):
+    shared_fault = [(START, f"p{n}", 1, "1,234") for n in range(9)]
+    day = desk.write("day.csv", table(ROWS * 30 + shared_fault))
+    desk.refuses("ingest", day, exit=3, says="input.decimal")
+    desk.run("ingest", day, *sets(rule__excluded_players=desk.write("all.txt", "\n".join(r[1] for r in shared_fault))))
+
+
+def test_unregistered_games_take_a_bounded_number_of_lines(desk):
+    day = desk.write("day.csv", table(ROWS + [(START, f"p{n % 99}", 100 + n, 60) for n in range(45000)]))
+    assert desk.settle(day)["calldata"] == plan_of(ROWS)
+    games = desk.bundle()["games.csv"].decode().splitlines()
+    assert len(games) == 1 + 3 + 10000 and games[-1].startswith("10099,,35001,35001,")
+    desk.run("verify", f"out/epoch-{EPOCH}")
+
+
+def test_wrong_and_huge_files_are_refused(desk):
+    desk.settle(desk.write("day.csv", table(ROWS)))
+    small = sets(limits__memory="64M")
+    desk.run("settle", "--epoch", EPOCH, "--state", desk.write("big.json", '{"a":[' + "{}," * 3000000 + "1]}"), *small,
+             exit=3, says="limits.memory")
+    desk.run("snapshot", "merge", "/dev/zero", exit=3, says="not a snapshot")
+    claims = desk.folder / f"out/epoch-{EPOCH}/claims.csv"
+    claims.unlink()
+    os.mkfifo(claims)
+    desk.run("verify", f"out/epoch-{EPOCH}", exit=1, says="not a plain file")
