@@ -21,7 +21,7 @@ find_package(OpenMP REQUIRED)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET gmp lmdb libxxhash nettle jansson inih libisal libzstd
-  libsecp256k1 libseccomp libutf8proc)
+  libsecp256k1 libseccomp libutf8proc snappy liblz4 libbrotlidec)
 # Only its headers: chain/rpc/http.c loads it when a node is used.
 pkg_check_modules(CURL REQUIRED libcurl)
 
@@ -43,7 +43,7 @@ target_include_directories(chain SYSTEM PRIVATE ${CURL_INCLUDE_DIRS})
 file(GLOB site_files CONFIGURE_DEPENDS output/site/web/*)
 set_source_files_properties(output/site/site.c PROPERTIES OBJECT_DEPENDS "${site_files}"
   COMPILE_DEFINITIONS PS_SITE_FOLDER="${PROJECT_SOURCE_DIR}/output/site/web")
-target_link_libraries(base PUBLIC PkgConfig::LIBRARIES OpenMP::OpenMP_C Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(base PUBLIC PkgConfig::LIBRARIES OpenMP::OpenMP_C Threads::Threads ${CMAKE_DL_LIBS} m)
 target_compile_definitions(cli PUBLIC PS_VERSION="${PROJECT_VERSION}")
 
 add_executable(playshare cli/main.c)
@@ -51,7 +51,7 @@ target_link_libraries(playshare PRIVATE cli)
 
 add_subdirectory(packaging)
 
-add_executable(playshare-generate bench/generate.c bench/day.c)
+add_executable(playshare-generate bench/generate.c bench/day.c bench/forms.c)
 target_include_directories(playshare-generate PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(playshare-generate PRIVATE m)
 

@@ -50,15 +50,15 @@ class Bench:
         read_plainly(files, self.threads)
         if not workload.compressor:
             return read_plainly(files, self.threads)
-        tool = {"gzip": "igzip", "zstd": "zstd"}[workload.compressor]
+        tool = "igzip" if workload.compressor == "gzip" else workload.compressor
         start = time.perf_counter()
         with ThreadPoolExecutor(self.threads) as pool:
             list(pool.map(lambda path: subprocess.run([tool, "-t", "-q", path], check=True), files))
         return Sample(time.perf_counter() - start, 0, "")
 
     def ask_polars(self, workload: Workload) -> Sample | None:
-        """Polars is beside DuckDB, in its conda prefix. It is run on the plain wallet files only."""
-        python = Path(shutil.which(self.duckdb) or "").with_name("python")
+        """Polars is run on the plain wallet files only."""
+        python = self.day.peer_python
         if workload.name not in ("csv", "shuffled", "ndjson") or not any(python.parent.glob("../lib/*/*/polars")):
             return None
         files = self.day.files(workload)

@@ -1,4 +1,4 @@
-"""The default rule as DuckDB queries. The runner tries each form on each file, and times the fastest.
+"""The default rule as DuckDB queries. The runner tries each form on a twentieth of each day, and times the fastest.
 
 They are given every advantage: column types are declared, no row is checked, a heartbeat is known to touch two
 minutes at most, and nothing is stored.
@@ -17,6 +17,18 @@ ROWS = {
     "reordered": "SELECT player, game_id, duration, timestamp // 1000 AS second "
                  "FROM read_csv(FILES, header = true, auto_detect = false, columns = {'game_id': 'UINTEGER', "
                  "'platform': 'VARCHAR', 'duration': 'INTEGER', 'timestamp': 'BIGINT', 'player': 'VARCHAR'})",
+    "postgres": f"SELECT player, game_id, coalesce(floor(duration), 0)::INTEGER AS duration, {ISO_SECOND} AS second "
+                "FROM read_csv(FILES, header = true, auto_detect = false, columns = {'id': 'BIGINT', 'timestamp': "
+                "'TIMESTAMP', 'player': 'VARCHAR', 'game_id': 'UINTEGER', 'duration': 'DOUBLE', 'agent': 'VARCHAR'})",
+    "spreadsheet": f"SELECT player, game_id, duration, {ISO_SECOND} AS second FROM read_csv(FILES, header = true, "
+                   f"auto_detect = false, timestampformat = '%m/%d/%Y %I:%M:%S %p', columns = {CSV_COLUMNS})",
+    "posthog-csv": "SELECT player, found[1]::UINTEGER AS game_id, found[2]::INTEGER AS duration, second FROM ("
+                   f"SELECT distinct_id AS player, {ISO_SECOND} AS second, "
+                   "json_extract_string(properties, ['game_id', 'duration']) AS found "
+                   "FROM read_csv(FILES, header = true, auto_detect = false, escape = '\"', columns = {'uuid': "
+                   "'VARCHAR', 'event': 'VARCHAR', 'properties': 'VARCHAR', 'distinct_id': 'VARCHAR', "
+                   "'timestamp': 'TIMESTAMP'}) WHERE event = 'heartbeat')",
+    "parquet": f"SELECT player, game_id, duration, {ISO_SECOND} AS second FROM read_parquet(FILES)",
     "ndjson": f"SELECT player, game_id, duration, {ISO_SECOND} AS second "
               f"FROM read_json(FILES, format = 'newline_delimited', columns = {CSV_COLUMNS})",
     "posthog": f"SELECT distinct_id AS player, properties.game_id, properties.duration, {ISO_SECOND} AS second "
@@ -24,6 +36,8 @@ ROWS = {
                "'distinct_id': 'VARCHAR', 'event': 'VARCHAR', "
                "'properties': 'STRUCT(game_id UINTEGER, duration INTEGER)'}) WHERE event = 'heartbeat'",
 }
+
+ROWS["unordered"] = ROWS["ndjson"]
 
 PAIRS = {
     "bitstring": """
@@ -47,7 +61,7 @@ PAIRS = {
 
 def query(workload: Workload, files: list[Path], form: str, threads: int) -> str:
     """Prints one line, "game_id,weight", for each game that is paid."""
-    rows = ROWS[workload.form].replace("FILES", repr([str(path) for path in files]))
+    rows = ROWS["parquet" if workload.parquet_writer else workload.form].replace("FILES", repr(list(map(str, files))))
     start = EPOCH * 86400
     return f"""
         SET threads = {threads}; SET preserve_insertion_order = false;

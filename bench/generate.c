@@ -7,11 +7,12 @@
 #include <string.h>
 #include <time.h>
 
-#include "bench/day.h"
+#include "bench/forms.h"
 
 static const char usage[] =
     "Usage: playshare-generate [--seed N] [--rows N] [--players N] [--games N] [--epoch N] [--shuffle]\n"
-    "                          [--ids wallet|uuid|text] [--format csv|reordered|ndjson|posthog|state]\n";
+    "                          [--ids wallet|uuid|text] [--format FORM]\n"
+    "FORM is state, csv, reordered, postgres, spreadsheet, ndjson, unordered, posthog or posthog-csv.\n";
 
 typedef struct {
     day_spec day;
@@ -55,45 +56,6 @@ static void print_state(const options *asked) {
     puts("]}");
 }
 
-/* Browsers differ in the properties that they send, so the rows have several shapes. */
-static void print_posthog(heartbeat row, const char *clock, const char *player, uint64_t number) {
-    static const char *const browsers[] = {"Chrome", "Safari", "Firefox", "Microsoft Edge"};
-    uint64_t device = row.player, event = number;
-    device = day_random(&device);
-    printf("{\"uuid\":\"019b4f2a-%04" PRIx64 "-7000-8000-%012" PRIx64
-           "\",\"event\":\"heartbeat\",\"properties\":{\"$os\":\"%s\","
-           "\"$browser\":\"%s\",\"$browser_version\":%" PRIu64
-           ",%s\"$current_url\":\"https://play.example/games/%" PRIu32 "\",\"$screen_width\":%" PRIu64
-           ",\"$lib\":\"web\",%s\"$active_feature_flags\":[%s],\"game_id\":%" PRIu32
-           ",\"duration\":%d,\"$set\":{\"locale\":\"en-GB\",\"game_id\":0,\"note\":\"say "
-           "\\\"gg\\\"\"}},\"distinct_id\":\"%s\","
-           "\"elements_chain\":\"\",\"timestamp\":\"%s.%03" PRIu32 "000+00:00\"}\n",
-           device & 0xFFFF, day_random(&event) >> 16, device % 3 ? "Windows" : "iOS",
-           browsers[device >> 8 & 3], 120 + (device >> 16) % 12, device % 3 ? "" : "\"$device\":\"iPhone\",",
-           row.game, 360 + (device >> 24) % 2000, device >> 40 & 3 ? "" : "\"utm_source\":\"newsletter\",",
-           device >> 44 & 1 ? "\"new-lobby\",\"fast-load\"" : "", row.game, HEARTBEAT_SECONDS, player, clock,
-           row.millisecond % 1000);
-}
-
-static void print_row(const options *asked, heartbeat row, const char *clock, const char *player,
-                      uint64_t number) {
-    switch (asked->format[0]) {
-    case 'c':
-        printf("%sZ,%s,%" PRIu32 ",%d\n", clock, player, row.game, HEARTBEAT_SECONDS);
-        break;
-    case 'r':
-        printf("%" PRIu32 ",\"%s\",%d,%" PRId64 ",\"%s\"\n", row.game, row.player % 3 ? "web" : "ios",
-               HEARTBEAT_SECONDS, asked->epoch * 86400000 + row.millisecond, player);
-        break;
-    case 'n':
-        printf("{\"timestamp\":\"%sZ\",\"player\":\"%s\",\"game_id\":%" PRIu32 ",\"duration\":%d}\n", clock,
-               player, row.game, HEARTBEAT_SECONDS);
-        break;
-    default:
-        print_posthog(row, clock, player, number);
-    }
-}
-
 static void print_day(const options *asked) {
     enum { DAY_SECONDS = 86400 };
     heartbeat *rows = day_generate(asked->day);
@@ -108,12 +70,11 @@ static void print_day(const options *asked) {
                  gmtime(&(time_t){asked->epoch * DAY_SECONDS + second}));
     if (asked->shuffle)
         day_shuffle(rows, asked->day.rows, asked->day.seed);
-    fputs(asked->format[0] == 'c'   ? "timestamp,player,game_id,duration\n"
-          : asked->format[0] == 'r' ? "game_id,platform,duration,timestamp,player\n"
-                                    : "",
-          stdout);
+    const form *chosen = find_form(asked->format);
+    fputs(chosen->header, stdout);
     for (uint64_t i = 0; i < asked->day.rows; i++)
-        print_row(asked, rows[i], clocks[rows[i].millisecond / 1000].text, players[rows[i].player].text, i);
+        chosen->print(&(printed_row){rows[i], i, asked->epoch, clocks[rows[i].millisecond / 1000].text,
+                                     players[rows[i].player].text});
     free(clocks);
     free(players);
     free(rows);
@@ -145,7 +106,7 @@ static bool read_options(int argc, char **argv, options *asked) {
     }
     return optind == argc && asked->day.players > 0 && asked->day.games > 0 &&
            is_one_of(asked->ids, "|wallet|uuid|text|") &&
-           is_one_of(asked->format, "|csv|reordered|ndjson|posthog|state|");
+           (strcmp(asked->format, "state") == 0 || find_form(asked->format));
 }
 
 int main(int argc, char **argv) {

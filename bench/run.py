@@ -3,6 +3,7 @@
 import argparse
 import os
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import chart
@@ -23,7 +24,9 @@ def check_agreement(workload: Workload, samples: list[Sample]) -> None:
 
 def compare(bench: Bench, workload: Workload) -> float:
     files = bench.day.files(workload)
-    trials = {form: bench.ask_duckdb(workload, form) for form in duckdb_peer.PAIRS}
+    small = replace(bench, day=replace(bench.day, rows=bench.day.rows // 20, players=bench.day.players // 20))
+    trials = {form: small.ask_duckdb(workload, form) for form in duckdb_peer.PAIRS}
+    check_agreement(workload, [small.settle(workload), *trials.values()])
     best = min(trials, key=lambda form: trials[form].seconds)
     ours, theirs, reads = [], [], []
     for _ in range(bench.runs):
@@ -31,7 +34,7 @@ def compare(bench: Bench, workload: Workload) -> float:
         theirs.append(bench.ask_duckdb(workload, best))
         reads.append(bench.read_alone(workload))
     polars = bench.ask_polars(workload)
-    check_agreement(workload, [*ours, *theirs, *trials.values(), *([polars] if polars else [])])
+    check_agreement(workload, [*ours, *theirs, *([polars] if polars else [])])
     own, peer = middle(ours), middle(theirs)
     print(f"| {workload.label} | {sum(path.stat().st_size for path in files) / 1e9:.2f} | {own.seconds:.2f} "
           f"| {peer.seconds:.2f} ({best}) | **{peer.seconds / own.seconds:.1f}** "
@@ -57,7 +60,7 @@ def main() -> None:
     if unknown := set(asked.names) - {*usual, "scale"}:
         parser.error(f"no such workload: {', '.join(sorted(unknown))}")
     day = Day(asked.build / "playshare-generate", asked.build / "bench", asked.seed, asked.rows,
-              asked.players or asked.rows // 40)
+              asked.players or asked.rows // 40, asked.duckdb)
     bench = Bench(asked.build / "playshare", asked.duckdb, day, asked.threads, asked.runs)
     print(f"{day.rows:,} rows, {bench.threads} threads, medians of {bench.runs} runs\n")
     print("| work | GB | playshare, s | DuckDB, s (query) | times faster | times the plain read "

@@ -16,10 +16,13 @@ class Workload:
     form: str = "csv"
     generator_options: tuple[str, ...] = ()
     compressor: str = ""
+    parquet_writer: str = ""
+    rows_divisor: int = 1
     parts: int = 1
     settings: dict[str, str] = field(default_factory=dict)
 
 
+POSTHOG = {"input.preset": "posthog", "input.events": "heartbeat"}
 WORKLOADS = [
     Workload("csv", "CSV in time order"),
     Workload("shuffled", "CSV, shuffled", generator_options=("--shuffle",)),
@@ -27,10 +30,17 @@ WORKLOADS = [
     Workload("uuid", "CSV, UUID players", generator_options=("--ids", "uuid")),
     Workload("text", "CSV, free-text players", generator_options=("--ids", "text")),
     Workload("reordered", "CSV, quoted, other order, Unix ms", form="reordered"),
-    Workload("posthog", "PostHog-shaped NDJSON", form="posthog",
-             settings={"input.preset": "posthog", "input.events": "heartbeat"}),
+    Workload("postgres", "CSV from Postgres", form="postgres"),
+    Workload("spreadsheet", "CSV from a spreadsheet", form="spreadsheet", settings={"input.time_format": "mdy"}),
+    Workload("posthog-csv", "CSV from PostHog", form="posthog-csv", rows_divisor=2, settings=POSTHOG),
+    Workload("posthog", "NDJSON from PostHog", form="posthog", rows_divisor=2, settings=POSTHOG),
+    Workload("unordered", "NDJSON, keys in random order", form="unordered"),
+    Workload("parquet-snappy", "Parquet by DuckDB, snappy", parquet_writer="snappy"),
+    Workload("parquet-zstd", "Parquet by DuckDB, zstd", parquet_writer="zstd"),
+    Workload("parquet-arrow", "Parquet by pyarrow", parquet_writer="pyarrow"),
     Workload("gzip", "gzip, one file", compressor="gzip"),
     Workload("zstd", "zstd, one file", compressor="zstd"),
+    Workload("frames", "zstd, one file of many frames", compressor="pzstd"),
     Workload("gzip24", "gzip, 24 files", compressor="gzip", parts=HOURS),
     Workload("zstd24", "zstd, 24 files", compressor="zstd", parts=HOURS),
 ]
@@ -45,14 +55,20 @@ class Day:
     seed: int
     rows: int
     players: int
+    duckdb: str
+
+    @property
+    def peer_python(self) -> Path:
+        """Polars and pyarrow are beside DuckDB, in its conda prefix."""
+        return Path(shutil.which(self.duckdb) or "").with_name("python")
 
     @property
     def folder(self) -> Path:
         return self.root / f"seed{self.seed}-rows{self.rows}-players{self.players}"
 
-    def command(self, form: str) -> list[str]:
-        return [str(self.generator), "--seed", str(self.seed), "--rows", str(self.rows),
-                "--players", str(self.players), "--epoch", str(EPOCH), "--format", form]
+    def command(self, form: str, divisor: int = 1) -> list[str]:
+        return [str(self.generator), "--seed", str(self.seed), "--rows", str(self.rows // divisor),
+                "--players", str(self.players // divisor), "--epoch", str(EPOCH), "--format", form]
 
     def state(self) -> Path:
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -66,19 +82,31 @@ class Day:
             draft = folder.with_suffix(".draft")
             shutil.rmtree(draft, ignore_errors=True)
             draft.mkdir(parents=True)
-            (self._compress if workload.compressor else self._generate)(workload, draft)
+            make = self._compress if workload.compressor else self._convert if workload.parquet_writer else None
+            (make or self._generate)(workload, draft)
             draft.rename(folder)
         return sorted(folder.iterdir())
 
     def _generate(self, workload: Workload, folder: Path) -> None:
-        suffix = "ndjson" if workload.form in ("ndjson", "posthog") else "csv"
+        suffix = "ndjson" if workload.form in ("ndjson", "unordered", "posthog") else "csv"
         with open(folder / f"day.{suffix}", "wb") as out:
-            command = self.command(workload.form) + list(workload.generator_options)
+            command = self.command(workload.form, workload.rows_divisor) + list(workload.generator_options)
             subprocess.run(command, stdout=out, check=True)
+
+    def _convert(self, workload: Workload, folder: Path) -> None:
+        plain, out = self.files(WORKLOADS[0])[0], folder / "day.parquet"
+        if workload.parquet_writer == "pyarrow":
+            script = "import sys, pyarrow.csv as c, pyarrow.parquet as p; p.write_table(c.read_csv(sys.argv[1]), " \
+                     "sys.argv[2])"
+            subprocess.run([self.peer_python, "-c", script, plain, out], check=True)
+        else:
+            copy = f"COPY (FROM read_csv('{plain}', types = {{'timestamp': 'TIMESTAMP', 'player': 'VARCHAR'}})) " \
+                   f"TO '{out}' (COMPRESSION {workload.parquet_writer})"
+            subprocess.run([self.duckdb, "-c", copy], check=True)
 
     def _compress(self, workload: Workload, folder: Path) -> None:
         plain = self.files(WORKLOADS[0])[0]
-        suffix = {"gzip": "gz", "zstd": "zst"}[workload.compressor]
+        suffix = "gz" if workload.compressor == "gzip" else "zst"
         part_bytes = plain.stat().st_size // workload.parts + 1
         with open(plain, "rb") as source:
             header = source.readline()

@@ -163,8 +163,8 @@ static ps_status fail_file(const ps_ingest *ingest, ps_error *error) {
     for (size_t i = 0; i < ingest->reject_count && !report->fault_line; i++) {
         if (ingest->rejects[i].source != ingest->failed_file)
             continue;
-        ps_buffer_printf(&message, ". The first rejected row is on line %" PRIu64 ": ",
-                         ingest->rejects[i].line);
+        ps_buffer_printf(&message, ". The first rejected row is %s %" PRIu64 ": ",
+                         report->counts_rows ? "number" : "on line", ingest->rejects[i].line);
         ps_add_printable(&message, ingest->rejects[i].reason, PS_MESSAGE_BYTES);
         break;
     }

@@ -2,7 +2,7 @@
 # Installs what ./run needs, on Debian and Ubuntu.
 
 LIBRARY_PACKAGES=(libgmp-dev liblmdb-dev libxxhash-dev nettle-dev libjansson-dev libinih-dev libisal-dev libzstd-dev
-    libcurl4-openssl-dev libsecp256k1-dev libseccomp-dev libutf8proc-dev)
+    libcurl4-openssl-dev libsecp256k1-dev libseccomp-dev libutf8proc-dev libsnappy-dev liblz4-dev libbrotli-dev)
 BUILD_PACKAGES=(gcc libc6-dev make cmake pkg-config tzdata "${LIBRARY_PACKAGES[@]}")
 TEST_PACKAGES=(libcmocka-dev python3-pytest python3-pytest-xdist python3-pycryptodome python3-lmdb python3-xxhash
     zstd jq strace curl postgresql systemd)
@@ -75,10 +75,17 @@ need_arm_libraries() {
     touch "$1/unpacked"
 }
 
+
+
 need_browser() {
     need python3-selenium
     # Ubuntu has Chromium only as a snap, so there the browser test runs only if chromedriver is on the PATH.
     if grep -qs '^ID=debian' /etc/os-release; then
         need chromium chromium-driver fonts-dejavu-core
     fi
+}
+
+# Without a conda manager, the tests that need these are skipped.
+need_parquet_peers() {
+    (need_conda parquet python pyarrow python-duckdb) || true
 }

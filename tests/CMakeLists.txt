@@ -21,6 +21,11 @@ foreach(source ${fuzz_sources})
   target_link_libraries(fuzz_${name} PRIVATE test_support)
 endforeach()
 
+if(NOT PLAYSHARE_FUZZ)
+  add_executable(parquet_dump support/parquet_dump.c)
+  target_link_libraries(parquet_dump PRIVATE ingest)
+endif()
+
 if(NOT PLAYSHARE_SANITIZE AND NOT PLAYSHARE_FUZZ)
   add_library(injector MODULE faults/injector.c)
   target_link_libraries(injector PRIVATE ${CMAKE_DL_LIBS})

@@ -10,8 +10,12 @@ PS_HOT size_t usual_times(ps_text_cells *cells, size_t row, bool may_be_quoted) 
     while (row < count && iso_time(cells->consumer->days, cell_at(text, column, row, may_be_quoted),
                                    &cells->batch.times[row]))
         row++;
-    while (row < count && has_plain_numbers(cells) &&
+    while (row < count && cells->consumer->has_plain_numbers &&
            unix_time(cell_at(text, column, row, may_be_quoted), &cells->batch.times[row]))
+        row++;
+    while (row < count &&
+           time_in_known_hour(&cells->consumer->hours, cell_at(text, column, row, may_be_quoted),
+                              &cells->batch.times[row]))
         row++;
     return row;
 }
@@ -24,13 +28,21 @@ PS_HOT size_t usual_players(ps_text_cells *cells, size_t row, bool may_be_quoted
         row++;
     while (row < count && uuid_player(cell_at(text, column, row, may_be_quoted), &cells->batch.marks[row]))
         row++;
+    const bool has_fallback =
+        cells->columns[PS_PLAYER_FALLBACK].edges && !*cells->consumer->names->given[PS_PLAYER];
     size_t longest = 0;
     for (; row < count; row++) {
         plain_cell cell = cell_at(text, column, row, may_be_quoted);
+        bool json = column.json;
+        if (has_fallback && (cell.size == 0 || (json && !cell.quoted && cell.at[0] == 'n'))) {
+            cell = cell_at(text, cells->columns[PS_PLAYER_FALLBACK], row,
+                           cells->columns[PS_PLAYER_FALLBACK].may_be_quoted);
+            json = cells->columns[PS_PLAYER_FALLBACK].json;
+        }
         ps_mark *mark = &cells->batch.marks[row];
         if (cell.size >= 36 && (wallet_player(cell, mark) || uuid_player(cell, mark)))
             continue;
-        if (!is_plain_text(cell, column.json))
+        if (!is_plain_text(cell, json))
             break;
         set_text_player(mark, cell);
         longest = PS_MAX(longest, cell.size);
@@ -90,7 +102,7 @@ static void decode_game_names(ps_text_cells *cells) {
     const ps_column column = cells->columns[PS_GAME];
     const ps_game_names *games = &cells->consumer->job->input.games;
     for (size_t row = 0, number; row < cells->batch.count; row++) {
-        plain_cell cell = cell_at(cells->text, column, row, true);
+        plain_cell cell = cell_at(cells->text, column, row, column.may_be_quoted);
         if (is_plain_text(cell, column.json) &&
             ps_string_set_find(&games->names, (ps_slice){cell.at, cell.size}, &number))
             cells->batch.marks[row].game = games->ids[number];
@@ -106,9 +118,39 @@ static void decode_game_ids(ps_text_cells *cells) {
 #pragma GCC unroll 8
     for (size_t row = 0; row < count; row++)
         cells->batch.marks[row].game = ids[row];
-    for (size_t row = 0; !all_read && row < count; row++)
-        if (ids[row] == NOT_A_NUMBER)
+    for (size_t row = 0; !all_read && row < count; row++) {
+        if (ids[row] != NOT_A_NUMBER)
+            continue;
+        plain_cell fraction;
+        const ps_column column = cells->columns[PS_GAME];
+        /* A column of floats. */
+        if (!split_decimal(cell_at(cells->text, column, row, column.may_be_quoted), PS_DECIMAL_UNKNOWN,
+                           &cells->batch.marks[row].game, &fraction) ||
+            fraction.size > 1 || fraction.at[0] != '0')
             ps_cell_game(cells->consumer, &cells->batch, row);
+    }
+}
+
+/* Both give more than PS_MAX_DURATION_SECONDS for a cell that is not plain. */
+PS_HOT uint32_t seconds_until(const ps_consumer *consumer, plain_cell cell, int64_t start) {
+    int64_t end;
+    const bool is_plain = iso_time(consumer->days, cell, &end) ||
+                          (consumer->has_plain_numbers && unix_time(cell, &end)) ||
+                          time_in_known_hour(&consumer->hours, cell, &end);
+    return is_plain ? (uint32_t)PS_MIN((uint64_t)end - (uint64_t)start, NOT_A_NUMBER) : NOT_A_NUMBER;
+}
+
+PS_HOT uint32_t seconds_of_decimal(plain_cell cell, ps_decimal_mark decimal, ps_duration_unit unit) {
+    static const uint32_t powers[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
+    const uint64_t factor = ps_unit_factor(unit);
+    uint32_t whole;
+    plain_cell fraction;
+    if (!split_decimal(cell, decimal, &whole, &fraction) || (factor > 1 && fraction.size > 8))
+        return NOT_A_NUMBER;
+    const uint64_t more = factor > 1 ? number_of(digit_values(fraction.at + fraction.size, fraction.size)) *
+                                           factor / powers[fraction.size]
+                                     : 0;
+    return ps_duration_seconds(whole, unit) + (uint32_t)more;
 }
 
 static void decode_durations(ps_text_cells *cells) {
@@ -128,8 +170,16 @@ static void decode_durations(ps_text_cells *cells) {
     for (size_t row = 0; any_unusual && row < count; row++) {
         if (seconds[row] <= PS_MAX_DURATION_SECONDS)
             continue;
+        const ps_column column = cells->columns[PS_DURATION];
+        const plain_cell cell = cell_at(cells->text, column, row, column.may_be_quoted);
+        const ps_decimal_mark decimal =
+            column.json && !cell.quoted ? PS_DECIMAL_POINT : cells->layout->decimal;
+        seconds[row] = unit == PS_UNIT_END ? seconds_until(cells->consumer, cell, cells->batch.times[row])
+                                           : seconds_of_decimal(cell, decimal, unit);
+        if (seconds[row] <= PS_MAX_DURATION_SECONDS)
+            continue;
         seconds[row] = cells->consumer->job->input.default_duration;
-        if (cell_at(cells->text, cells->columns[PS_DURATION], row, true).size > 0)
+        if (cell.size > 0 && !(column.json && !cell.quoted && cell.at[0] == 'n'))
             ps_cell_duration(cells->consumer, &cells->batch, row);
     }
 }
@@ -165,27 +215,32 @@ static void decode_games(ps_text_cells *cells) {
     }
 }
 
-static void decode(ps_text_cells *cells) {
-    const ps_input *input = &cells->consumer->job->input;
-    const bool by_pattern = ps_time_format_is_pattern(input->time_format),
-               has_players = cells->columns[PS_PLAYER].edges;
-    const size_t count = cells->batch.count;
-    if (input->events.count > 0 && cells->columns[PS_EVENT].edges)
-        decode_events(cells);
-    for (size_t row = 0; input->events.count > 0 && !cells->columns[PS_EVENT].edges && row < count; row++)
-        ps_cell_event(cells->consumer, &cells->batch, row);
-    if (by_pattern || !uniform_times(cells))
-        for (size_t row = 0; (row = by_pattern ? row : next_unusual_time(cells, row)) < count; row++)
+static void decode_times(ps_text_cells *cells) {
+    if (!uniform_times(cells))
+        for (size_t row = 0; (row = next_unusual_time(cells, row)) < cells->batch.count; row++)
             ps_cell_time(cells->consumer, &cells->batch, row);
-    if (has_players && uniform_wallets(cells))
+}
+
+static void decode_players(ps_text_cells *cells) {
+    if (uniform_wallets(cells))
         cells->batch.player_tag = PS_TAG_WALLET;
     else
-        for (size_t row = 0; (row = has_players ? next_unusual_player(cells, row) : row) < count; row++)
+        for (size_t row = 0; (row = next_unusual_player(cells, row)) < cells->batch.count; row++)
             ps_cell_player(cells->consumer, &cells->batch, row);
-    decode_games(cells);
-    if (cells->columns[PS_DURATION].edges)
-        decode_durations(cells);
-    else
+    ps_drop_placeholders(cells->consumer, &cells->batch);
+}
+
+static void decode_field(ps_text_cells *cells, ps_field field) {
+    static void (*const decoders[])(ps_text_cells *) = {decode_times, decode_players, decode_games,
+                                                        decode_durations, decode_events};
+    const size_t count = cells->batch.count;
+    if (cells->columns[field].edges || field == PS_GAME) {
+        decoders[field](cells);
+    } else if (field == PS_DURATION) {
         for (size_t row = 0; row < count; row++)
-            cells->batch.durations[row] = input->default_duration;
+            cells->batch.durations[row] = cells->consumer->job->input.default_duration;
+    } else {
+        for (size_t row = 0; row < count; row++)
+            ps_cell_decode(cells->consumer, &cells->batch, row, field);
+    }
 }

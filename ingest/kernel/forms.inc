@@ -27,9 +27,33 @@ PS_HOT bool iso_time(const ps_day_memo *days, plain_cell cell, int64_t *time) {
     return seconds < PS_EPOCH_SECONDS;
 }
 
-PS_HOT bool has_plain_numbers(const ps_text_cells *cells) {
-    const ps_input *input = &cells->consumer->job->input;
-    return !input->local_numbers && input->time_format[0] != 's';
+PS_HOT bool time_in_known_hour(const ps_hour_memos *memos, plain_cell cell, int64_t *time) {
+    const size_t colon = lowest_bit(block_equals(load_block(cell.at), ':'));
+    if (colon >= cell.size || cell.size < 2)
+        return false;
+    const size_t place = ps_hour_memo_place(cell.at, cell.size, colon);
+    const ps_hour_memo *memo = &memos->items[place];
+    if (!PS_LIKELY(memos->sizes[place] == cell.size && within_limits(cell.at, memo->text, memo->limits) &&
+                   (cell.size <= 32 || within_limits(cell.at + 32, memo->text + 32, memo->limits + 32))))
+        return false;
+    *time = ps_hour_memo_time(memo, cell.at);
+    return true;
+}
+
+/* The whole part of "30.25" or "30,25", and where its fraction's digits start. False for any other form, and
+ * for a mark before three digits that may not be the decimal one. */
+PS_HOT bool split_decimal(plain_cell cell, ps_decimal_mark decimal, uint32_t *whole, plain_cell *fraction) {
+    const size_t digits = lowest_bit(non_digits(cell.at) | UINT64_C(1) << 32);
+    if (digits - 1 >= 8 || digits + 1 >= cell.size)
+        return false;
+    const char mark = cell.at[digits];
+    *fraction = (plain_cell){cell.at + digits + 1, cell.size - digits - 1, false};
+    *whole = number_of(digit_values(cell.at + digits, digits));
+    const bool is_sure = fraction->size != 3 ||
+                         (mark == ',' ? decimal == PS_DECIMAL_COMMA
+                                      : decimal == PS_DECIMAL_POINT || decimal == PS_DECIMAL_LIKELY_POINT);
+    return (mark == '.' || mark == ',') && is_sure &&
+           lowest_bit(non_digits(fraction->at) | UINT64_C(1) << 32) >= fraction->size;
 }
 
 /* Since 2001, the first ten digits are the seconds in every unit. */
@@ -61,7 +85,7 @@ PS_HOT bool learn_time(const ps_text_cells *cells, ps_slice raw, time_pattern *p
     const size_t lead = (size_t)(cell.at - raw.data);
     int64_t time;
     pattern->is_clock = iso_time(cells->consumer->days, cell, &time);
-    if (!pattern->is_clock && !(has_plain_numbers(cells) && unix_time(cell, &time)))
+    if (!pattern->is_clock && !(cells->consumer->has_plain_numbers && unix_time(cell, &time)))
         return false;
     memcpy(pattern->text, raw.data, sizeof pattern->text);
     for (size_t i = 0; i < sizeof pattern->limits; i++)

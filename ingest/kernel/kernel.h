@@ -61,8 +61,9 @@ typedef struct ps_kernel {
      * that the automaton accepts. */
     uint64_t (*match_automaton)(struct ps_text_cells *cells, ps_json_automaton *automaton, size_t first,
                                 uint64_t rows);
-    /* Fills the times, durations, and the marks' players and games, of a batch that is not empty. */
-    void (*decode)(struct ps_text_cells *cells);
+    /* Fills one column of a batch that is not empty. The event comes first, and then the fields in their
+     * order. */
+    void (*decode_field)(struct ps_text_cells *cells, ps_field field);
     /* Completes the template of the row that was the whole of the last batch. False if a cell's form is
      * unusual. */
     bool (*cut_template)(const struct ps_text_cells *cells, ps_slice row, ps_row_template *row_template,

@@ -4,7 +4,7 @@
  * A row ends in a control byte, which is in no valid value, and in no literal but as its last byte. So
  * nothing here can run past it. */
 
-PS_HOT const char *find_string_end(const char *at) {
+PS_HOT const char *find_string_end(const char *at, bool in_cell) {
     for (;;) {
         uint32_t stops = string_stops(at);
         if (!stops) {
@@ -14,14 +14,17 @@ PS_HOT const char *find_string_end(const char *at) {
         at += __builtin_ctz(stops);
         if (PS_LIKELY(*at == '"'))
             return at;
-        at = *at == '\\' ? ps_json_escape_end(at) : NULL;
+        /* In a CSV cell, an escaped quote is doubled too. */
+        at = *at != '\\'               ? NULL
+             : in_cell && at[1] == '"' ? (at[2] == '"' ? at + 3 : NULL)
+                                       : ps_json_escape_end(at);
         if (!at)
             return NULL;
     }
 }
 
 APART const char *string_end(const char *at) {
-    return find_string_end(at);
+    return find_string_end(at, false);
 }
 
 /* Both give a value's size, if it is of the usual kind. */
@@ -44,6 +47,7 @@ typedef struct {
     ps_lookahead *ahead;
     ps_span (*spans)[PS_ROW_SPANS];
     uint32_t *places; /* How far each row has come. */
+    bool in_cells;
 } row_group;
 
 #define FOR_EACH_ROW(row, rows)                                                                \
@@ -138,8 +142,11 @@ static bool take_unusual(row_group group, const ps_step *step, size_t row) {
     const uint32_t quote = step->kind == PS_VALUE_STRING, start = group.places[row] + step->size;
     if (differences(group.text + group.places[row], step->head) & step->head_mask)
         return false;
-    const char *end = quote ? find_string_end(group.text + start) : ps_json_bare_end(group.text + start);
-    if (!end)
+    const char *end = quote
+                          ? find_string_end(group.text + start, group.in_cells && step->field == PS_WHOLE_ROW)
+                          : ps_json_bare_end(group.text + start);
+    if (!end || (group.in_cells && step->field != PS_WHOLE_ROW &&
+                 memchr(group.text + start, '"', (size_t)(end - group.text) - start)))
         return false;
     group.places[row] = (uint32_t)(end - group.text);
     if (step->field != PS_WHOLE_ROW)
@@ -247,11 +254,12 @@ static uint64_t take_step(const row_group *group, agenda *open, const ps_step *s
 static uint64_t match_automaton(ps_text_cells *cells, ps_json_automaton *automaton, size_t first,
                                 uint64_t rows) {
     uint32_t places[PS_MATCH_ROWS];
-    const row_group group = {cells->text, cells->ahead, cells->spans + first, places};
+    const row_group group = {cells->text, cells->ahead, cells->spans + first, places,
+                             automaton->after_cell != 0};
     agenda open;
     open.count = open.ended = 0;
     FOR_EACH_ROW (row, rows)
-        places[row] = group.spans[row][PS_WHOLE_ROW].before + 1;
+        places[row] = group.spans[row][automaton->is_inner ? PS_INNER_JSON : PS_WHOLE_ROW].before + 1;
     if (automaton->step_count > 0)
         send_rows(&open, automaton->states, rows);
     while (open.count > 0) {

@@ -13,6 +13,7 @@
  * - literal_head, load_head, has_head: the first so many of 32 bytes, as a mask gives them, and whether a
  * text starts so.
  * - note_leap_faults: sights any of 64 bytes that is outside a template's ranges, or is free and a backslash.
+ * - within_limits: whether each of 32 bytes, XORed with a text's, is at most its limit.
  * - clock_seconds: the second of the day, for a time that matches a memo; else 86,400 or more.
  * - convert_numbers: four words that each end in 1 to 8 digits; NOT_A_NUMBER for any other.
  * - decode_wallet, decode_uuid: 40 hex digits, or the 36 bytes of a UUID, to a key's bytes.

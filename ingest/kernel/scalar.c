@@ -134,6 +134,11 @@ PS_HOT bool fits_template(const char *row, const ps_row_template *row_template, 
     return !any_sighted(note_outside((sightings){0}, row, row_template, 0, reach));
 }
 
+PS_HOT bool within_limits(const char *at, const char *text, const uint8_t *limits) {
+    return !any_sighted((words_2)(((load_16(at) ^ load_16(text)) > load_16(limits)) |
+                                  ((load_16(at + 16) ^ load_16(text + 16)) > load_16(limits + 16))));
+}
+
 PS_HOT uint32_t clock_seconds(const char *time, const ps_day_memo *memo) {
     uint8_t values[PS_MEMO_BYTES], wrong = 0;
     for (size_t i = 0; i < PS_MEMO_BYTES; i++) {

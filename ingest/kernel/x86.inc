@@ -75,6 +75,11 @@ PS_HOT uint32_t non_ascii(const char *at) {
     return bits_of(_mm256_adds_epu8(load_32(at), splat(1)));
 }
 
+PS_HOT bool within_limits(const char *at, const char *text, const uint8_t *limits) {
+    const __m256i excess = _mm256_subs_epu8(_mm256_xor_si256(load_32(at), load_32(text)), load_32(limits));
+    return _mm256_testz_si256(excess, excess);
+}
+
 PS_HOT uint32_t clock_seconds(const char *time, const ps_day_memo *memo) {
     __m256i excess =
         _mm256_subs_epu8(_mm256_xor_si256(load_32(time), load_32(memo->text)), load_32(memo->limits));

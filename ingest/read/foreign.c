@@ -1,5 +1,6 @@
 #include "ingest/read/foreign.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -16,7 +17,6 @@ static const struct {
     const char *format;
     const char *conversion;
 } formats[] = {
-    {0, "PAR1", NULL, "a Parquet file", "duckdb -csv -c \"from read_parquet('FILE')\" | playshare ingest -"},
     {0, "PK\x03\x04", "[Content_Types].xml", "an xlsx workbook",
      "libreoffice --headless --convert-to csv FILE"},
     {0, "PK\x03\x04", "xl/", "an xlsx workbook", "libreoffice --headless --convert-to csv FILE"},
@@ -42,7 +42,7 @@ ps_status ps_refuse_foreign(ps_slice head, const char *file_name, ps_error *erro
         if (head.size > offset && ps_slice_starts(ps_slice_from(head, offset), formats[i].magic) &&
             (offset == 0 || head.data[offset - 1] == '\0') &&
             (!inside || memmem(head.data, head.size, inside, strlen(inside))))
-            return ps_fail(error, PS_BAD_INPUT, "this is %s, not CSV or JSON. Convert it: %s",
+            return ps_fail(error, PS_BAD_INPUT, "this is %s, not CSV, JSON or Parquet. Convert it: %s",
                            formats[i].format, formats[i].conversion);
     }
     if (!looks_binary(head))
@@ -50,7 +50,7 @@ ps_status ps_refuse_foreign(ps_slice head, const char *file_name, ps_error *erro
     /* Brotli has no signature. */
     if (ps_slice_ends(ps_slice_of(file_name), ".br"))
         return ps_fail(error, PS_BAD_INPUT,
-                       "this is brotli data, not CSV or JSON. Convert it: " BROTLI_CONVERSION);
+                       "this is brotli data, not CSV, JSON or Parquet. Convert it: " BROTLI_CONVERSION);
     return ps_fail(
         error, PS_BAD_INPUT,
         "this is binary data, not CSV or JSON in UTF-8, UTF-16 or Windows-1252. If it is brotli, convert "

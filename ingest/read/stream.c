@@ -20,8 +20,7 @@ typedef struct {
 } file;
 
 static ps_status fail_as_shrunk(ps_error *error) {
-    return ps_fail(error, PS_BAD_INPUT,
-                   "the file shrank while it was being read. Run again once it is complete");
+    return ps_fail(error, PS_BAD_INPUT, PS_SHRANK_FAULT);
 }
 
 static ps_status read_exactly(const file *source, uint64_t offset, char *out, size_t size, ps_error *error) {
@@ -184,4 +183,29 @@ ps_status ps_stream_check_mapping(const ps_stream *stream, const ps_mapping *map
                ? ps_fail(error, PS_FAILED,
                          "cannot read it: the disk failed, or the file was written anew meanwhile. Run again")
                : PS_OK;
+}
+
+ps_status ps_stream_settle(ps_stream *stream, ps_scratch_file *scratch, int *fd, uint64_t *start,
+                           uint64_t *size, ps_error *error) {
+    enum { STEP_BYTES = 256 << 10 };
+    if (ps_stream_is_plain_file(stream)) {
+        const file *source = stream->state;
+        *fd = source->fd;
+        *size = ps_stream_remaining(stream);
+        *start = source->end - *size;
+        return PS_OK;
+    }
+    char *bytes = ps_resize(NULL, STEP_BYTES, 1);
+    ps_status status = PS_OK;
+    pthread_mutex_lock(&scratch->lock);
+    *fd = scratch->fd;
+    *start = scratch->end;
+    for (size_t got = STEP_BYTES; got == STEP_BYTES && status == PS_OK; scratch->end += got) {
+        status = ps_stream_read(stream, bytes, STEP_BYTES, &got, error);
+        ps_scratch_write(scratch->fd, (ps_slice){bytes, got}, scratch->end);
+    }
+    *size = scratch->end - *start;
+    pthread_mutex_unlock(&scratch->lock);
+    free(bytes);
+    return status;
 }

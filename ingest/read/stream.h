@@ -2,7 +2,9 @@
 #ifndef PS_INGEST_READ_STREAM_H
 #define PS_INGEST_READ_STREAM_H
 
+#include <pthread.h>
 #include <stdatomic.h>
+#include <unistd.h>
 
 #include "base/buffer.h"
 #include "ingest/read/mapping.h"
@@ -47,6 +49,19 @@ uint64_t ps_stream_map(const ps_stream *stream, ps_mapping *mapping);
 void ps_stream_note_progress(const ps_stream *stream, size_t size);
 /* Fails if what was read through the mapping may not have been the file's. */
 ps_status ps_stream_check_mapping(const ps_stream *stream, const ps_mapping *mapping, ps_error *error);
+
+typedef struct {
+    int fd;
+    uint64_t end;
+    pthread_mutex_t lock;
+} ps_scratch_file;
+
+/* Says where all that is left of the stream lies. Unless it is a plain file, that is copied to the scratch
+ * file. */
+ps_status ps_stream_settle(ps_stream *stream, ps_scratch_file *scratch, int *fd, uint64_t *start,
+                           uint64_t *size, ps_error *error);
+
+#define PS_SHRANK_FAULT "the file shrank while it was being read. Run again once it is complete"
 
 /* The layers. Each takes over `inner`. */
 ps_stream *ps_stream_layer(ps_stream layer);

@@ -22,13 +22,17 @@ typedef struct {
     ps_decimal_mark decimal;
     bool has_own_unit; /* A length that is not in the consumer's unit. */
     ps_duration_unit unit;
+    bool is_iso_time; /* It was stored as a time, so input.time_format does not apply. */
 } ps_cell;
+
+#define PS_EMPTY_CELL ((ps_cell){PS_CELL_EMPTY, .text = {"", 0}})
 
 /* What only the reader knows of a batch's rows. Each function gets the batch's `reader`. */
 typedef struct {
     /* Empty for a field that the file lacks. */
     ps_cell (*cell)(void *reader, size_t row, size_t field);
-    /* The number by which a person finds the row in the file. */
+    /* The number by which a person finds the row in the file. NULL where the batch holds values and no rows.
+     */
     uint64_t (*line)(void *reader, size_t row);
     /* False for filler, such as a repeated header, which is not counted at all. */
     bool (*is_data)(void *reader, size_t row);

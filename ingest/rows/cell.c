@@ -29,18 +29,27 @@ static size_t player_field(const ps_consumer *consumer, const ps_batch *batch, s
                                                                                    : PS_PLAYER_FALLBACK;
 }
 
-void ps_cell_reject(ps_consumer *consumer, ps_batch *batch, size_t row, ps_reject_kind kind, size_t field,
-                    const char *fault) {
-    const ps_cell value = read_cell(consumer, batch, field, row);
-    char reason[PS_MESSAGE_BYTES / 2];
-    snprintf(reason, sizeof reason, "the %s %s %s", consumer->names->labels[field],
-             ps_quoted(value.text).text, value.kind == PS_CELL_EMPTY ? "is empty or null" : fault);
+static void reject(ps_consumer *consumer, ps_batch *batch, size_t row, ps_reject_kind kind, size_t field,
+                   const char *reason) {
     ps_batch_drop(batch, row);
     if (!batch->origin->reject(batch->reader, row, kind, field, reason))
         return;
     const ps_cell player = read_id(consumer, batch, player_field(consumer, batch, row), row);
     if (player.kind == PS_CELL_TEXT)
         ps_blame_add(&consumer->found.blame, player.text, 1);
+}
+
+void ps_reject_malformed(ps_consumer *consumer, ps_batch *batch, size_t row, const char *reason) {
+    reject(consumer, batch, row, PS_REJECT_FORM, PS_TIME, reason);
+}
+
+void ps_cell_reject(ps_consumer *consumer, ps_batch *batch, size_t row, ps_reject_kind kind, size_t field,
+                    const char *fault) {
+    const ps_cell value = read_cell(consumer, batch, field, row);
+    char reason[PS_MESSAGE_BYTES / 2];
+    snprintf(reason, sizeof reason, "the %s %s %s", consumer->names->labels[field],
+             ps_quoted(value.text).text, value.kind == PS_CELL_EMPTY ? "is empty or null" : fault);
+    reject(consumer, batch, row, kind, field, reason);
 }
 
 static void skip(ps_consumer *consumer, ps_batch *batch, size_t row) {
@@ -61,13 +70,15 @@ void ps_cell_event(ps_consumer *consumer, ps_batch *batch, size_t row) {
 
 /* Returns NULL, or what is wrong with it. */
 static const char *parse_time(ps_consumer *consumer, ps_cell value, int64_t *unix_seconds) {
-    const ps_time_rules rules = ps_time_rules_of(consumer->job, value.decimal);
+    ps_time_rules rules = ps_time_rules_of(consumer->job, value.decimal);
+    rules.format = value.is_iso_time ? "" : rules.format;
     ps_timestamp time;
     if (ps_timestamp_parse(value.text, &rules, &time) != PS_READ)
         return time.fault;
     *unix_seconds = time.unix_seconds;
     consumer->found.zone_assumed |= time.zone_assumed;
-    ps_day_memos_learn(consumer->days, value.text, &rules, &time);
+    if (!value.is_iso_time && !ps_day_memos_learn(consumer->days, value.text, &rules, &time))
+        ps_hour_memos_learn(&consumer->hours, value.text, &rules, time.unix_seconds);
     return NULL;
 }
 
@@ -81,7 +92,8 @@ void ps_cell_time(ps_consumer *consumer, ps_batch *batch, size_t row) {
 
 static void skip_placeholder(ps_consumer *consumer, ps_batch *batch, size_t row, ps_slice id) {
     ps_report *found = &consumer->found;
-    if (found->placeholder_rows++ == 0 || ps_slice_compare(id, ps_buffer_slice(&found->placeholder)) > 0) {
+    if (batch->origin->line &&
+        (found->placeholder_rows++ == 0 || ps_slice_compare(id, ps_buffer_slice(&found->placeholder)) > 0)) {
         ps_buffer_clear(&found->placeholder);
         ps_buffer_add_slice(&found->placeholder, id);
     }
@@ -218,6 +230,12 @@ void ps_cell_duration(ps_consumer *consumer, ps_batch *batch, size_t row) {
         batch->durations[row] = (uint32_t)seconds;
 }
 
+void ps_cell_decode(ps_consumer *consumer, ps_batch *batch, size_t row, ps_field field) {
+    static void (*const decoders[])(ps_consumer *, ps_batch *, size_t) = {
+        ps_cell_time, ps_cell_player, ps_cell_game, ps_cell_duration, ps_cell_event};
+    decoders[field](consumer, batch, row);
+}
+
 static inline uint64_t key_start(const ps_mark *mark) {
     uint64_t start;
     memcpy(&start, mark->key, sizeof start);
@@ -251,13 +269,17 @@ bool ps_any_placeholder(const ps_consumer *consumer, const ps_batch *batch, size
     return false;
 }
 
-void ps_check_columns(ps_consumer *consumer, ps_batch *batch) {
+void ps_drop_placeholders(ps_consumer *consumer, ps_batch *batch) {
     const ps_job *job = consumer->job;
     if (ps_any_placeholder(consumer, batch, batch->count, batch->player_tag))
         for (size_t row = 0; row < batch->count; row++)
             if (!batch->dropped[row] &&
                 holds_placeholder(&job->placeholders, batch->marks[row], PS_TAG_LIMIT))
                 ps_cell_player(consumer, batch, row);
+}
+
+void ps_check_game_id(ps_consumer *consumer, ps_batch *batch) {
+    const ps_job *job = consumer->job;
     for (size_t row = 0; job->input.has_game_id && row < batch->count; row++)
         if (!batch->dropped[row] && batch->marks[row].game != job->input.game_id)
             ps_cell_reject(consumer, batch, row, PS_REJECT_GAME, PS_GAME,

@@ -13,6 +13,11 @@ void ps_cell_player(ps_consumer *consumer, ps_batch *batch, size_t row);
 void ps_cell_game(ps_consumer *consumer, ps_batch *batch, size_t row);
 void ps_cell_duration(ps_consumer *consumer, ps_batch *batch, size_t row);
 
+/* The one of those that is for the field. */
+void ps_cell_decode(ps_consumer *consumer, ps_batch *batch, size_t row, ps_field field);
+
+/* Drops a row of the batch, and rejects it as malformed, for a reason that is a whole sentence. */
+void ps_reject_malformed(ps_consumer *consumer, ps_batch *batch, size_t row, const char *reason);
 /* Drops a row of the batch, and rejects it. `fault` finishes a sentence that starts with the quoted value. */
 void ps_cell_reject(ps_consumer *consumer, ps_batch *batch, size_t row, ps_reject_kind kind, size_t field,
                     const char *fault);
@@ -21,7 +26,9 @@ void ps_cell_reject(ps_consumer *consumer, ps_batch *batch, size_t row, ps_rejec
  * of them all, or PS_TAG_LIMIT. */
 bool ps_any_placeholder(const ps_consumer *consumer, const ps_batch *batch, size_t count, uint32_t tag);
 
-/* What has to be checked once shortcuts have filled all columns: placeholders, and input.game_id. */
-void ps_check_columns(ps_consumer *consumer, ps_batch *batch);
+/* Once shortcuts have filled in the players, this gives those rows to ps_cell_player after all. */
+void ps_drop_placeholders(ps_consumer *consumer, ps_batch *batch);
+/* Rejects the rows of other games than input.game_id. */
+void ps_check_game_id(ps_consumer *consumer, ps_batch *batch);
 
 #endif

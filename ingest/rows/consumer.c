@@ -36,6 +36,10 @@ void ps_consumer_enter(ps_consumer *consumer, uint32_t source, atomic_uint_fast6
     consumer->unit = PS_UNIT_SECONDS;
     /* A memo stands for a first row that also left its traces in the file's report. */
     ps_day_memos_clear(consumer->days);
+    ps_hour_memos_clear(&consumer->hours);
+    const ps_input *input = &consumer->job->input;
+    consumer->has_plain_numbers = !input->local_numbers && strcmp(input->time_format, "serial") != 0 &&
+                                  !ps_time_format_is_pattern(input->time_format);
 }
 
 static void flush_rejects(ps_consumer *consumer) {

@@ -7,6 +7,7 @@
 #include "ingest/job.h"
 #include "ingest/kernel/kernel.h"
 #include "ingest/rows/values/day_memo.h"
+#include "ingest/rows/values/hour_memo.h"
 #include "ingest/worker/spool.h"
 
 typedef struct {
@@ -26,7 +27,9 @@ typedef struct {
     bool sampling;
     bool wants_hint; /* At a field that might be the length. */
     ps_duration_unit unit;
+    bool has_plain_numbers; /* A time that is a number is Unix time, in UTC. */
     ps_day_memo days[PS_DAY_MEMOS];
+    ps_hour_memos hours;
 } ps_consumer;
 
 ps_consumer *ps_consumer_create(const ps_job *job, const ps_names *names, const ps_kernel *kernel,

@@ -214,7 +214,7 @@ static void pass_on(ps_consumer *consumer, ps_batch *batch, size_t count, overfl
 void ps_mark_batch(ps_consumer *consumer, ps_batch *batch) {
     overflow extra;
     extra.count = 0;
-    ps_check_columns(consumer, batch);
+    ps_check_game_id(consumer, batch);
     place_rows(consumer, batch, &extra);
     if (consumer->sampling)
         take_samples(consumer, batch);

@@ -115,6 +115,7 @@ void ps_report_codec(ps_codec *codec, void *report) {
         ps_codec_buffer(codec, &record->fields[i]);
     ps_codec_buffer(codec, &record->header);
     ps_codec_bool(codec, &record->is_json);
+    ps_codec_bool(codec, &record->counts_rows);
     ps_blame_codec(codec, &record->blame);
     ps_codec_u64(codec, &record->placeholder_rows);
     ps_codec_buffer(codec, &record->placeholder);

@@ -78,7 +78,8 @@ typedef struct {
     ps_buffer format;
     ps_buffer fields[PS_FIELDS];
     ps_buffer header; /* The row to put above rejected ones, with its line ending. */
-    bool is_json;
+    bool is_json;     /* Its rejected rows are. */
+    bool counts_rows; /* It has no lines. */
 } ps_report;
 
 /* Moves what a thread found into the file's report, and empties `part`. */

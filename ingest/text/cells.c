@@ -27,9 +27,10 @@ ps_piece ps_text_scan(const ps_text_cells *cells, ps_piece piece, size_t from, s
 }
 
 void ps_text_take_own(ps_text_cells *cells) {
-    size_t start = cells->piece.edges[0] + 1;
-    if (cells->text != cells->own_text)
-        memcpy(cells->own_text + start, cells->text + start, cells->piece.scan.end - start);
+    if (cells->text == cells->own_text)
+        return;
+    const size_t start = cells->piece.edges[0] + 1;
+    memcpy(cells->own_text + start, cells->text + start, cells->piece.scan.end - start);
     cells->text = cells->own_text;
 }
 
@@ -181,7 +182,7 @@ bool ps_text_blame(ps_text_cells *cells, ps_span player, bool json) {
     return true;
 }
 
-static ps_cell cell_of(void *reader, size_t row, size_t field) {
+ps_cell ps_text_cell(void *reader, size_t row, size_t field) {
     ps_text_cells *cells = reader;
     const ps_column *column = &cells->columns[field];
     if (!column->edges)
@@ -211,10 +212,16 @@ static bool reject_row(void *reader, size_t row, ps_reject_kind kind, size_t fie
     return ps_text_reject(reader, whole_row(reader, row), kind, field, "%s", reason);
 }
 
-void ps_text_cells_init(ps_text_cells *cells, ps_consumer *consumer) {
-    static const ps_row_origin origin = {cell_of, line_of, is_data, reject_row};
+void ps_text_cells_enter(ps_text_cells *cells, const ps_layout *layout) {
+    static const ps_row_origin origin = {ps_text_cell, line_of, is_data, reject_row};
     cells->batch.origin = &origin;
     cells->batch.reader = cells;
+    cells->layout = layout;
+    cells->ending = (ps_ending){0};
+    cells->leads = (ps_name_leads){0};
+}
+
+void ps_text_cells_init(ps_text_cells *cells, ps_consumer *consumer) {
     cells->consumer = consumer;
     cells->ahead = ps_collector_lookahead(consumer->collector);
     /* Sized for the worst row. Only the pages that are touched take memory. */
@@ -237,10 +244,17 @@ void ps_text_begin_piece(ps_text_cells *cells, ps_piece piece) {
     cells->extracts_end = PS_EXTRACTS_AT;
 }
 
+void ps_text_mark_batch(ps_text_cells *cells) {
+    ps_consumer *consumer = cells->consumer;
+    if (cells->batch.count > 0 && consumer->job->input.events.count > 0)
+        consumer->kernel->decode_field(cells, PS_EVENT);
+    for (ps_field field = PS_TIME; cells->batch.count > 0 && field <= PS_DURATION; field++)
+        consumer->kernel->decode_field(cells, field);
+    ps_mark_batch(consumer, &cells->batch);
+    cells->extracts_end = PS_EXTRACTS_AT;
+}
+
 void ps_text_finish_batch(ps_text_cells *cells) {
     ps_batch_start(&cells->batch);
-    if (cells->batch.count > 0)
-        cells->consumer->kernel->decode(cells);
-    ps_mark_batch(cells->consumer, &cells->batch);
-    cells->extracts_end = PS_EXTRACTS_AT;
+    ps_text_mark_batch(cells);
 }

@@ -10,7 +10,8 @@
 
 enum {
     PS_SPANS = PS_WHOLE_ROW + 1,
-    PS_ROW_SPANS = 8 /* Room for a row's spans, which fills a cache line. */
+    PS_INNER_JSON = PS_SPANS, /* In place of a field: the cell whose JSON is being searched. */
+    PS_ROW_SPANS = 8          /* Room for a row's spans, which fills a cache line. */
 };
 
 /* A reader's own text: room for an unfinished row, the chunk, then the values that were dug out of inner
@@ -70,11 +71,14 @@ typedef struct ps_text_cells {
     uint64_t text_offset; /* In the file, modulo 2^64. */
     ps_ending ending;
     ps_name_leads leads;
+    struct ps_json_reader *diggers; /* For the JSON in each field's column. */
 } ps_text_cells;
 
 /* `cells` starts zeroed. */
 void ps_text_cells_init(ps_text_cells *cells, ps_consumer *consumer);
 void ps_text_cells_free(ps_text_cells *cells);
+/* At the start of a file. */
+void ps_text_cells_enter(ps_text_cells *cells, const ps_layout *layout);
 
 /* Gives `piece` the whole rows from `from` on, which starts one. `edges` has room for PS_MOST_EDGES. */
 ps_piece ps_text_scan(const ps_text_cells *cells, ps_piece piece, size_t from, size_t to, uint32_t *edges);
@@ -82,6 +86,10 @@ ps_piece ps_text_scan(const ps_text_cells *cells, ps_piece piece, size_t from, s
 void ps_text_begin_piece(ps_text_cells *cells, ps_piece piece);
 /* Converts and marks the rows whose cells have been found, and leaves the batch empty. */
 void ps_text_finish_batch(ps_text_cells *cells);
+/* The same for a batch that has been started, and may have dropped rows. */
+void ps_text_mark_batch(ps_text_cells *cells);
+/* A ps_row_origin's `cell`, for the cells as its reader. */
+ps_cell ps_text_cell(void *reader, size_t row, size_t field);
 
 static inline ps_span ps_span_at(const ps_column *column, size_t row) {
     return (ps_span){column->edges[row * column->stride], column->edges[row * column->stride + 1]};

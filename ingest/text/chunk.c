@@ -1,22 +1,44 @@
 #include "ingest/text/chunk.h"
 
 #include <inttypes.h>
+#include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
+#include "ingest/read/chunk_queue.h"
 #include "ingest/read/foreign.h"
+#include "ingest/read/parts.h"
 #include "ingest/read/rewrite.h"
 #include "ingest/text/boundary.h"
 #include "ingest/text/csv/odd_rows.h"
+#include "ingest/text/json/frame.h"
 #include "ingest/text/overlong.h"
 #include "ingest/text/template/lines.h"
 
 enum { SPINS_BEFORE_SLEEP = 1 << 16, CACHE_LINE_BYTES = 64 };
 
+typedef struct {
+    ps_file_reading *reading;
+    ps_layout layout;
+    bool in_parallel; /* Its chunks can be fetched in any order. */
+    ps_mapping mapping;
+    uint64_t body_at; /* In the mapping. */
+    ps_parts parts;
+    ps_chunk_queue queue; /* Unless it is read in parallel. */
+    ps_frame frame;       /* For the thread that fills the queue. */
+
+    /* Of several faults the earliest is kept, so that threads do not change the message. */
+    pthread_mutex_t turn_lock;
+    pthread_cond_t turn_changed;
+    ps_ending ending;
+    uint64_t error_line; /* 0 if the fault has no place. */
+} text_file;
+
 /* One thread at one file. */
 typedef struct {
-    ps_reading_file *file;
+    text_file *file;
     ps_text_reader *text_reader;
     ps_text_cells *cells; /* Its own. */
     ps_part *part;
@@ -33,105 +55,106 @@ typedef struct {
     ps_piece rest;
 } chunk;
 
-static void fail_at(ps_reading_file *file, uint64_t number, uint64_t line, const ps_error *error) {
+static void fail_at(text_file *file, uint64_t number, uint64_t line, const ps_error *error) {
     pthread_mutex_lock(&file->turn_lock);
     if (number < file->parts.failed_chunk) {
         file->parts.failed_chunk = number;
-        file->error = *error;
+        file->reading->error = *error;
         file->error_line = line;
     }
     pthread_cond_broadcast(&file->turn_changed);
     pthread_mutex_unlock(&file->turn_lock);
 }
 
-static ps_status read_head(ps_reading_file *file, const char *name, const ps_job *job, const ps_names *names,
+static ps_status read_head(text_file *file, const char *name, const ps_job *job, const ps_names *names,
                            ps_error *error) {
     ps_slice head;
-    PS_TRY(ps_stream_peek(file->stream, PS_HEAD_BYTES, &head, error));
+    PS_TRY(ps_stream_peek(file->reading->stream, PS_HEAD_BYTES, &head, error));
     PS_TRY(ps_refuse_foreign(head, name, error));
-    PS_TRY(
-        ps_layout_detect(head, head.size < PS_HEAD_BYTES, job, names, &file->layout, &file->report, error));
+    PS_TRY(ps_layout_detect(head, head.size < PS_HEAD_BYTES, job, names, &file->layout,
+                            &file->reading->report, error));
     ps_kernel_scalar.digest((ps_slice){head.data, file->layout.body_offset}, UINT64_MAX,
-                            file->report.facts.digest);
-    ps_stream_skip(file->stream, file->layout.body_offset);
+                            file->reading->report.facts.digest);
+    ps_stream_skip(file->reading->stream, file->layout.body_offset);
     file->parts.first.line = file->layout.body_line;
-    if (!ps_stream_is_plain_file(file->stream) || file->layout.dialect.terminator == PS_JSON_ROW_END)
-        file->flags &= ~(uint32_t)PS_FILE_GROWING;
-    file->layout.needs_rewriting |= (file->flags & PS_FILE_REWRITTEN) != 0;
+    if (!ps_stream_is_plain_file(file->reading->stream) || file->layout.dialect.terminator == PS_JSON_ROW_END)
+        file->reading->flags &= ~(uint32_t)PS_FILE_GROWING;
+    file->layout.needs_rewriting |= (file->reading->flags & PS_FILE_REWRITTEN) != 0;
     if (file->layout.needs_rewriting)
-        file->stream = file->layout.syntax == PS_CSV ? ps_unescaping_open(file->stream, file->layout.dialect)
-                                                     : ps_separating_open(file->stream);
-    for (const ps_stream *layer = file->stream; layer->name; layer = layer->inner)
-        ps_buffer_printf(&file->report.format, ", in %s", layer->name);
+        file->reading->stream = file->layout.syntax == PS_CSV
+                                    ? ps_unescaping_open(file->reading->stream, file->layout.dialect)
+                                    : ps_separating_open(file->reading->stream);
+    for (const ps_stream *layer = file->reading->stream; layer->name; layer = layer->inner)
+        ps_buffer_printf(&file->reading->report.format, ", in %s", layer->name);
     return PS_OK;
 }
 
-static bool is_framed(const ps_reading_file *file) {
+static bool is_framed(const text_file *file) {
     return file->layout.dialect.terminator == PS_JSON_ROW_END;
 }
 
-static void prepare_plain_file(ps_reading_file *file, const ps_job *job) {
-    const uint64_t size = ps_stream_remaining(file->stream);
+static void prepare_plain_file(text_file *file, const ps_job *job) {
+    const uint64_t size = ps_stream_remaining(file->reading->stream);
     file->in_parallel = true;
-    file->parts.may_halve = !(file->flags & PS_FILE_IN_ONE_PART);
+    file->parts.may_halve = !(file->reading->flags & PS_FILE_IN_ONE_PART);
     file->parts.first.end_chunk = size / job->chunk_bytes + 1;
     /* Mapped pages are not allocated, but whoever sets a tight limit would see them counted. */
     if (size > PS_CHUNK_AT && job->budget_bytes / 8 >= (uint64_t)job->threads * PS_WINDOW_MOST_BYTES)
-        file->body_at = ps_stream_map(file->stream, &file->mapping);
+        file->body_at = ps_stream_map(file->reading->stream, &file->mapping);
 }
 
-ps_reading_file *ps_chunks_open(int fd, const ps_input_file *input, uint32_t source, const ps_job *job,
-                                const ps_names *names, atomic_uint_fast64_t *progress_bytes) {
-    ps_reading_file *file = ps_alloc(1, sizeof *file);
+static void *open_file(ps_file_reading *reading) {
+    text_file *file = ps_alloc(1, sizeof *file);
+    file->reading = reading;
     ps_parts_init(&file->parts);
-    ps_chunk_queue_init(&file->queue, job->chunk_bytes);
+    ps_chunk_queue_init(&file->queue, reading->job->chunk_bytes);
     pthread_mutex_init(&file->turn_lock, NULL);
     pthread_cond_init(&file->turn_changed, NULL);
-    file->report.source = source;
-    file->job = job;
-    file->flags = input->flags;
-    file->names = *names;
-    ps_names_take_path(&file->names, input->name);
-    ps_error error;
-    if (ps_stream_open(fd, progress_bytes, &file->stream, &error) != PS_OK ||
-        read_head(file, input->name, job, &file->names, &error) != PS_OK)
+    ps_error error = reading->error;
+    if (error.status != PS_OK ||
+        read_head(file, reading->name, reading->job, &reading->names, &error) != PS_OK)
         fail_at(file, 0, 0, &error);
-    else if (!is_framed(file) && ps_stream_is_plain_file(file->stream))
-        prepare_plain_file(file, job);
+    else if (!is_framed(file) && ps_stream_is_plain_file(reading->stream))
+        prepare_plain_file(file, reading->job);
     return file;
 }
 
-void ps_chunks_conclude(ps_reading_file *file) {
-    const bool parts_meet = ps_parts_conclude(&file->parts, &file->report);
-    const ps_error fault = file->error;
-    if (file->mapping.bytes && ps_stream_check_mapping(file->stream, &file->mapping, &file->error) != PS_OK)
+static void conclude(text_file *file) {
+    const bool parts_meet = ps_parts_conclude(&file->parts, &file->reading->report);
+    const ps_error fault = file->reading->error;
+    if (file->mapping.bytes &&
+        ps_stream_check_mapping(file->reading->stream, &file->mapping, &file->reading->error) != PS_OK)
         return;
     if (!parts_meet) {
-        file->report.second_try |= PS_FILE_IN_ONE_PART;
-        ps_error_set(&file->error, PS_BAD_INPUT,
+        file->reading->report.second_try |= PS_FILE_IN_ONE_PART;
+        ps_error_set(&file->reading->error, PS_BAD_INPUT,
                      "the file changed while it was being read. Run again once it is complete");
     } else if (file->error_line) {
-        file->report.fault_line = ps_report_line(&file->report, file->error_line);
-        ps_error_set(&file->error, fault.status, "line %" PRIu64 ": %s", file->report.fault_line,
-                     fault.message);
+        file->reading->report.fault_line = ps_report_line(&file->reading->report, file->error_line);
+        ps_error_set(&file->reading->error, fault.status, "line %" PRIu64 ": %s",
+                     file->reading->report.fault_line, fault.message);
     }
 }
 
-ps_status ps_chunks_check_ending(ps_reading_file *file, ps_error *error) {
+static ps_status check_whole(text_file *file, ps_error *error) {
+    ps_report *report = &file->reading->report;
     uint64_t line;
-    const ps_status status = file->report.left_bytes
-                                 ? PS_OK
-                                 : ps_ending_check(&file->ending, &file->report.facts.counts, &line, error);
+    if (report->is_json)
+        PS_TRY(ps_layout_check_json_fields(file->reading->job, &file->reading->names, report, error));
+    const ps_status status =
+        report->left_bytes ? PS_OK : ps_ending_check(&file->ending, &report->facts.counts, &line, error);
     if (status != PS_OK)
-        ps_error_locate(error, "line %" PRIu64, ps_report_line(&file->report, line));
+        ps_error_locate(error, "line %" PRIu64, ps_report_line(report, line));
     return status;
 }
 
-void ps_chunks_close(ps_reading_file *file) {
-    ps_stream_close(file->stream);
+static void close_file(void *state) {
+    text_file *file = state;
+    conclude(file);
+    if (file->reading->error.status == PS_OK)
+        check_whole(file, &file->reading->error);
     free(file->layout.header_text);
     ps_mapping_close(&file->mapping);
-    ps_report_free(&file->report);
     ps_parts_free(&file->parts);
     ps_chunk_queue_free(&file->queue);
     pthread_mutex_destroy(&file->turn_lock);
@@ -141,17 +164,18 @@ void ps_chunks_close(ps_reading_file *file) {
 
 /* The first and last chunks of a file are copied, since a kernel reads around its text. */
 static ps_status fetch_in_parallel(reader *own, chunk *taken, ps_error *error) {
-    ps_reading_file *file = own->file;
+    text_file *file = own->file;
     const size_t most = own->cells->consumer->job->chunk_bytes;
     const uint64_t offset = taken->number * most, at = file->body_at + offset;
-    taken->size = PS_MIN(most, ps_stream_remaining(file->stream) - offset);
-    ps_stream_note_progress(file->stream, taken->size);
+    taken->size = PS_MIN(most, ps_stream_remaining(file->reading->stream) - offset);
+    ps_stream_note_progress(file->reading->stream, taken->size);
     if (at < PS_CHUNK_AT || at + most + PS_PADDING_BYTES > file->mapping.size)
-        return ps_stream_read_at(file->stream, offset, own->cells->own_text + PS_CHUNK_AT, taken->size,
-                                 error);
+        return ps_stream_read_at(file->reading->stream, offset, own->cells->own_text + PS_CHUNK_AT,
+                                 taken->size, error);
     ps_mapping_slide(&file->mapping, &own->window, at - PS_PADDING_BYTES, at + 2 * most);
     taken->text = file->mapping.bytes + at - PS_CHUNK_AT;
-    return file->mapping.damaged ? ps_stream_check_mapping(file->stream, &file->mapping, error) : PS_OK;
+    return file->mapping.damaged ? ps_stream_check_mapping(file->reading->stream, &file->mapping, error)
+                                 : PS_OK;
 }
 
 static bool claim(const reader *own, uint64_t *number) {
@@ -163,12 +187,12 @@ static bool claim(const reader *own, uint64_t *number) {
 
 static bool fetch_in_order(void *context, char *bytes, ps_fetched *fetched) {
     const reader *own = context;
-    ps_reading_file *file = own->file;
+    text_file *file = own->file;
     const size_t most = own->cells->consumer->job->chunk_bytes;
     if (!claim(own, &fetched->number))
         return false;
     fetched->error.status = PS_OK;
-    if (ps_stream_read(file->stream, bytes, most, &fetched->size, &fetched->error) == PS_OK &&
+    if (ps_stream_read(file->reading->stream, bytes, most, &fetched->size, &fetched->error) == PS_OK &&
         is_framed(file))
         ps_frame_rows(&file->frame, file->layout.syntax, bytes, fetched->size, fetched->size < most,
                       &fetched->error);
@@ -182,7 +206,7 @@ static bool fetch_in_order(void *context, char *bytes, ps_fetched *fetched) {
 
 /* False after a fault, or when the part has no chunk left. */
 static bool fetch(reader *own, chunk *taken) {
-    ps_reading_file *file = own->file;
+    text_file *file = own->file;
     ps_fetched fetched;
     taken->text = own->cells->own_text;
     if (file->in_parallel ? !claim(own, &fetched.number)
@@ -209,7 +233,7 @@ static uint64_t lines_in(const ps_text_cells *cells, const ps_piece *piece) {
 }
 
 /* False if an earlier chunk has failed. */
-static bool await_turn(ps_reading_file *file, const ps_part *part, uint64_t number) {
+static bool await_turn(text_file *file, const ps_part *part, uint64_t number) {
     for (int spins = 0; spins < SPINS_BEFORE_SLEEP; spins++)
         if (part->turn == number)
             return true;
@@ -221,10 +245,10 @@ static bool await_turn(ps_reading_file *file, const ps_part *part, uint64_t numb
 }
 
 static ps_status pass_turn(reader *own, const chunk *taken, ps_slice unfinished, ps_error *error) {
-    ps_reading_file *file = own->file;
+    text_file *file = own->file;
     ps_part *part = own->part;
-    if (taken->last && file->flags & PS_FILE_GROWING) {
-        file->report.left_bytes = unfinished.size + part->overlong_bytes;
+    if (taken->last && file->reading->flags & PS_FILE_GROWING) {
+        file->reading->report.left_bytes = unfinished.size + part->overlong_bytes;
     } else if (taken->last && unfinished.size > 0) {
         if (!file->layout.needs_rewriting && ps_needs_backslashes(unfinished, true, &file->layout.header))
             own->cells->consumer->found.second_try |= PS_FILE_REWRITTEN;
@@ -287,13 +311,14 @@ static bool find_rows(reader *own, chunk *taken) {
     ps_part *part = own->part;
     const char *text = taken->text, terminator = cells->layout->dialect.terminator;
     size_t end = PS_CHUNK_AT + taken->size;
-    const bool is_closed = taken->last && !(own->file->flags & PS_FILE_GROWING);
+    const bool is_closed = taken->last && !(own->file->reading->flags & PS_FILE_GROWING);
     if (is_closed)
         cells->own_text[end++] = terminator;
     cells->own_text[end] = '\0';
     const ps_piece blank = {.text = text,
                             .unterminated_at = is_closed ? (uint32_t)end - 1 : 0,
-                            .for_templates = ps_lines_wanted(&own->text_reader->lines)};
+                            .for_templates =
+                                !cells->consumer->sampling && ps_lines_wanted(&own->text_reader->lines)};
     const char *first_break = memchr(text + PS_CHUNK_AT, terminator, end - PS_CHUNK_AT);
     size_t guess = first_break ? (size_t)(first_break - text) + 1 : end;
     taken->rest = ps_text_scan(cells, blank, guess, end, own->text_reader->edges);
@@ -358,10 +383,10 @@ static void read_part(reader *own) {
         if (filled)
             cells->ending.text_end =
                 PS_MAX(cells->ending.text_end, cells->text_offset + PS_CHUNK_AT + filled);
+        cells->consumer->sampling = cells->consumer->job->preview && taken.number == 0;
         aim_lookahead(own, &taken);
         if (!find_rows(own, &taken))
             break;
-        cells->consumer->sampling = cells->consumer->job->preview && taken.number == 0;
         ps_text_reader_read(own->text_reader, taken.first_row);
         ps_text_reader_read(own->text_reader, taken.rest);
         pace_lookahead(own, &taken);
@@ -373,16 +398,14 @@ static void read_part(reader *own) {
 
 static bool find_first_row(void *context, uint64_t number, ps_buffer *unfinished) {
     const reader *own = context;
-    return ps_boundary_find(own->file->stream, number * own->cells->consumer->job->chunk_bytes, own->cells,
-                            own->text_reader->edges, unfinished);
+    return ps_boundary_find(own->file->reading->stream, number * own->cells->consumer->job->chunk_bytes,
+                            own->cells, own->text_reader->edges, unfinished);
 }
 
-void ps_chunks_read(ps_reading_file *file, ps_text_reader *text_reader) {
+static void read_file(void *state, ps_text_reader *text_reader) {
+    text_file *file = state;
     ps_text_cells *cells = &text_reader->cells;
     reader own = {.file = file, .text_reader = text_reader, .cells = cells, .step_bytes = CACHE_LINE_BYTES};
-    cells->consumer->job = file->job;
-    cells->consumer->names = &file->names;
-    ps_consumer_enter(cells->consumer, file->report.source, &file->kept_rejects);
     ps_text_reader_enter(text_reader, &file->layout);
     ps_mapping_watch(&file->mapping);
     while ((own.part = ps_parts_join(&file->parts, own.part, find_first_row, &own)))
@@ -390,7 +413,12 @@ void ps_chunks_read(ps_reading_file *file, ps_text_reader *text_reader) {
     ps_mapping_slide(&file->mapping, &own.window, 0, 0);
     ps_mapping_watch(NULL);
     pthread_mutex_lock(&file->turn_lock);
-    ps_consumer_leave(cells->consumer, &file->report);
     ps_ending_add(&file->ending, &cells->ending);
     pthread_mutex_unlock(&file->turn_lock);
 }
+
+static bool is_exhausted(const void *state) {
+    return ((const text_file *)state)->parts.exhausted;
+}
+
+const ps_file_format ps_text_format = {open_file, read_file, is_exhausted, close_file};

@@ -74,16 +74,8 @@ static ps_status check_titles(ps_slice text, const ps_layout *layout, const ps_j
     return PS_OK;
 }
 
-static void describe_csv(const ps_layout *layout, const ps_names *names, ps_report *report) {
+void ps_layout_describe_fields(const ps_layout *layout, const ps_names *names, ps_report *report) {
     const ps_header *header = &layout->header;
-    char delimiter = layout->dialect.delimiter;
-    ps_buffer_printf(&report->format, "CSV with %s, ",
-                     delimiter == ','   ? "commas"
-                     : delimiter == ';' ? "semicolons"
-                     : delimiter == '|' ? "pipes"
-                                        : "tabs");
-    ps_buffer_printf(&report->format, header->row.size ? "header on line %" PRIu64 : "no header",
-                     header->line);
     ps_csv_row row = {0};
     ps_buffer scratch = {0};
     ps_csv_take_row(layout->dialect, &(ps_slice){header->row.data, header->row.size}, &row);
@@ -107,12 +99,25 @@ static void describe_csv(const ps_layout *layout, const ps_names *names, ps_repo
             ps_looks_like_length((ps_slice){plain, ps_name_plain(name, plain)}))
             ps_buffer_add_slice(&report->length_hint, name);
     }
+    ps_buffer_free(&scratch);
+    free(row.cells);
+}
+
+static void describe_csv(const ps_layout *layout, const ps_names *names, ps_report *report) {
+    const ps_header *header = &layout->header;
+    const char delimiter = layout->dialect.delimiter;
+    ps_buffer_printf(&report->format, "CSV with %s, ",
+                     delimiter == ','   ? "commas"
+                     : delimiter == ';' ? "semicolons"
+                     : delimiter == '|' ? "pipes"
+                                        : "tabs");
+    ps_buffer_printf(&report->format, header->row.size ? "header on line %" PRIu64 : "no header",
+                     header->line);
+    ps_layout_describe_fields(layout, names, report);
     if (header->row.size) {
         ps_buffer_add_slice(&report->header, header->row);
         ps_buffer_add_char(&report->header, layout->dialect.terminator);
     }
-    ps_buffer_free(&scratch);
-    free(row.cells);
 }
 
 static bool columns_are_numbered(const ps_names *names) {
@@ -122,16 +127,23 @@ static bool columns_are_numbered(const ps_names *names) {
     return (numbered & names->required) == names->required;
 }
 
-static ps_status detect_csv(ps_slice text, bool complete, const ps_job *job, const ps_names *names,
-                            ps_layout *layout, ps_error *error) {
+void ps_layout_adopt_header(ps_layout *layout) {
     ps_header *header = &layout->header;
-    PS_TRY(ps_header_find(text, complete, names, header, error));
     if (header->columns[PS_PLAYER] == PS_NO_COLUMN) {
         header->columns[PS_PLAYER] = header->columns[PS_PLAYER_FALLBACK];
         header->inside[PS_PLAYER] = header->inside[PS_PLAYER_FALLBACK];
         header->columns[PS_PLAYER_FALLBACK] = PS_NO_COLUMN;
     }
     layout->dialect = header->dialect;
+    for (size_t field = 0; field < PS_FIELDS; field++)
+        layout->has_inner_json |= header->columns[field] != PS_NO_COLUMN && header->inside[field].loose;
+}
+
+static ps_status detect_csv(ps_slice text, bool complete, const ps_job *job, const ps_names *names,
+                            ps_layout *layout, ps_error *error) {
+    ps_header *header = &layout->header;
+    PS_TRY(ps_header_find(text, complete, names, header, error));
+    ps_layout_adopt_header(layout);
     if (layout->dialect.delimiter == ';' && job->input.decimal == PS_DECIMAL_UNKNOWN)
         layout->decimal = PS_DECIMAL_UNKNOWN;
     PS_TRY(check_titles(text, layout, job, error));
@@ -153,8 +165,6 @@ static ps_status detect_csv(ps_slice text, bool complete, const ps_job *job, con
     layout->needs_rewriting = ps_needs_backslashes(
         ps_slice_from(text, header->row.size ? header->rest_offset : 0), complete, header);
     header->row.data = layout->header_text = ps_copy_text(header->row.data, header->row.size);
-    for (size_t field = 0; field < PS_FIELDS; field++)
-        layout->has_inner_json |= header->columns[field] != PS_NO_COLUMN && header->inside[field].loose;
     return PS_OK;
 }
 

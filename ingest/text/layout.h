@@ -28,6 +28,10 @@ typedef struct {
 ps_status ps_layout_detect(ps_slice head, bool complete, const ps_job *job, const ps_names *names,
                            ps_layout *layout, ps_report *report, ps_error *error);
 
+/* Two of its steps, for a format that has found its header by itself. */
+void ps_layout_adopt_header(ps_layout *layout);
+void ps_layout_describe_fields(const ps_layout *layout, const ps_names *names, ps_report *report);
+
 /* JSON has no header, so its fields are known only after the last row. Checks and describes them. */
 ps_status ps_layout_check_json_fields(const ps_job *job, const ps_names *names, ps_report *report,
                                       ps_error *error);

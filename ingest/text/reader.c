@@ -8,6 +8,9 @@ ps_text_reader *ps_text_reader_create(ps_consumer *consumer) {
     ps_text_reader *reader = ps_alloc_lines(1, sizeof *reader);
     ps_text_cells_init(&reader->cells, consumer);
     reader->json.cells = &reader->cells;
+    reader->cells.diggers = ps_alloc(PS_FIELDS, sizeof *reader->cells.diggers);
+    for (size_t field = 0; field < PS_FIELDS; field++)
+        reader->cells.diggers[field].cells = &reader->cells;
     ps_lines_init(&reader->lines, &reader->json);
     reader->edges = ps_alloc((size_t)2 * PS_MOST_EDGES, sizeof *reader->edges);
     return reader;
@@ -15,17 +18,17 @@ ps_text_reader *ps_text_reader_create(ps_consumer *consumer) {
 
 void ps_text_reader_free(ps_text_reader *reader) {
     ps_lines_free(&reader->lines);
-    ps_json_automaton_free(&reader->json.automaton);
-    ps_leaps_free(&reader->json.leaps);
+    ps_json_reader_free(&reader->json);
+    for (size_t field = 0; field < PS_FIELDS; field++)
+        ps_json_reader_free(&reader->cells.diggers[field]);
+    free(reader->cells.diggers);
     ps_text_cells_free(&reader->cells);
     free(reader->edges);
     free(reader);
 }
 
 void ps_text_reader_enter(ps_text_reader *reader, const ps_layout *layout) {
-    reader->cells.layout = layout;
-    reader->cells.ending = (ps_ending){0};
-    reader->cells.leads = (ps_name_leads){0};
+    ps_text_cells_enter(&reader->cells, layout);
     if (layout->syntax == PS_CSV && layout->header.columns[PS_DURATION] != PS_NO_COLUMN &&
         !layout->header.inside[PS_DURATION].loose) {
         ps_consumer *consumer = reader->cells.consumer;
@@ -33,8 +36,9 @@ void ps_text_reader_enter(ps_text_reader *reader, const ps_layout *layout) {
         consumer->wants_hint = false;
     }
     /* What was learnt stands for a first row that also left its traces in the file's report. */
-    ps_json_automaton_clear(&reader->json.automaton);
-    ps_leaps_reset(&reader->json.leaps);
+    ps_json_reader_reset(&reader->json);
+    for (size_t field = 0; field < PS_FIELDS; field++)
+        ps_json_reader_reset(&reader->cells.diggers[field]);
     ps_lines_reset(&reader->lines);
 }
 

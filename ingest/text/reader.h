@@ -5,7 +5,7 @@
 #include "ingest/text/json/rows.h"
 #include "ingest/text/template/lines.h"
 
-typedef struct {
+typedef struct ps_text_reader {
     ps_text_cells cells;
     ps_json_reader json;
     ps_template_reader lines;

@@ -11,7 +11,7 @@
 #define PS_WORKER_ARGUMENT "--ingest-worker"
 
 /* The descriptors that a worker starts with. */
-enum { PS_SOCKET_FD = 3, PS_JOB_FD = 4, PS_SPOOL_FD = 5, PS_WORKER_FDS = 3 };
+enum { PS_SOCKET_FD = 3, PS_JOB_FD = 4, PS_SPOOL_FD = 5, PS_SCRATCH_FD = 6, PS_WORKER_FDS = 4 };
 
 /* The job's file starts with this, which both sides map; the encoded job follows. */
 typedef struct {

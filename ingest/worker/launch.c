@@ -25,6 +25,7 @@ typedef struct {
     pid_t pid;
     int sockets[2];
     int job_fd;
+    int scratch_fd;
     ps_worker_shared *shared;
 } worker;
 
@@ -51,8 +52,9 @@ static char **worker_environment(void) {
 }
 
 static int spawn(worker *child, int spool_fd) {
-    const int sources[PS_WORKER_FDS] = {child->sockets[1], child->job_fd, spool_fd};
-    int above = PS_MAX(PS_MAX(sources[0], sources[1]), PS_MAX(sources[2], PS_SPOOL_FD)) + 1;
+    const int sources[PS_WORKER_FDS] = {child->sockets[1], child->job_fd, spool_fd, child->scratch_fd};
+    int above =
+        PS_MAX(PS_MAX(sources[0], sources[1]), PS_MAX(sources[2], PS_MAX(sources[3], PS_SCRATCH_FD))) + 1;
     posix_spawn_file_actions_t actions;
     int code = posix_spawn_file_actions_init(&actions);
     if (code)
@@ -180,6 +182,7 @@ static ps_status reap(const worker *child, ps_status status, ps_error *error) {
 ps_status ps_worker_run(const ps_job *job, const ps_input_file *files, size_t count, int spool_fd,
                         ps_progress *progress, void *progress_context, ps_error *error) {
     worker child = {.sockets = {-1, -1}, .job_fd = -1, .shared = MAP_FAILED};
+    PS_TRY(ps_scratch_open(&child.scratch_fd, error));
     ps_status status = start(&child, job, spool_fd, error);
     if (status == PS_OK)
         status = reap(&child, serve(&child, files, count, progress, progress_context, error), error);
@@ -187,6 +190,7 @@ ps_status ps_worker_run(const ps_job *job, const ps_input_file *files, size_t co
         munmap(child.shared, sizeof *child.shared);
     if (child.sockets[0] >= 0)
         close(child.sockets[0]);
+    close(child.scratch_fd);
     if (child.job_fd >= 0)
         close(child.job_fd);
     return status;

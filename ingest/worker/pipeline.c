@@ -1,16 +1,20 @@
 #include "ingest/worker/pipeline.h"
 
 #include <inttypes.h>
+#include <pthread.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
 #include "engine/plan/amount.h"
 #include "ingest/fields.h"
+#include "ingest/parquet/file.h"
 #include "ingest/text/chunk.h"
 
 typedef struct open_file {
-    ps_reading_file *file; /* NULL while its head is being read. */
-    uint32_t source;
+    ps_file_reading reading;
+    const ps_file_format *format;
+    void *state; /* NULL while its head is being read. */
+    atomic_uint_fast64_t kept_rejects;
     size_t readers;
     struct open_file *next;
 } open_file;
@@ -19,6 +23,7 @@ typedef struct {
     const ps_job *job;
     ps_names *names; /* The job's own, and then each section's. */
     ps_file_feed feed;
+    ps_scratch_file scratch;
     ps_spool *spool;
 
     pthread_mutex_t feed_lock;
@@ -37,11 +42,8 @@ static bool has_serial_days(const ps_source_facts *facts, int64_t now) {
     return facts->first_time >= SERIAL_2020 && facts->last_time <= SERIAL_1970 + now / PS_EPOCH_SECONDS + 1;
 }
 
-static ps_status check_whole_file(ps_reading_file *file, ps_error *error) {
+static ps_status check_whole_file(const ps_file_reading *file, ps_error *error) {
     const ps_source_facts *facts = &file->report.facts;
-    if (file->report.is_json)
-        PS_TRY(ps_layout_check_json_fields(file->job, &file->names, &file->report, error));
-    PS_TRY(ps_chunks_check_ending(file, error));
     if (ps_rows_accepted(&facts->counts) > 0 && has_serial_days(facts, file->job->now))
         return ps_fail(error, PS_BAD_INPUT, "the time %" PRId64 " " PS_SERIAL_REMEDY, facts->first_time);
     if (facts->counts.skipped_early > 0 && ps_rows_accepted(&facts->counts) == 0)
@@ -51,8 +53,7 @@ static ps_status check_whole_file(ps_reading_file *file, ps_error *error) {
     return PS_OK;
 }
 
-static void conclude(pipeline *run, ps_reading_file *file) {
-    ps_chunks_conclude(file);
+static void conclude(pipeline *run, ps_file_reading *file) {
     if (file->error.status == PS_OK)
         check_whole_file(file, &file->error);
     if (file->error.status != PS_OK) {
@@ -65,7 +66,26 @@ static void conclude(pipeline *run, ps_reading_file *file) {
     ps_encode(ps_report_codec, &file->report, &record);
     ps_spool_add(run->spool, PS_SPOOL_REPORT, 0, 0, ps_buffer_slice(&record));
     ps_buffer_free(&record);
-    ps_chunks_close(file);
+    ps_stream_close(file->stream);
+    ps_report_free(&file->report);
+}
+
+static void read_head(pipeline *run, open_file *entry, int fd) {
+    enum { MAGIC_BYTES = 64 };
+    ps_file_reading *file = &entry->reading;
+    ps_slice head = {0};
+    file->job = ps_job_for(run->job, file->name);
+    file->names = run->names[file->job == run->job ? 0 : 1 + file->job - run->job->sections];
+    file->scratch = &run->scratch;
+    ps_names_take_path(&file->names, file->name);
+    if (ps_stream_open(fd, run->feed.progress_bytes, &file->stream, &file->error) == PS_OK)
+        ps_stream_peek(file->stream, MAGIC_BYTES, &head, &file->error);
+    entry->format = head.size && ps_is_parquet(head) ? &ps_parquet_format : &ps_text_format;
+    void *state = entry->format->open(file);
+    pthread_mutex_lock(&run->lock);
+    entry->state = state;
+    pthread_cond_broadcast(&run->opened);
+    pthread_mutex_unlock(&run->lock);
 }
 
 static open_file *open_next(pipeline *run) {
@@ -79,21 +99,17 @@ static open_file *open_next(pipeline *run) {
     if (!run->fed_all) {
         entry = ps_alloc(1, sizeof *entry);
         pthread_mutex_lock(&run->lock);
-        *entry = (open_file){NULL, run->next_source++, 1, run->open_files};
+        entry->reading.name = ps_buffer_text(&name);
+        entry->reading.flags = flags;
+        entry->reading.report.source = run->next_source++;
+        entry->readers = 1;
+        entry->next = run->open_files;
         run->open_files = entry;
         pthread_mutex_unlock(&run->lock);
     }
     pthread_mutex_unlock(&run->feed_lock);
-    if (entry) {
-        const ps_job *job = ps_job_for(run->job, ps_buffer_text(&name));
-        ps_reading_file *file = ps_chunks_open(
-            fd, &(ps_input_file){name.data, .flags = flags}, entry->source, job,
-            &run->names[job == run->job ? 0 : 1 + job - run->job->sections], run->feed.progress_bytes);
-        pthread_mutex_lock(&run->lock);
-        entry->file = file;
-        pthread_cond_broadcast(&run->opened);
-        pthread_mutex_unlock(&run->lock);
-    }
+    if (entry)
+        read_head(run, entry, fd);
     ps_buffer_free(&name);
     return entry;
 }
@@ -105,8 +121,9 @@ static open_file *join_open(pipeline *run) {
     for (bool opening = true; !best && opening;) {
         opening = false;
         for (open_file *entry = run->open_files; entry; entry = entry->next) {
-            opening |= !entry->file;
-            if (entry->file && !entry->file->parts.exhausted && (!best || entry->readers < best->readers))
+            opening |= !entry->state;
+            if (entry->state && !entry->format->is_exhausted(entry->state) &&
+                (!best || entry->readers < best->readers))
                 best = entry;
         }
         if (!best && opening)
@@ -118,8 +135,9 @@ static open_file *join_open(pipeline *run) {
     return best;
 }
 
-static void leave(pipeline *run, open_file *entry) {
+static void leave(pipeline *run, open_file *entry, ps_consumer *consumer) {
     pthread_mutex_lock(&run->lock);
+    ps_consumer_leave(consumer, &entry->reading.report);
     bool last = --entry->readers == 0;
     for (open_file **link = &run->open_files; last && *link; link = &(*link)->next) {
         if (*link == entry) {
@@ -129,7 +147,8 @@ static void leave(pipeline *run, open_file *entry) {
     }
     pthread_mutex_unlock(&run->lock);
     if (last) {
-        conclude(run, entry->file);
+        entry->format->close(entry->state);
+        conclude(run, &entry->reading);
         free(entry);
     }
 }
@@ -142,8 +161,11 @@ static void work(pipeline *run, const ps_kernel *kernel, ps_aggregator *aggregat
         entry = entry ? entry : join_open(run);
         if (!entry)
             break;
-        ps_chunks_read(entry->file, text_reader);
-        leave(run, entry);
+        consumer->job = entry->reading.job;
+        consumer->names = &entry->reading.names;
+        ps_consumer_enter(consumer, entry->reading.report.source, &entry->kept_rejects);
+        entry->format->read(entry->state, text_reader);
+        leave(run, entry, consumer);
     }
     ps_text_reader_free(text_reader);
     ps_consumer_free(consumer);
@@ -153,6 +175,7 @@ void ps_pipeline_run(const ps_job *job, const ps_kernel *kernel, ps_file_feed fe
     PS_ASSERT(job->threads > 0 && job->chunk_bytes > 0 && job->chunk_bytes <= PS_CHUNK_BYTES);
     pipeline run = {.job = job,
                     .feed = feed,
+                    .scratch = {feed.scratch_fd, 0, PTHREAD_MUTEX_INITIALIZER},
                     .spool = spool,
                     .feed_lock = PTHREAD_MUTEX_INITIALIZER,
                     .lock = PTHREAD_MUTEX_INITIALIZER,

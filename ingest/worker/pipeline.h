@@ -14,6 +14,7 @@ typedef struct {
     bool (*next)(void *context, int *fd, ps_buffer *name, uint32_t *flags);
     void *context;
     atomic_uint_fast64_t *progress_bytes;
+    int scratch_fd; /* An empty file, for what has to be read out of order and comes through a pipe. */
 } ps_file_feed;
 
 /* Spools the rejects and a report for each file; then the blocks, unless a file has failed; then

@@ -58,7 +58,8 @@ void ps_worker_main(void) {
             ps_die("this kernel lacks %s, and limits.require_confinement is set", lacking);
         ps_spool_add(&spool, PS_SPOOL_UNCONFINED, 0, 0, ps_slice_of(lacking));
     }
-    ps_pipeline_run(&job, kernel, (ps_file_feed){next_file, NULL, &shared->progress_bytes}, &spool);
+    ps_pipeline_run(&job, kernel, (ps_file_feed){next_file, NULL, &shared->progress_bytes, PS_SCRATCH_FD},
+                    &spool);
     /* Exit handlers, such as a leak checker's, would want what has been given up. */
     _exit(PS_OK);
 }

@@ -87,9 +87,9 @@ def test_pending_shows_plans_and_an_estimate(settled):
 
 
 def test_pending_works_for_a_user_who_cannot_write_the_data(settled):
+    (settled.folder / "playshare.db").chmod(0o755)
     for path in (settled.folder / "playshare.db").iterdir():
-        if path.name != "lock.mdb":
-            path.chmod(0o444)
+        path.chmod(0o666 if path.name == "lock.mdb" else 0o444)
     reader = {}
     if (settled.folder / "day.csv").stat().st_uid == 0:
         settled.folder.chmod(0o755)

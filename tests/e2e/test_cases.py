@@ -56,7 +56,8 @@ def test_csv_spectrum(desk):
         for number, column in enumerate(records[0], 3):
             read = desk.json("ingest", "--dry-run", desk.write("a.csv", text),
                              *sets(input__player=number, input__max_rejected_bps=10000))["files"][0]
-            assert [row["player"] for row in read["first_rows"]] == [r[column].strip() for r in records if r[column]]
+            assert [row["player"] for row in read["first_rows"]] \
+                == [r[column].strip() for r in records if r[column] and r[column].isprintable()]
 
 
 def test_json_test_suite(desk):

@@ -8,7 +8,7 @@ import pytest
 from harness import EPOCH, HEADER, START, registry, sets, table
 
 RANDOM = random.Random(7)
-ROWS = [(START + 5 * n + RANDOM.randrange(9), f"0x{RANDOM.randrange(300):040x}", RANDOM.randrange(1, 6),
+ROWS = [(START + 5 * n + RANDOM.randrange(9), f"0x{RANDOM.randrange(1, 300):040x}", RANDOM.randrange(1, 6),
          RANDOM.choice([0, 30, 45, 600])) for n in range(16000)]
 EXPECTED = model.calldata(EPOCH, model.weights(model.minute_sets(ROWS, START), registry(5)), 1000)
 COPIES = 28
@@ -26,18 +26,17 @@ def event(time, player, game, duration, inner):
 
 
 POSTHOG = sets(input__preset="posthog")
-# The header, the rows that are repeated, a row to reject, a row that stops the file, and options.
+# The header, the rows that are repeated, a row to reject, and options.
 FORMS = {
-    "plain": (table([]), table(ROWS, None), f"{START},0x{1:040x},golf,30\n", "01/02/2025 10:00,bob,1,1\n", []),
+    "plain": (table([]), table(ROWS, None), f"{START},0x{1:040x},golf,30\n", []),
     "rows inside quotes": (table([], (*HEADER, "note")), table([(*row, DECOY * (row[0] % 2)) for row in ROWS], None),
-                           f'{START},bob,golf,30,"\n"\n', "01/02/2025 10:00,bob,1,1,\n", []),
-    "short objects": ("", objects(dict(zip(HEADER, row)) for row in ROWS), '{"timestamp":01}\n',
-                      '{"timestamp":"01/02/2025 10:00","player":"p","game_id":1}\n', []),
-    "wide objects": ("", objects(event(*row, False) for row in ROWS), '{"uuid":"\\x"}\n',
-                     '{"timestamp":"01/02/2025 10:00"}\n', POSTHOG),
-    "inner JSON": ("", objects(event(*row, True) for row in ROWS), '{"properties":"{"}\n',
-                   '{"timestamp":"01/02/2025 10:00"}\n', POSTHOG),
+                           f'{START},bob,golf,30,"\n"\n', []),
+    "short objects": ("", objects(dict(zip(HEADER, row)) for row in ROWS), '{"timestamp":01}\n', []),
+    "wide objects": ("", objects(event(*row, False) for row in ROWS), '{"uuid":"\\x"}\n', POSTHOG),
+    "inner JSON": ("", objects(event(*row, True) for row in ROWS), '{"properties":"{"}\n', POSTHOG),
 }
+OTHER_HEADERS = {"plain": "timestamp,player,duration,game_id\n",
+                 "rows inside quotes": "timestamp,player,duration,game_id,note\n"}
 
 
 def assemble(form, odd_rows):
@@ -56,7 +55,7 @@ def assemble(form, odd_rows):
 
 @pytest.mark.parametrize("form", FORMS)
 def test_any_number_of_threads_gives_the_plan_the_lines_and_the_digest_of_a_pipe(desk, form):
-    bad, options = FORMS[form][2], FORMS[form][4]
+    bad, options = FORMS[form][2:]
     text, lines = assemble(form, {copy: bad for copy in (0, 9, 15, 22, COPIES - 1)})
     desk.write("day", text)
     digests = set()
@@ -71,16 +70,16 @@ def test_any_number_of_threads_gives_the_plan_the_lines_and_the_digest_of_a_pipe
     assert len(digests) == 1
 
 
-@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("form", OTHER_HEADERS)
 def test_the_earliest_fault_is_named_although_a_later_one_is_met_first(desk, form):
-    fault, options = FORMS[form][3:]
+    fault = OTHER_HEADERS[form]
     for copies in ((12, 15), (25,)):
         text, lines = assemble(form, {copy: fault for copy in copies})
-        desk.refuses("ingest", desk.write("day", text), "--threads", 2, *options, exit=3, says=f"line {lines[0]}: ")
+        desk.refuses("ingest", desk.write("day", text), "--threads", 2, exit=3, says=f"line {lines[0]}: ")
 
 
 def test_rows_past_a_fault_are_neither_counted_nor_saved_as_rejected(desk):
-    bad, fault = FORMS["plain"][2:4]
+    bad, fault = FORMS["plain"][2], OTHER_HEADERS["plain"]
     text, lines = assemble("plain", {2: bad * 2, 11: bad + fault + bad, **{copy: bad for copy in range(12, COPIES)}})
     files = desk.write("a.csv", text), desk.write("b.csv", table(ROWS) + bad)
     for threads in (1, 2, 8):

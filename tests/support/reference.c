@@ -57,15 +57,9 @@ static bool cut_nothing(const ps_text_cells *cells, ps_slice row, ps_row_templat
     return false;
 }
 
-static void decode(ps_text_cells *cells) {
-    for (size_t row = 0; row < cells->batch.count; row++) {
-        if (cells->columns[PS_EVENT].edges)
-            ps_cell_event(cells->consumer, &cells->batch, row);
-        ps_cell_time(cells->consumer, &cells->batch, row);
-        ps_cell_player(cells->consumer, &cells->batch, row);
-        ps_cell_game(cells->consumer, &cells->batch, row);
-        ps_cell_duration(cells->consumer, &cells->batch, row);
-    }
+static void decode_field(ps_text_cells *cells, ps_field field) {
+    for (size_t row = 0; row < cells->batch.count; row++)
+        ps_cell_decode(cells->consumer, &cells->batch, row, field);
 }
 
 size_t test_kernels(const ps_kernel *kernels[MOST_TEST_KERNELS]) {
@@ -76,7 +70,7 @@ size_t test_kernels(const ps_kernel *kernels[MOST_TEST_KERNELS]) {
     reference.count = count;
     reference.string_end = string_end;
     reference.match_automaton = match_nothing;
-    reference.decode = decode;
+    reference.decode_field = decode_field;
     reference.cut_template = cut_nothing;
     kernels[0] = &reference;
     size_t total = 1 + ps_kernels_available(kernels + 1);

@@ -132,7 +132,10 @@ static uint64_t trace(const ps_kernel *kernel, const ps_layout *layout, size_t s
     ps_text_reader_enter(reader, layout);
     ps_text_cells *cells = &reader->cells;
     uint32_t *edges = reader->edges;
-    reader->json.leaps.next_sample_row = 0;
+    /* So that the shortcuts start within the few rows of a test. */
+    reader->json.leaps.next_sample_row = reader->cells.diggers[PS_GAME].leaps.next_sample_row = 0;
+    for (size_t i = 0; i < PS_SPELLINGS; i++)
+        cells->leads.rows[i] = PS_BATCH_ROWS;
     ps_piece piece =
         ps_text_scan(cells, (ps_piece){cells->own_text, .line = 1}, PS_CHUNK_AT, PS_CHUNK_AT + size, edges);
     ps_buffer_add(&rows, edges, (piece.scan.cells + 1) * sizeof *edges);
@@ -144,6 +147,10 @@ static uint64_t trace(const ps_kernel *kernel, const ps_layout *layout, size_t s
                      consumer->found.seen_names);
     traced = NULL;
     ps_consumer_leave(consumer, &report);
+    /* Kernels meet the blamed players in different orders. */
+    ps_buffer_printf(&rows, "%zu %" PRIu64, report.blame.players.count,
+                     ps_blame_forgiven(&report.blame, &(ps_player_list){0}));
+    ps_blame_free(&report.blame);
     ps_encode(ps_report_codec, &report, &rows);
     uint64_t accepted = ps_rows_accepted(&report.facts.counts);
     ps_report_free(&report);

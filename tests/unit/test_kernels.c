@@ -22,10 +22,17 @@ static void mutate(ps_buffer *file, size_t body, uint32_t mutations) {
 }
 
 static void make_file(ps_buffer *file, bool json, uint32_t mutations) {
-    static const char *const times[] = {"2025-12-24T10:11:12Z", "2025-12-24T23:59:59.123Z",
-                                        "2025-12-24 00:00:00",  "2025-12-14 03:04:05+05:30",
-                                        "1766535000",           "1766535000123",
-                                        "1766535000.5"};
+    static const char *const times[] = {"2025-12-24T10:11:12Z",
+                                        "2025-12-24T23:59:59.123Z",
+                                        "2025-12-24 00:00:00",
+                                        "2025-12-14 03:04:05+05:30",
+                                        "1766535000",
+                                        "1766535000123",
+                                        "1766535000.5",
+                                        "12/24/2025 1:05:09 PM",
+                                        "12/24/2025 1:59:00 PM",
+                                        "24.12.2025 13:05",
+                                        "Dec 24, 2025 12:00:59.5 AM"};
     static const char *const players[] = {"0xabababababababababababababababababab09AF",
                                           "123e4567-E89b-12d3-a456-426614174000",
                                           "sam",
@@ -34,6 +41,8 @@ static void make_file(ps_buffer *file, bool json, uint32_t mutations) {
                                           "a player with a name of more than thirty-two bytes",
                                           "12.0",
                                           "2.30002E+16"};
+    static const char *const fractions[] = {
+        "", "", "", "", "", "", ".0", ".0", ".5", ".125", ".0166666666666667"};
     static const char *const notes[] = {"", "5\" disk", "\"two\nlines, \"\"quoted\"\"\"", " \"padded\" ",
                                         "\"1766535000,x,1,1,\n1766535000,y,1,1,\""};
     const char *ending = random_below(4) ? "\n" : "\r\n", *quote = random_below(3) ? "" : "\"";
@@ -51,9 +60,9 @@ static void make_file(ps_buffer *file, bool json, uint32_t mutations) {
                              PICK(times), random_below(9), PICK(players), quote, random_below(2000), quote,
                              random_below(5000), ending);
         else
-            ps_buffer_printf(file, "%s%s%s,%s%s%s,%u,%u,%s%s", quote, PICK(times), quote, quote,
-                             PICK(players), quote, random_below(2000), random_below(5000), PICK(notes),
-                             ending);
+            ps_buffer_printf(file, "%s%s%s,%s%s%s,%u%s,%u%s,%s%s", quote, PICK(times), quote, quote,
+                             PICK(players), quote, random_below(2000), PICK(fractions), random_below(5000),
+                             PICK(fractions), PICK(notes), ending);
     }
     mutate(file, body, mutations);
 }
@@ -170,7 +179,7 @@ static void read_in_chunks(ps_slice file, ps_job *job, const ps_kernel *kernel, 
     ps_ingest ingest;
     ps_error error;
     assert_true(ps_write_fully(fd, file.data, file.size, 0));
-    ps_pipeline_run(job, kernel, (ps_file_feed){feed_once, &fd, &progress}, &spool);
+    ps_pipeline_run(job, kernel, (ps_file_feed){feed_once, &fd, &progress, -1}, &spool);
     ps_input_file input = {.name = (char[]){"file"}};
     if (ps_ingest_collect(&ingest, job, &input, 1, spool.fd, &error) != PS_OK)
         ps_buffer_printf(outcome, "exit %d", (int)error.status);

@@ -27,6 +27,9 @@ static const form forms[] = {
     {"a,b,time,player,c,game,duration\n", FILLER "," FILLER ",2024-12-24T00:00:59Z," WALLET ",x,20,3600\n"},
     {"timestamp,userId,anonymousId,event,properties.game_id\n",
      "1735000019,a-player-of-21-bytes.,x1,play,3\n"},
+    {"timestamp,event,properties,userId\n",
+     "1735000019,play,\"{\"\"a\"\":\"\"x "
+     "\\\"\"y\\\"\"\"\",\"\"game_id\"\":\"\"4\"\",\"\"duration\"\":10}\",bob\n"},
     {"", "{\"time\":\"2024-12-24T19:59:48Z\",\"player\":\"" WALLET "\",\"game\":1335,\"duration\":30}\n"},
     {"", "{\"ts\": 1735000019, \"x\": [10, \"a]b\", -1.5e3], \"player\": 40012, \"game\": \"07\"}\r\n"},
     {"", "{\"x\":\"" FILLER "\",\"game\":10,\"y\":true,\"ts\":1735000019123,\"player\":\"" UUID "\"}\n"},
@@ -53,7 +56,7 @@ static uint64_t for_each_kernel(uint64_t rows) {
 /* Only one row differs, since a batch with one bad digit is read anew, which would hide the others' faults.
  */
 static void try_changed_row(const form *own, size_t at, size_t cut, const char *put, unsigned variant) {
-    const bool with_leaps = !own->header[0] && random_below(4) == 0;
+    const bool with_leaps = (!own->header[0] || strstr(own->header, "properties")) && random_below(4) == 0;
     ps_buffer file = {0};
     ps_buffer_add_text(&file, own->header);
     for (size_t row = 0; row < (with_leaps ? PS_LEAP_SAMPLE_ROWS : 3); row++)

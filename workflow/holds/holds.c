@@ -114,8 +114,7 @@ ps_status ps_judge_stored(ps_store *store, const ps_vault *vault, const ps_plan 
     PS_CHECK(ps_store_next_alarm(store, &facts.alarm, error));
     for (ps_key key = {.kind = PS_RECORD_PLAN}; !facts.has_precedent && ps_store_seek(store, &key);
          key.major++)
-        if (key.major != plan->epoch)
-            PS_CHECK(is_precedent(store, vault, (uint32_t)key.major, options, &facts.has_precedent, error));
+        PS_CHECK(is_precedent(store, vault, (uint32_t)key.major, options, &facts.has_precedent, error));
     ps_error fault;
     facts.check_failed = *options->check.command && record.attempt_count == 0 &&
                          run_check(plan, &record, options, &fault) != PS_OK;

@@ -37,7 +37,7 @@ typedef struct {
     int64_t chain_time;
     const ps_earlier_epoch *earlier; /* The latest first. */
     size_t earlier_count;
-    bool has_precedent; /* Another plan of this store's has been approved or settled. */
+    bool has_precedent; /* Some plan of this store's has been approved or settled. */
     ps_alarm_record alarm;
     bool check_failed;
 } ps_hold_facts;

@@ -20,8 +20,8 @@ static inline size_t ps_day_memo_place(const char *time, size_t size) {
 }
 
 void ps_day_memos_clear(ps_day_memo days[PS_DAY_MEMOS]);
-/* Remembers the day of a time that was read from `text`, if that is in ISO form. */
-void ps_day_memos_learn(ps_day_memo days[PS_DAY_MEMOS], ps_slice text, const ps_time_rules *rules,
+/* Remembers the day of a time that was read from `text`, if that is in ISO form. False if not. */
+bool ps_day_memos_learn(ps_day_memo days[PS_DAY_MEMOS], ps_slice text, const ps_time_rules *rules,
                         const ps_timestamp *time);
 
 #endif

@@ -99,10 +99,14 @@ static candidate try_line(ps_slice text, char delimiter, const ps_names *names, 
     return trial;
 }
 
+static ps_phrase place_of(const ps_header *header) {
+    return header->line ? ps_phrase_of("line %" PRIu64, header->line) : ps_phrase_of("the file");
+}
+
 static ps_status fail_missing(const candidate *best, const ps_names *names, const ps_csv_row *row,
                               ps_error *error) {
     ps_buffer seen = {0}, scratch = {0};
-    ps_buffer_printf(&seen, "line %" PRIu64 " has", best->header.line);
+    ps_buffer_printf(&seen, "%s has", place_of(&best->header).text);
     for (size_t i = 0; i < PS_MIN(row->count, SHOWN_COLUMNS); i++)
         ps_buffer_printf(&seen, "%s %s", i ? "," : "",
                          ps_quoted(ps_csv_cell_text(row->cells[i], &scratch, NULL)).text);
@@ -120,9 +124,8 @@ static ps_status fail_missing(const candidate *best, const ps_names *names, cons
 static ps_status judge(const candidate *best, const ps_names *names, ps_csv_row *row, ps_error *error) {
     ps_csv_take_row(best->header.dialect, &(ps_slice){best->header.row.data, best->header.row.size}, row);
     if (row->count > PS_MAX_COLUMNS)
-        return ps_fail(error, PS_BAD_INPUT,
-                       "line %" PRIu64 " has more than %d columns. Export only those that are needed",
-                       best->header.line, PS_MAX_COLUMNS);
+        return ps_fail(error, PS_BAD_INPUT, "%s has more than %d columns. Export only those that are needed",
+                       place_of(&best->header).text, PS_MAX_COLUMNS);
     if (!best->satisfies)
         return fail_missing(best, names, row, error);
     for (unsigned field = 0; field < PS_FIELDS; field++) {
@@ -184,4 +187,25 @@ ps_status ps_header_find(ps_slice head, bool complete, const ps_names *names, ps
     header->rest_offset = PS_MIN(end + 1, head.size);
     free(row.cells);
     return status;
+}
+
+ps_status ps_header_of_names(ps_slice row, const ps_names *names, ps_header *header, ps_error *error) {
+    ps_csv_row cells = {0};
+    const candidate only = try_line(row, ',', names, &cells);
+    const ps_status status = judge(&only, names, &cells, error);
+    *header = only.header;
+    free(cells.cells);
+    return status;
+}
+
+ps_path ps_header_path_into(const ps_header *header, size_t field, unsigned *fields) {
+    ps_path path = header->inside[field];
+    for (size_t other = 0; other < PS_FIELDS; other++) {
+        if (header->columns[other] != header->columns[field] || !header->inside[other].loose)
+            continue;
+        path.loose |= header->inside[other].loose;
+        path.exact |= header->inside[other].exact;
+        *fields |= 1U << other;
+    }
+    return path;
 }

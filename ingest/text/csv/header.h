@@ -24,4 +24,9 @@ typedef struct {
 ps_status ps_header_find(ps_slice head, bool complete, const ps_names *names, ps_header *header,
                          ps_error *error);
 
+/* The same for a format that knows its columns, whose names are given as one row with commas. */
+ps_status ps_header_of_names(ps_slice row, const ps_names *names, ps_header *header, ps_error *error);
+/* The names that go on in the JSON of a field's column. `fields` gets one bit for each that lies there. */
+ps_path ps_header_path_into(const ps_header *header, size_t field, unsigned *fields);
+
 #endif

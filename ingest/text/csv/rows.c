@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "ingest/rows/batch.h"
+#include "ingest/text/json/dig.h"
 #include "ingest/text/json/walk.h"
 
 static uint32_t place_of(uint32_t edge) {
@@ -21,6 +22,19 @@ static bool is_regular(const ps_text_cells *cells) {
     return difference == 0;
 }
 
+static void finish_batch(ps_text_cells *cells) {
+    ps_batch_start(&cells->batch);
+    if (!cells->layout->has_inner_json) {
+        ps_text_mark_batch(cells);
+        return;
+    }
+    ps_column columns[PS_SPANS];
+    memcpy(columns, cells->columns, sizeof columns);
+    ps_json_dig(cells, NULL);
+    ps_text_mark_batch(cells);
+    memcpy(cells->columns, columns, sizeof columns);
+}
+
 static void read_regular(ps_text_cells *cells) {
     const ps_piece *piece = &cells->piece;
     const ps_header *header = &cells->layout->header;
@@ -35,7 +49,7 @@ static void read_regular(ps_text_cells *cells) {
         }
         cells->columns[PS_WHOLE_ROW] = (ps_column){edges, width, false, false};
         cells->batch.count = PS_MIN(piece->scan.rows - row, PS_BATCH_ROWS);
-        ps_text_finish_batch(cells);
+        finish_batch(cells);
     }
 }
 
@@ -50,29 +64,6 @@ static bool has_right_cells(const ps_text_cells *cells, const uint32_t *edges, s
         if (!ps_csv_cell_is_empty(ps_span_text(cells, cell_span(edges, column))))
             return false;
     return count >= header->named_count;
-}
-
-/* Follows the paths that lead into the JSON of a cell. False if the row was rejected. */
-static bool dig(ps_text_cells *cells, ps_span row, ps_span *spans) {
-    const ps_header *header = &cells->layout->header;
-    unsigned done = 0;
-    for (size_t field = 0; field < PS_FIELDS; field++) {
-        if (!header->inside[field].loose || header->columns[field] == PS_NO_COLUMN || done >> field & 1)
-            continue;
-        ps_path path = header->inside[field];
-        ps_slice json = ps_csv_cell_text(ps_span_text(cells, spans[field]), &cells->scratch[0], NULL);
-        for (size_t other = field; other < PS_FIELDS; other++) {
-            if (header->columns[other] != header->columns[field] || !header->inside[other].loose)
-                continue;
-            path.loose |= header->inside[other].loose;
-            path.exact |= header->inside[other].exact;
-            spans[other] = PS_EMPTY_SPAN;
-            done |= 1U << other;
-        }
-        if (!ps_json_walk_cell(cells, row, json, path, spans))
-            return false;
-    }
-    return true;
 }
 
 static void add_row(ps_text_cells *cells, const uint32_t *edges, size_t count, bool malformed) {
@@ -99,14 +90,14 @@ static void add_row(ps_text_cells *cells, const uint32_t *edges, size_t count, b
         spans[field] = column < count ? cell_span(edges, column) : PS_EMPTY_SPAN;
     }
     spans[PS_WHOLE_ROW] = row;
-    if ((!cells->layout->has_inner_json || dig(cells, row, spans)) && ++cells->batch.count == PS_BATCH_ROWS)
-        ps_text_finish_batch(cells);
+    if (++cells->batch.count == PS_BATCH_ROWS)
+        finish_batch(cells);
 }
 
 static void add_rows(ps_text_cells *cells, const uint32_t *edges, size_t cell_count) {
     const ps_header *header = &cells->layout->header;
     for (size_t field = 0; field < PS_FIELDS; field++) {
-        ps_text_use_spans(cells, field, header->inside[field].loose != 0);
+        ps_text_use_spans(cells, field, false);
         if (header->columns[field] == PS_NO_COLUMN)
             cells->columns[field].edges = NULL;
     }
@@ -129,10 +120,10 @@ void ps_csv_add_lines(ps_text_cells *cells, const uint32_t *edges, const uint32_
 }
 
 void ps_csv_read_rows(ps_text_cells *cells) {
-    if (!cells->layout->has_inner_json && !cells->piece.is_overlong && is_regular(cells)) {
+    if (!cells->piece.is_overlong && is_regular(cells)) {
         read_regular(cells);
     } else {
         add_rows(cells, cells->piece.edges, cells->piece.scan.cells);
-        ps_text_finish_batch(cells);
+        finish_batch(cells);
     }
 }

@@ -25,6 +25,7 @@ void ps_json_automaton_clear(ps_json_automaton *automaton) {
 void ps_json_automaton_free(ps_json_automaton *automaton) {
     ps_json_automaton_clear(automaton);
     ps_buffer_free(&automaton->path);
+    ps_buffer_free(&automaton->quoted);
     free(automaton->states);
     free(automaton->steps);
     free(automaton->literals);
@@ -121,12 +122,29 @@ static ps_step *step_for(ps_json_automaton *automaton, ps_state *state, ps_slice
 }
 
 static void count_value(ps_step *step, ps_slice value) {
-    if (step->taken++ == 0) {
+    step->taken++;
+    if (step->alike == 0) {
         step->sample_size = (uint32_t)value.size;
         memcpy(step->sample, value.data, PS_MIN(value.size, PS_STEP_SAMPLE_BYTES));
     }
     step->alike += value.size == step->sample_size && value.size <= PS_STEP_SAMPLE_BYTES &&
                    ps_template_value_is_like(value, step->sample, step->kind == PS_VALUE_STRING);
+}
+
+/* The literal as it stands in the text. The last one ends in a terminator, whose place the cell's end takes.
+ */
+static ps_slice as_written(ps_json_automaton *automaton, ps_slice literal, bool is_first, bool is_last) {
+    ps_buffer *out = &automaton->quoted;
+    if (!automaton->after_cell)
+        return literal;
+    ps_buffer_clear(out);
+    ps_buffer_add_text(out, is_first ? "\"" : "");
+    for (size_t i = 0; i + is_last < literal.size; i++)
+        ps_buffer_add(out, literal.data[i] == '"' ? "\"\"" : literal.data + i,
+                      literal.data[i] == '"' ? 2 : 1);
+    if (is_last)
+        ps_buffer_printf(out, "\"%c", automaton->after_cell);
+    return ps_buffer_slice(out);
 }
 
 void ps_json_automaton_learn(ps_json_automaton *automaton, ps_slice row) {
@@ -148,7 +166,8 @@ void ps_json_automaton_learn(ps_json_automaton *automaton, ps_slice row) {
         spellings |= value->spellings;
         memcpy(open.text->data, &spellings, sizeof spellings);
         open.text->data[sizeof spellings] = (char)quote;
-        const ps_slice literal = {at, (size_t)(value->start - at) + quote};
+        const ps_slice literal = as_written(automaton, (ps_slice){at, (size_t)(value->start - at) + quote},
+                                            i == 0, value->kind == PS_VALUE_END);
         ps_step *step =
             open.text->size <= MOST_PATH_BYTES ? step_for(automaton, state, literal, value) : NULL;
         if (!step)
@@ -156,7 +175,12 @@ void ps_json_automaton_learn(ps_json_automaton *automaton, ps_slice row) {
         if (!step->to && value->kind != PS_VALUE_END)
             step->to = state_named(automaton, ps_buffer_slice(open.text), state);
         at = value->end - quote;
-        count_value(step, (ps_slice){value->start + quote, (size_t)(at - value->start) - quote});
+        const ps_slice text = {value->start + quote, (size_t)(at - value->start) - quote};
+        /* An escaped quote is longer in a cell than here, so no leap may be planned over it. */
+        if (automaton->after_cell && memchr(text.data, '"', text.size))
+            step->taken++;
+        else
+            count_value(step, text);
         state = step->to;
     }
 }

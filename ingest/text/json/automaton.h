@@ -64,6 +64,11 @@ typedef struct {
     size_t value_count;
     size_t misses_while_full;
     ps_buffer path;
+
+    bool is_inner;   /* Its rows are the spans PS_INNER_JSON. */
+    char after_cell; /* Unless 0, they are quoted CSV cells, and this byte follows the one that is being
+                        learnt. */
+    ps_buffer quoted;
 } ps_json_automaton;
 
 /* Before a row is walked. False while there is no room to learn it. */

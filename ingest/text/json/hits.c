@@ -14,7 +14,9 @@ static unsigned standing(const ps_names *names, unsigned spelling) {
     return 2 * name_of(names, spelling)->rank + (spelling < PS_MAX_NAMES);
 }
 
-bool ps_hits_claim(ps_hits *hits, const ps_names *names, unsigned spelling, ps_slice key, bool key_lasts) {
+bool ps_hits_claim(ps_hits *hits, const ps_text_cells *cells, unsigned spelling, ps_slice key,
+                   bool key_lasts) {
+    const ps_names *names = cells->consumer->names;
     ps_hit *held = &hits->fields[name_of(names, spelling)->field];
     if (!held->found || standing(names, spelling) < standing(names, held->spelling)) {
         *held = (ps_hit){true, false, spelling, key_lasts ? key : (ps_slice){0}};
@@ -24,6 +26,9 @@ bool ps_hits_claim(ps_hits *hits, const ps_names *names, unsigned spelling, ps_s
         held->contested = true;
         hits->holder = ps_printable(held->key.data ? held->key : key, 60);
         hits->rival = ps_printable(key, 60);
+        /* The row will be rejected. It is blamed on the player under the name that other rows use. */
+        const uint64_t leading = cells->leads.leading;
+        return !(leading >> held->spelling & 1) && (leading >> spelling & 1 || spelling < held->spelling);
     }
     return false;
 }
@@ -43,8 +48,14 @@ bool ps_hits_conflict(const ps_hits *hits, const ps_names *names, ps_error *conf
 }
 
 ps_span ps_extract(ps_text_cells *cells, char mark, ps_slice value) {
-    const uint32_t start = cells->extracts_end, size = (uint32_t)value.size + (mark != 0);
-    if (size >= PS_TEXT_BYTES - PS_PADDING_BYTES - start)
+    /* No value that can be read is that long. The room that is kept back lets all shorter ones of a batch
+     * fit. */
+    enum { LONG_BYTES = 8 << 10, KEPT_BYTES = PS_BATCH_ROWS * PS_FIELDS * LONG_BYTES };
+    const uint32_t start = cells->extracts_end;
+    if (value.size > LONG_BYTES && start + value.size > PS_TEXT_BYTES - KEPT_BYTES)
+        value = ps_slice_of("[\"too long\"]");
+    const uint32_t size = (uint32_t)value.size + (mark != 0);
+    if (start + size >= PS_TEXT_BYTES - PS_PADDING_BYTES)
         return PS_EMPTY_SPAN;
     cells->own_text[start] = mark;
     memcpy(cells->own_text + start + (mark != 0), value.data, value.size);
@@ -89,7 +100,8 @@ bool ps_hits_conclude(ps_hits *hits, ps_text_cells *cells, ps_span *spans) {
         const ps_hit *hit = &hits->fields[field];
         if (!hit->found || leading >> hit->spelling & 1)
             continue;
-        const ps_slice player = ps_span_text(cells, spans[PS_PLAYER]);
+        const ps_slice player =
+            hits->fields[PS_PLAYER].found ? ps_span_text(cells, spans[PS_PLAYER]) : ps_slice_of("");
         all_lead = false;
         consumer->found.seen_names |= 1U << hit->spelling % PS_MAX_NAMES;
         count_use(cells, field, hit->spelling, XXH3_64bits(player.data, player.size));

@@ -23,7 +23,8 @@ typedef struct {
 } ps_hits;
 
 /* Whether the key now stands for the field of that spelling. */
-bool ps_hits_claim(ps_hits *hits, const ps_names *names, unsigned spelling, ps_slice key, bool key_lasts);
+bool ps_hits_claim(ps_hits *hits, const ps_text_cells *cells, unsigned spelling, ps_slice key,
+                   bool key_lasts);
 
 /* Whether two keys claim one field, and if so which. */
 bool ps_hits_conflict(const ps_hits *hits, const ps_names *names, ps_error *conflict);

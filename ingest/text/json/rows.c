@@ -6,6 +6,17 @@
 #include "ingest/rows/batch.h"
 #include "ingest/text/json/walk.h"
 
+void ps_json_reader_reset(ps_json_reader *json) {
+    ps_json_automaton_clear(&json->automaton);
+    ps_leaps_reset(&json->leaps);
+}
+
+void ps_json_reader_free(ps_json_reader *json) {
+    ps_json_automaton_free(&json->automaton);
+    ps_leaps_free(&json->leaps);
+    ps_buffer_free(&json->copy);
+}
+
 static void use_spans(ps_text_cells *cells) {
     for (size_t field = 0; field < PS_FIELDS; field++)
         cells->columns[field].edges = NULL;
@@ -20,15 +31,16 @@ static void clear_fields(ps_span *spans) {
         spans[field] = PS_EMPTY_SPAN;
 }
 
-/* False if it is no row of the batch after all. */
-static bool walk(ps_json_reader *json, size_t row) {
+static bool walk_line(void *reader, size_t row) {
+    ps_json_reader *json = reader;
     ps_text_cells *cells = json->cells;
     clear_fields(cells->spans[row]);
     return ps_json_walk_row(cells, &json->automaton, cells->spans[row][PS_WHOLE_ROW], cells->spans[row]);
 }
 
 /* Returns one bit for each row from `first` on that is to be left out. */
-static uint64_t find_fields(ps_json_reader *json, size_t first, size_t count, bool as_sample) {
+static uint64_t find_fields(ps_json_reader *json, ps_json_walker *walk, void *context, size_t first,
+                            size_t count, bool as_sample) {
     ps_text_cells *cells = json->cells;
     uint64_t left = UINT64_MAX >> (PS_MATCH_ROWS - count), left_out = 0;
     /* One walk may teach the structure of many rows, but matching again after each would be quadratic. */
@@ -40,31 +52,36 @@ static uint64_t find_fields(ps_json_reader *json, size_t first, size_t count, bo
         if (!left)
             break;
         const size_t known = json->automaton.step_count;
-        if (!walk(json, first + (size_t)__builtin_ctzll(left)))
+        if (!walk(context, first + (size_t)__builtin_ctzll(left)))
             left_out |= left & -left;
         is_worth = json->automaton.step_count > known;
     }
     return left_out;
 }
 
-void ps_json_finish_lines(ps_json_reader *json) {
-    ps_text_cells *cells = json->cells;
-    const bool sampled = ps_leaps_want_sample(&json->leaps, &json->automaton, cells->batch.count);
-    size_t kept = 0;
-    use_spans(cells);
-    for (size_t first = 0; first < cells->batch.count; first += PS_MATCH_ROWS) {
-        const size_t count = PS_MIN(cells->batch.count - first, PS_MATCH_ROWS);
-        const uint64_t left_out = find_fields(json, first, count, sampled && first == 0);
+void ps_json_find_fields(ps_json_reader *json, ps_json_walker *walk, void *context,
+                         uint64_t left_out[PS_BATCH_ROWS / PS_MATCH_ROWS]) {
+    const size_t count = json->cells->batch.count;
+    const bool sampled = ps_leaps_want_sample(&json->leaps, &json->automaton, count);
+    for (size_t first = 0; first < count; first += PS_MATCH_ROWS) {
+        left_out[first / PS_MATCH_ROWS] = find_fields(
+            json, walk, context, first, PS_MIN(count - first, PS_MATCH_ROWS), sampled && first == 0);
         if (sampled && first == 0)
             ps_leaps_plan(&json->leaps, &json->automaton);
-        if (kept == first && !left_out) {
-            kept += count;
-            continue;
-        }
-        for (size_t i = 0; i < count; i++)
-            if (!(left_out >> i & 1))
-                memmove(cells->spans[kept++], cells->spans[first + i], sizeof *cells->spans);
     }
+}
+
+void ps_json_finish_lines(ps_json_reader *json) {
+    ps_text_cells *cells = json->cells;
+    uint64_t left_out[PS_BATCH_ROWS / PS_MATCH_ROWS] = {0}, any = 0;
+    use_spans(cells);
+    ps_json_find_fields(json, walk_line, json, left_out);
+    for (size_t i = 0; i < PS_COUNT(left_out); i++)
+        any |= left_out[i];
+    size_t kept = any ? 0 : cells->batch.count;
+    for (size_t row = kept; row < cells->batch.count; row++)
+        if (!(left_out[row / PS_MATCH_ROWS] >> row % PS_MATCH_ROWS & 1))
+            memmove(cells->spans[kept++], cells->spans[row], sizeof *cells->spans);
     cells->batch.count = kept;
     ps_text_finish_batch(cells);
 }
@@ -87,7 +104,7 @@ void ps_json_walk_line(ps_json_reader *json, const uint32_t *edges) {
     ps_text_cells *cells = json->cells;
     use_spans(cells);
     cells->spans[0][PS_WHOLE_ROW] = (ps_span){edges[0], edges[1]};
-    cells->batch.count = walk(json, 0);
+    cells->batch.count = walk_line(json, 0);
 }
 
 void ps_json_read_rows(ps_json_reader *json) {

@@ -76,7 +76,7 @@ static purpose follow_key(walker *walk, ps_path path, ps_slice key) {
         const unsigned field = consumer->names->items[name].field;
         walk->learnable &= !(walk->hits.fields[field].found && walk->hits.fields[field].spelling == spelling);
         wanted.spellings |= UINT64_C(1) << spelling;
-        wanted.fields |= (unsigned)ps_hits_claim(&walk->hits, consumer->names, spelling,
+        wanted.fields |= (unsigned)ps_hits_claim(&walk->hits, walk->cells, spelling,
                                                  (ps_slice){key.data + 1, key.size - 2}, !walk->inner)
                          << field;
     }
@@ -184,10 +184,14 @@ static const char *walk_container(walker *walk, const char *at, unsigned depth, 
     }
 }
 
-/* Text that is not an object holds no fields. */
+/* Text that is not an object, or a list of keys and values, holds no fields. */
+static bool may_hold_fields(ps_slice json) {
+    return ps_slice_starts(json, "{") || ps_slice_starts(json, "[{\"");
+}
+
 static bool walk_inner(walker *walk, ps_slice json, unsigned depth, ps_path path) {
     json = ps_trim(json);
-    if (!ps_slice_starts(json, "{") && !ps_slice_starts(json, "[{\""))
+    if (!may_hold_fields(json))
         return true;
     ps_buffer copy = {0};
     ps_buffer_add_slice(&copy, json);
@@ -270,24 +274,27 @@ static bool reject_invalid(const walker *walk, ps_span row) {
     return false;
 }
 
+/* False for a fault, or else for a conflict. */
+static bool is_sound(walker *walk, bool is_overlong, ps_error *conflict) {
+    if (is_overlong || (walk->too_deep && !walk->fault)) {
+        walk->fault = is_overlong ? PS_OVERLONG_FAULT : "JSON nested deeper than the limit of 256";
+        walk->fault_at = NULL;
+    }
+    if (walk->fault || ps_hits_conflict(&walk->hits, walk->cells->consumer->names, conflict))
+        return false;
+    walk->learnable &= ps_hits_conclude(&walk->hits, walk->cells, walk->spans);
+    return true;
+}
+
 static bool conclude(walker *walk, ps_span row) {
     ps_text_cells *cells = walk->cells;
     ps_error conflict;
-    if (cells->piece.is_overlong || (walk->too_deep && !walk->fault)) {
-        walk->fault =
-            cells->piece.is_overlong ? PS_OVERLONG_FAULT : "JSON nested deeper than the limit of 256";
-        walk->fault_at = NULL;
-    }
-    if (!walk->fault && !ps_hits_conflict(&walk->hits, cells->consumer->names, &conflict)) {
-        walk->learnable &= ps_hits_conclude(&walk->hits, cells, walk->spans);
+    if (is_sound(walk, cells->piece.is_overlong, &conflict))
         return true;
-    }
-    const bool is_json = cells->layout->syntax != PS_CSV;
     if ((walk->fault ? reject_invalid(walk, row)
                      : ps_text_reject(cells, row, PS_REJECT_FORM, PS_TIME, "%s", conflict.message)) &&
-        !ps_text_blame(cells, walk->spans[PS_PLAYER], is_json || cells->columns[PS_PLAYER].json))
-        ps_text_blame(cells, walk->spans[PS_PLAYER_FALLBACK],
-                      is_json || cells->columns[PS_PLAYER_FALLBACK].json);
+        !ps_text_blame(cells, walk->spans[PS_PLAYER], true))
+        ps_text_blame(cells, walk->spans[PS_PLAYER_FALLBACK], true);
     return false;
 }
 
@@ -333,10 +340,25 @@ bool ps_json_walk_row(ps_text_cells *cells, ps_json_automaton *automaton, ps_spa
     return true;
 }
 
-bool ps_json_walk_cell(ps_text_cells *cells, ps_span row, ps_slice json, ps_path path, ps_span *spans) {
+ps_status ps_json_walk_cell(ps_text_cells *cells, ps_json_automaton *automaton, ps_buffer *json, ps_path path,
+                            ps_span *spans, ps_error *error) {
+    memset(ps_buffer_room(json, PS_PADDING_BYTES), 0, PS_PADDING_BYTES);
+    const ps_slice text = ps_buffer_slice(json);
+    if (!may_hold_fields(text))
+        return PS_OK;
     walker walk;
     ps_text_take_own(cells);
-    start_walk(&walk, cells, spans, NULL);
-    walk_inner(&walk, json, 0, path);
-    return conclude(&walk, row);
+    start_walk(&walk, cells, spans, text.data + text.size);
+    walk.inner = true;
+    walk.automaton = automaton;
+    walk.learnable = ps_json_automaton_begin(automaton);
+    const char *end = walk_container(&walk, text.data, 0, &(purpose){.below = path}, NULL);
+    if (end && end != walk.end)
+        fail_syntax(&walk, end);
+    if (!is_sound(&walk, text.size > PS_ROW_MAX_BYTES, error))
+        return walk.fault ? ps_fail(error, PS_BAD_INPUT, "%s at %s", walk.fault, ps_quoted(text).text)
+                          : PS_BAD_INPUT;
+    if (walk.learnable)
+        ps_json_automaton_learn(automaton, text);
+    return PS_OK;
 }

@@ -8,7 +8,9 @@
  * empty, or has been rejected. */
 bool ps_json_walk_row(ps_text_cells *cells, ps_json_automaton *automaton, ps_span row, ps_span *spans);
 
-/* The same for the JSON in one cell of a CSV row, from `path` on. */
-bool ps_json_walk_cell(ps_text_cells *cells, ps_span row, ps_slice json, ps_path path, ps_span *spans);
+/* The same for the trimmed JSON of one cell, from `path` on. It pads `json`, and leaves rejecting to the
+ * caller. */
+ps_status ps_json_walk_cell(ps_text_cells *cells, ps_json_automaton *automaton, ps_buffer *json, ps_path path,
+                            ps_span *spans, ps_error *error);
 
 #endif

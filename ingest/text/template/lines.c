@@ -36,8 +36,7 @@ void ps_lines_reset(ps_template_reader *lines) {
     lines->templates.keyed_by_commas = false;
     lines->templates.comma = (char)(layout->syntax == PS_CSV ? layout->dialect.delimiter : ',');
     lines->pace = (ps_template_pace){.batch_rows = 1};
-    if (layout->has_inner_json || cells->consumer->job->preview ||
-        cells->consumer->job->input.games.names.count > 0 ||
+    if (layout->has_inner_json || cells->consumer->job->input.games.names.count > 0 ||
         ps_time_format_is_pattern(cells->consumer->job->input.time_format))
         lines->pace.chunks_to_rest = SIZE_MAX;
 }

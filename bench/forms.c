@@ -1,0 +1,127 @@
+#include "bench/forms.h"
+
+#include <inttypes.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <string.h>
+
+static uint64_t hash_of(uint64_t number) {
+    return day_random(&number);
+}
+
+static void print_csv(const printed_row *row) {
+    printf("%sZ,%s,%" PRIu32 ",%d\n", row->clock, row->player, row->beat.game, HEARTBEAT_SECONDS);
+}
+
+static void print_reordered(const printed_row *row) {
+    printf("%" PRIu32 ",\"%s\",%d,%" PRId64 ",\"%s\"\n", row->beat.game, row->beat.player % 3 ? "web" : "ios",
+           HEARTBEAT_SECONDS, row->epoch * 86400000 + row->beat.millisecond, row->player);
+}
+
+static void print_ndjson(const printed_row *row) {
+    printf("{\"timestamp\":\"%sZ\",\"player\":\"%s\",\"game_id\":%" PRIu32 ",\"duration\":%d}\n", row->clock,
+           row->player, row->beat.game, HEARTBEAT_SECONDS);
+}
+
+/* As Go prints a map: each row has its keys in another order. */
+static void print_unordered(const printed_row *row) {
+    unsigned order[] = {0, 1, 2, 3, 4, 5};
+    uint64_t choice = hash_of(row->number);
+    for (unsigned left = 6; left > 0; choice /= left--) {
+        const unsigned key = order[choice % left];
+        order[choice % left] = order[left - 1];
+        putchar(left == 6 ? '{' : ',');
+        if (key < 2)
+            printf(key ? "\"player\":\"%s\"" : "\"timestamp\":\"%sZ\"", key ? row->player : row->clock);
+        else if (key < 4)
+            printf("\"%s\":%" PRIu32, key == 2 ? "game_id" : "duration",
+                   key == 2 ? row->beat.game : HEARTBEAT_SECONDS);
+        else
+            fputs(key == 4 ? "\"platform\":\"web\"" : "\"version\":\"1.4.2\"", stdout);
+    }
+    puts("}");
+}
+
+/* Postgres drops the zeros at the end of a fraction, and writes a null as nothing. */
+static void print_postgres(const printed_row *row) {
+    static const char *const agents[] = {
+        "\"Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/131.0.0.0 "
+        "Safari/537.36\"",
+        "\"Mozilla/5.0 (iPhone; CPU iPhone OS 18_1 like Mac OS X) AppleWebKit/605.1.15 (KHTML, like Gecko) "
+        "Mobile/15E148\"",
+        "Mozilla/5.0 (X11; Linux x86_64; rv:133.0) Gecko/20100101 Firefox/133.0", ""};
+    const uint64_t chance = hash_of(row->number);
+    char fraction[16], duration[16] = "";
+    int size = snprintf(fraction, sizeof fraction, ".%03u%03u", row->beat.millisecond % 1000,
+                        (unsigned)(chance % 1000));
+    while (size > 0 && (fraction[size - 1] == '0' || size == 1))
+        size--;
+    if (chance >> 32 & 31)
+        snprintf(duration, sizeof duration, "%g", (double)(29000 + (chance >> 40) % 2000) / 1000);
+    printf("%" PRIu64 ",%.10s %s%.*s+00,%s,%" PRIu32 ",%s,%s\n", row->number + 1, row->clock, row->clock + 11,
+           size, fraction, row->player, row->beat.game, duration, agents[hash_of(row->beat.player) % 4]);
+}
+
+static void print_spreadsheet(const printed_row *row) {
+    const unsigned hour = row->beat.millisecond / 3600000;
+    const char *month = row->clock + 5 + (row->clock[5] == '0'),
+               *day = row->clock + 8 + (row->clock[8] == '0');
+    printf("%.*s/%.*s/%.4s %u%s %cM,%s,%" PRIu32 ",%d\r\n", (int)(row->clock + 7 - month), month,
+           (int)(row->clock + 10 - day), day, row->clock, (hour + 11) % 12 + 1, row->clock + 13,
+           hour < 12 ? 'A' : 'P', row->player, row->beat.game, HEARTBEAT_SECONDS);
+}
+
+/* Browsers differ in the properties that they send, so the rows have several shapes. */
+static void print_properties(const printed_row *row, bool in_cell) {
+    static const char *const browsers[] = {"Chrome", "Safari", "Firefox", "Microsoft Edge"};
+    const uint64_t device = hash_of(row->beat.player);
+    char text[512], doubled[2 * sizeof text], *end = doubled;
+    snprintf(text, sizeof text,
+             "{\"$os\":\"%s\",\"$browser\":\"%s\",\"$browser_version\":%" PRIu64
+             ",%s\"$current_url\":\"https://play.example/games/%" PRIu32 "\",\"$screen_width\":%" PRIu64
+             ",\"$lib\":\"web\",%s\"$active_feature_flags\":[%s],\"game_id\":%" PRIu32
+             ",\"duration\":%d,\"$set\":{\"locale\":\"en-GB\",\"game_id\":0,\"note\":\"say \\\"gg\\\"\"}}",
+             device % 3 ? "Windows" : "iOS", browsers[device >> 8 & 3], 120 + (device >> 16) % 12,
+             device % 3 ? "" : "\"$device\":\"iPhone\",", row->beat.game, 360 + (device >> 24) % 2000,
+             device >> 40 & 3 ? "" : "\"utm_source\":\"newsletter\",",
+             device >> 44 & 1 ? "\"new-lobby\",\"fast-load\"" : "", row->beat.game, HEARTBEAT_SECONDS);
+    for (const char *at = text; *at; at++) {
+        *end++ = *at;
+        if (in_cell && *at == '"')
+            *end++ = '"';
+    }
+    fwrite(doubled, 1, (size_t)(end - doubled), stdout);
+}
+
+#define POSTHOG_UUID "019b4f2a-%04" PRIx64 "-7000-8000-%012" PRIx64
+
+static void print_posthog(const printed_row *row) {
+    printf("{\"uuid\":\"" POSTHOG_UUID "\",\"event\":\"heartbeat\",\"properties\":",
+           hash_of(row->beat.player) & 0xFFFF, hash_of(row->number) >> 16);
+    print_properties(row, false);
+    printf(",\"distinct_id\":\"%s\",\"elements_chain\":\"\",\"timestamp\":\"%s.%03" PRIu32 "000+00:00\"}\n",
+           row->player, row->clock, row->beat.millisecond % 1000);
+}
+
+static void print_posthog_csv(const printed_row *row) {
+    printf(POSTHOG_UUID ",heartbeat,\"", hash_of(row->beat.player) & 0xFFFF, hash_of(row->number) >> 16);
+    print_properties(row, true);
+    printf("\",%s,%.10s %s.%03" PRIu32 "000+00:00\n", row->player, row->clock, row->clock + 11,
+           row->beat.millisecond % 1000);
+}
+
+const form *find_form(const char *name) {
+    static const form forms[] = {
+        {"csv", "timestamp,player,game_id,duration\n", print_csv},
+        {"reordered", "game_id,platform,duration,timestamp,player\n", print_reordered},
+        {"postgres", "id,timestamp,player,game_id,duration,user_agent\n", print_postgres},
+        {"spreadsheet", "timestamp,player,game_id,duration\r\n", print_spreadsheet},
+        {"ndjson", "", print_ndjson},
+        {"unordered", "", print_unordered},
+        {"posthog", "", print_posthog},
+        {"posthog-csv", "uuid,event,properties,distinct_id,timestamp\n", print_posthog_csv}};
+    for (size_t i = 0; i < sizeof forms / sizeof *forms; i++)
+        if (strcmp(name, forms[i].name) == 0)
+            return &forms[i];
+    return NULL;
+}

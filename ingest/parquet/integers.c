@@ -1,0 +1,124 @@
+#include "ingest/parquet/integers.h"
+
+#include "base/memory.h"
+#include "engine/minutes/mark.h"
+#include "ingest/parquet/thrift.h"
+
+static bool start_run(ps_hybrid *runs) {
+    uint64_t head;
+    if (!ps_take_varint(&runs->rest, &head) || head > UINT32_MAX)
+        return false;
+    const size_t wanted = head & 1 ? (head >> 1) * runs->bits : (runs->bits + 7) / 8,
+                 size = PS_MIN(wanted, runs->rest.size);
+    runs->packed = head & 1 && runs->bits ? runs->rest.data : NULL;
+    /* Some writers leave out the padding of the last run. */
+    runs->left = runs->packed ? size * 8 / runs->bits : head & 1 ? (head >> 1) * 8 : head >> 1;
+    runs->next_bit = runs->value = 0;
+    if (!runs->packed)
+        memcpy(&runs->value, runs->rest.data, size);
+    runs->rest = ps_slice_from(runs->rest, size);
+    return runs->packed || size == wanted;
+}
+
+PS_CLONED static void unpack(const char *packed, uint64_t bit, unsigned bits, uint32_t *values,
+                             size_t count) {
+    const uint64_t mask = (UINT64_C(1) << bits) - 1;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++, bit += bits) {
+        uint64_t word;
+        memcpy(&word, packed + bit / 8, sizeof word);
+        values[i] = (uint32_t)(word >> bit % 8 & mask);
+    }
+}
+
+bool ps_hybrid_take(ps_hybrid *runs, uint32_t *values, size_t count) {
+    for (size_t some; count > 0; count -= some, values += some) {
+        if (runs->left == 0 && !start_run(runs))
+            return false;
+        some = PS_MIN(count, runs->left);
+        const uint32_t value = runs->value;
+        if (runs->packed) {
+            unpack(runs->packed, runs->next_bit, runs->bits, values, some);
+        } else {
+#pragma omp simd
+            for (size_t i = 0; i < some; i++)
+                values[i] = value;
+        }
+        runs->next_bit += some * runs->bits;
+        runs->left -= some;
+    }
+    return true;
+}
+
+bool ps_hybrid_count(ps_hybrid runs, size_t count, uint32_t wanted, size_t *found) {
+    uint32_t values[256] = {0};
+    *found = 0;
+    for (size_t some; count > 0; count -= some) {
+        if (runs.left == 0 && !start_run(&runs))
+            return false;
+        some = PS_MIN(count, runs.left);
+        if (runs.packed) {
+            some = PS_MIN(some, PS_COUNT(values));
+            ps_hybrid_take(&runs, values, some);
+            for (size_t i = 0; i < some; i++)
+                *found += values[i] == wanted;
+        } else {
+            *found += runs.value == wanted ? some : 0;
+            runs.left -= some;
+        }
+    }
+    return true;
+}
+
+/* Sums wrap around, as they did in the writer. */
+typedef struct {
+    uint64_t last;
+    uint64_t least_step;
+    size_t width;
+    char *out;
+} summing;
+
+static void put_next(summing *sum, uint64_t step) {
+    sum->last += step;
+    if (sum->width == sizeof(uint32_t))
+        memcpy(sum->out, &sum->last, sizeof(uint32_t));
+    else
+        memcpy(sum->out, &sum->last, sizeof(uint64_t));
+    sum->out += sum->width;
+}
+
+static void add_steps(summing *sum, const char *packed, unsigned bits, size_t count) {
+    const uint64_t mask = bits == 64 ? UINT64_MAX : (UINT64_C(1) << bits) - 1;
+    for (size_t i = 0; i < count; i++) {
+        __extension__ unsigned __int128 word;
+        memcpy(&word, packed + i * bits / 8, sizeof word);
+        put_next(sum, sum->least_step + ((uint64_t)(word >> i * bits % 8) & mask));
+    }
+}
+
+bool ps_deltas_take(ps_slice *rest, size_t count, size_t width, char *out) {
+    uint64_t block_values, parts, total, zigzag;
+    if (!ps_take_varint(rest, &block_values) || !ps_take_varint(rest, &parts) ||
+        !ps_take_varint(rest, &total) || !ps_take_varint(rest, &zigzag) || total != count || parts == 0 ||
+        block_values > INT32_MAX || block_values < parts || block_values / parts % 8)
+        return false;
+    summing sum = {.width = width};
+    sum.out = out;
+    if (count > 0)
+        put_next(&sum, ps_unzigzag(zigzag));
+    for (size_t left = count - (count > 0); left > 0;) {
+        if (!ps_take_varint(rest, &zigzag) || rest->size < parts)
+            return false;
+        const uint8_t *widths = (const uint8_t *)rest->data;
+        sum.least_step = ps_unzigzag(zigzag);
+        *rest = ps_slice_from(*rest, parts);
+        for (size_t part = 0, some; part < parts && left > 0; part++, left -= some) {
+            some = PS_MIN(left, block_values / parts);
+            if (widths[part] > 64 || (some * widths[part] + 7) / 8 > rest->size)
+                return false;
+            add_steps(&sum, rest->data, widths[part], some);
+            *rest = ps_slice_from(*rest, PS_MIN(block_values / parts * widths[part] / 8, rest->size));
+        }
+    }
+    return true;
+}

@@ -1,0 +1,333 @@
+#include "ingest/parquet/rows.h"
+
+#include "aggregate/marks/width_class.h"
+#include "ingest/parquet/convert.h"
+#include "ingest/parquet/value.h"
+#include "ingest/rows/cell.h"
+#include "ingest/rows/marking.h"
+#include "ingest/text/json/dig.h"
+
+/* A set of leaves that holds fields, and its part of the batch at hand. */
+typedef struct {
+    const ps_leaf_set *set;
+    ps_pages pages;
+    uint32_t numbers[PS_BATCH_ROWS];
+    ps_entries *entries; /* In place of those two, or NULL. */
+    ps_buffer objects;
+    size_t object_ends[PS_BATCH_ROWS];
+} column;
+
+/* What a field's values were converted to. */
+typedef struct {
+    ps_page_buffer dictionary;
+    const char *entries;
+    uint64_t dictionary_number;
+    _Alignas(64) ps_mark plain[PS_BATCH_ROWS];
+} conversion;
+
+struct ps_parquet_rows {
+    conversion converted[PS_FIELDS];
+    const ps_footer *footer;
+    const ps_header *header;
+    ps_text_cells *cells;
+    ps_converter *converter;
+    ps_page_source source;
+    column columns[PS_FIELDS];
+    size_t column_count;
+    column *column_of[PS_FIELDS];
+    uint64_t first_row; /* Of the batch, in the file. */
+    ps_buffer scratch;
+};
+
+static bool is_flat(const ps_parquet_rows *own, size_t field) {
+    return own->column_of[field] && !own->header->inside[field].loose;
+}
+
+static ps_cell stored_cell(ps_parquet_rows *own, const column *from, size_t row) {
+    const ps_leaf *leaf = from->pages.leaf;
+    return from->numbers[row] == PS_NULL_VALUE
+               ? PS_EMPTY_CELL
+               : ps_value_cell(leaf, ps_value_at(ps_pages_values(&from->pages), leaf, from->numbers[row]),
+                               &own->scratch);
+}
+
+static ps_slice json_of(void *reader, size_t row, size_t field) {
+    const column *from = ((const ps_parquet_rows *)reader)->column_of[field];
+    if (from->entries) {
+        const size_t start = row ? from->object_ends[row - 1] : 0;
+        return (ps_slice){from->objects.data + start, from->object_ends[row] - start};
+    }
+    const bool has_text = from->numbers[row] != PS_NULL_VALUE && from->pages.leaf->type == PS_STORED_BYTES;
+    return has_text ? ps_value_at(ps_pages_values(&from->pages), from->pages.leaf, from->numbers[row])
+                    : ps_slice_of("");
+}
+
+static ps_cell cell_of(void *reader, size_t row, size_t field) {
+    ps_parquet_rows *own = reader;
+    if (!is_flat(own, field))
+        return ps_text_cell(own->cells, row, field);
+    ps_cell cell = stored_cell(own, own->column_of[field], row);
+    cell.decimal = cell.decimal ? cell.decimal : own->cells->layout->decimal;
+    return cell;
+}
+
+static uint64_t number_of_row(void *reader, size_t row) {
+    return ((const ps_parquet_rows *)reader)->first_row + row + 1;
+}
+
+static bool is_data(void *reader, size_t row) {
+    (void)reader;
+    (void)row;
+    return true;
+}
+
+/* Keeps the columns that are read, as a JSON object that the same settings can read. */
+static bool reject_row(void *reader, size_t row, ps_reject_kind kind, size_t field, const char *reason) {
+    ps_parquet_rows *own = reader;
+    ps_buffer text = {0};
+    (void)field;
+    for (size_t i = 0; i < PS_FIELDS; i++) {
+        const column *from = own->column_of[i];
+        bool is_new = from != NULL;
+        for (size_t earlier = 0; earlier < i; earlier++)
+            is_new &= own->column_of[earlier] != from;
+        if (!is_new)
+            continue;
+        ps_buffer_add_char(&text, text.size ? ',' : '{');
+        ps_add_cell_json(
+            &text, (ps_cell){PS_CELL_TEXT,
+                             .text = ps_slice_of(own->footer->leaves.items[from->set->leaves[0]].path)});
+        ps_buffer_add_char(&text, ':');
+        ps_cell cell = from->entries ? (ps_cell){PS_CELL_NOT_TEXT, .text = json_of(own, row, i)}
+                                     : stored_cell(own, from, row);
+        cell.text.size = PS_MIN(cell.text.size, PS_ROW_MAX_BYTES);
+        ps_add_cell_json(&text, cell);
+    }
+    ps_buffer_add_char(&text, '}');
+    ps_consumer_reject(own->cells->consumer, number_of_row(own, row), ps_buffer_slice(&text), 1, kind,
+                       reason);
+    ps_buffer_free(&text);
+    return true;
+}
+
+static column *column_for(ps_parquet_rows *own, const ps_leaf_set *set) {
+    for (size_t i = 0; i < own->column_count; i++)
+        if (own->columns[i].set == set)
+            return &own->columns[i];
+    column *added = &own->columns[own->column_count++];
+    added->set = set;
+    added->pages = (ps_pages){&own->source, .leaf = &own->footer->leaves.items[set->leaves[0]]};
+    if (set->has_entries) {
+        added->entries = ps_alloc(1, sizeof *added->entries);
+        added->entries->leaf_count = set->count;
+        for (size_t i = 0; i < set->count; i++)
+            added->entries->leaves[i].pages =
+                (ps_pages){&own->source, .leaf = &own->footer->leaves.items[set->leaves[i]]};
+    }
+    return added;
+}
+
+ps_parquet_rows *ps_parquet_rows_create(const ps_parquet_bytes *bytes, const ps_footer *footer,
+                                        const ps_selection *selection, ps_text_reader *text_reader) {
+    static const ps_row_origin origin = {cell_of, number_of_row, is_data, reject_row};
+    ps_parquet_rows *own = ps_alloc_lines(1, sizeof *own);
+    ps_text_cells *cells = own->cells = &text_reader->cells;
+    ps_text_reader_enter(text_reader, &selection->layout);
+    cells->batch.origin = &origin;
+    cells->batch.reader = own;
+    cells->text = cells->own_text;
+    own->footer = footer;
+    own->header = &selection->layout.header;
+    own->converter = ps_converter_create(cells->consumer, &selection->layout);
+    own->source = (ps_page_source){bytes, cells->consumer->kernel, .spare_bytes = bytes->most_memory_bytes};
+    for (size_t field = 0; field < PS_FIELDS; field++) {
+        cells->columns[field].edges = NULL;
+        if (own->header->columns[field] == PS_NO_COLUMN)
+            continue;
+        column *from = own->column_of[field] = column_for(own, &selection->sets[own->header->columns[field]]);
+        if (from->entries)
+            from->entries->path = ps_header_path_into(own->header, field, &(unsigned){0});
+    }
+    return own;
+}
+
+void ps_parquet_rows_free(ps_parquet_rows *rows) {
+    ps_source_facts *facts = &rows->cells->consumer->found.facts;
+    facts->digest[0] += rows->source.digest[0];
+    facts->digest[1] += rows->source.digest[1];
+    for (column *each = rows->columns; each < rows->columns + rows->column_count; each++) {
+        ps_pages_close(&each->pages);
+        if (each->entries)
+            ps_entries_free(each->entries);
+        free(each->entries);
+        ps_buffer_free(&each->objects);
+    }
+    for (size_t field = 0; field < PS_FIELDS; field++)
+        ps_page_buffer_free(&rows->converted[field].dictionary, &rows->source.spare_bytes);
+    ps_page_source_free(&rows->source);
+    ps_converter_free(rows->converter);
+    ps_buffer_free(&rows->scratch);
+    free(rows);
+}
+
+/* The batch's converted values of one field. The value with the number `first` is the first of `items`. */
+typedef struct {
+    const uint32_t *numbers;
+    const void *items;
+    uint32_t first;
+} converted_column;
+
+static ps_status convert(ps_parquet_rows *own, ps_field field, converted_column *result, ps_error *error) {
+    const column *from = own->column_of[field];
+    const ps_pages *pages = &from->pages;
+    conversion *kept = &own->converted[field];
+    const ps_field form = field == PS_PLAYER_FALLBACK                                         ? PS_PLAYER
+                          : field == PS_DURATION && own->cells->consumer->unit == PS_UNIT_END ? PS_TIME
+                                                                                              : field;
+    if (!pages->is_indexed) {
+        uint32_t first = pages->next_plain;
+        for (size_t row = 0; row < own->cells->batch.count && first == pages->next_plain; row++)
+            first = PS_MIN(first, from->numbers[row]);
+        ps_convert(own->converter, form, pages->leaf, &pages->plain, first, pages->next_plain - first,
+                   kept->plain);
+        *result = (converted_column){from->numbers, kept->plain, first};
+        return PS_OK;
+    }
+    if (kept->dictionary_number != pages->dictionaries) {
+        char *room;
+        PS_TRY(ps_page_room(&kept->dictionary, pages->dictionary.count * ps_converted_bytes(form),
+                            &own->source.spare_bytes, &room, error));
+        ps_convert(own->converter, form, pages->leaf, &pages->dictionary, 0, pages->dictionary.count, room);
+        kept->dictionary_number = pages->dictionaries;
+        kept->entries = room;
+    }
+    *result = (converted_column){from->numbers, kept->entries, 0};
+    return PS_OK;
+}
+
+static void gather_players(ps_consumer *consumer, ps_batch *batch, converted_column players,
+                           converted_column fallbacks) {
+    uint32_t highest_tag = 0;
+    for (size_t row = 0, count = batch->count; row < count; row++) {
+        const converted_column *from =
+            players.numbers[row] == PS_NULL_VALUE && fallbacks.numbers ? &fallbacks : &players;
+        const ps_mark *mark = from->numbers[row] == PS_NULL_VALUE
+                                  ? NULL
+                                  : (const ps_mark *)from->items + (from->numbers[row] - from->first);
+        if (mark && mark->minutes) {
+            batch->marks[row] = *mark;
+            highest_tag = PS_MAX(highest_tag, mark->place);
+        } else {
+            ps_cell_player(consumer, batch, row);
+        }
+    }
+    batch->any_wide |= highest_tag > PS_MARK_KEY_BYTES + 1;
+    ps_drop_placeholders(consumer, batch);
+}
+
+PS_HOT void gather_numbers(ps_consumer *consumer, ps_batch *batch, ps_field field, converted_column from) {
+    const bool is_end = field == PS_DURATION && consumer->unit == PS_UNIT_END;
+    const bool has_default = field == PS_DURATION;
+    for (size_t row = 0, count = batch->count; row < count; row++) {
+        const bool is_null = from.numbers[row] == PS_NULL_VALUE;
+        int64_t value =
+            is_null ? PS_NOT_CONVERTED : ((const int64_t *)from.items)[from.numbers[row] - from.first];
+        if (is_end && value != PS_NOT_CONVERTED)
+            value = (uint64_t)value - (uint64_t)batch->times[row] <= PS_MAX_DURATION_SECONDS
+                        ? value - batch->times[row]
+                        : PS_NOT_CONVERTED;
+        if (is_null && has_default)
+            value = consumer->job->input.default_duration;
+        if (value == PS_NOT_CONVERTED)
+            ps_cell_decode(consumer, batch, row, field);
+        else if (field == PS_TIME)
+            batch->times[row] = value;
+        else if (field == PS_GAME)
+            batch->marks[row].game = (uint32_t)value;
+        else if (field == PS_DURATION)
+            batch->durations[row] = (uint32_t)value;
+    }
+}
+
+PS_HOT ps_status decode_field(ps_parquet_rows *own, ps_field field, ps_error *error) {
+    ps_consumer *consumer = own->cells->consumer;
+    converted_column values, fallbacks = {0};
+    if (!is_flat(own, field)) {
+        consumer->kernel->decode_field(own->cells, field);
+        return PS_OK;
+    }
+    PS_TRY(convert(own, field, &values, error));
+    if (field == PS_PLAYER && is_flat(own, PS_PLAYER_FALLBACK) &&
+        own->column_of[PS_PLAYER]->pages.has_nulls && !*consumer->names->given[PS_PLAYER])
+        PS_TRY(convert(own, PS_PLAYER_FALLBACK, &fallbacks, error));
+    if (field == PS_PLAYER)
+        gather_players(consumer, &own->cells->batch, values, fallbacks);
+    else
+        gather_numbers(consumer, &own->cells->batch, field, values);
+    return PS_OK;
+}
+
+/* A batch ends where any page does, so that its values stay where they are. */
+static ps_status take_batch(ps_parquet_rows *own, size_t count, ps_error *error) {
+    column *end = own->columns + own->column_count;
+    for (column *each = own->columns; each < end; each++) {
+        if (each->entries)
+            continue;
+        PS_TRY(ps_pages_fill(&each->pages, error));
+        count = PS_MIN(count, each->pages.levels_left);
+    }
+    for (column *each = own->columns; each < end; each++) {
+        if (!each->entries) {
+            PS_TRY(ps_pages_take(&each->pages, count, each->numbers, NULL, error));
+            continue;
+        }
+        ps_buffer_clear(&each->objects);
+        for (size_t row = 0; row < count; row++) {
+            PS_TRY(ps_entries_add_row(each->entries, own->cells->consumer, &each->objects, error));
+            each->object_ends[row] = each->objects.size;
+            if (each->objects.size > own->source.bytes->most_memory_bytes)
+                return ps_fail_too_large(error, "a batch of entries", each->objects.size);
+        }
+    }
+    own->cells->batch.count = count;
+    return PS_OK;
+}
+
+static ps_status mark_batch(ps_parquet_rows *own, ps_error *error) {
+    ps_text_cells *cells = own->cells;
+    ps_batch_start(&cells->batch);
+    cells->extracts_end = PS_EXTRACTS_AT;
+    if (cells->layout->has_inner_json)
+        ps_json_dig(cells, json_of);
+    if (cells->consumer->job->input.events.count > 0)
+        PS_TRY(decode_field(own, PS_EVENT, error));
+    PS_TRY(decode_field(own, PS_TIME, error));
+    PS_TRY(decode_field(own, PS_PLAYER, error));
+    PS_TRY(decode_field(own, PS_GAME, error));
+    PS_TRY(decode_field(own, PS_DURATION, error));
+    cells->consumer->sampling = cells->consumer->job->preview && own->first_row == 0;
+    ps_mark_batch(cells->consumer, &cells->batch);
+    return PS_OK;
+}
+
+ps_status ps_parquet_rows_read(ps_parquet_rows *rows, const ps_row_group *group, uint64_t first,
+                               uint64_t count, ps_error *error) {
+    column *end = rows->columns + rows->column_count;
+    for (column *each = rows->columns; each < end; each++) {
+        for (size_t i = 0; i < each->set->count; i++) {
+            ps_column_chunk chunk;
+            PS_TRY(ps_footer_chunk(rows->footer, group, each->set->leaves[i], &chunk, error));
+            ps_pages_open(each->entries ? &each->entries->leaves[i].pages : &each->pages, chunk, first);
+        }
+    }
+    for (size_t done = 0; done < count;) {
+        rows->first_row = group->first_row + first + done;
+        PS_TRY(take_batch(rows, PS_MIN(count - done, PS_BATCH_ROWS), error));
+        done += rows->cells->batch.count;
+        PS_TRY(mark_batch(rows, error));
+    }
+    for (column *each = rows->columns; each < end; each++)
+        if (each->entries)
+            PS_TRY(ps_entries_check_end(each->entries, error));
+    return PS_OK;
+}

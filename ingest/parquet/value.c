@@ -1,0 +1,146 @@
+#include "ingest/parquet/value.h"
+
+#include <gmp.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+#include "base/encoding.h"
+#include "base/memory.h"
+
+enum { JULIAN_1970 = 2440588, DECIMAL_MOST_BYTES = 32 };
+
+double ps_value_float(ps_slice bytes) {
+    union {
+        uint16_t half;
+        float single;
+        double whole;
+    } stored = {0};
+    memcpy(&stored, bytes.data, bytes.size);
+    if (bytes.size > sizeof stored.half)
+        return bytes.size == sizeof stored.single ? (double)stored.single : stored.whole;
+    const int exponent = stored.half >> 10 & 31, fraction = stored.half & 1023;
+    const double size = exponent == 31 ? (double)(fraction ? NAN : INFINITY)
+                        : exponent     ? ldexp(1024 + fraction, exponent - 25)
+                                       : ldexp(fraction, -24);
+    return stored.half >> 15 ? -size : size;
+}
+
+int64_t ps_value_seconds(const ps_leaf *leaf, ps_slice bytes) {
+    int64_t count;
+    if (leaf->type == PS_STORED_INT96) {
+        int32_t day;
+        memcpy(&count, bytes.data, sizeof count);
+        memcpy(&day, bytes.data + sizeof count, sizeof day);
+        return ((int64_t)day - JULIAN_1970) * PS_EPOCH_SECONDS + ps_floor_divide(count, 1000000000);
+    }
+    ps_value_integer(leaf, bytes, &count);
+    return ps_floor_divide(count, leaf->scale == 3 ? 1000 : leaf->scale == 6 ? 1000000 : 1000000000);
+}
+
+bool ps_value_player(const ps_leaf *leaf, ps_slice bytes, ps_player *player) {
+    if (leaf->meaning != PS_MEANS_BYTES || (bytes.size != PS_WALLET_BYTES && bytes.size != PS_UUID_BYTES))
+        return false;
+    *player =
+        (ps_player){bytes.size == PS_UUID_BYTES ? PS_TAG_UUID : PS_TAG_WALLET, (const uint8_t *)bytes.data};
+    if (leaf->type == PS_STORED_FIXED_BYTES)
+        return true;
+    /* Old writers do not mark their text. Hardly any wallet could pass for it. */
+    for (size_t i = 0; i < bytes.size; i++)
+        if ((uint8_t)bytes.data[i] < ' ')
+            return true;
+    return !ps_utf8_valid(bytes);
+}
+
+static bool add_number(ps_buffer *out, const ps_leaf *leaf, ps_slice bytes) {
+    const bool highest_first = leaf->type >= PS_STORED_BYTES;
+    if (bytes.size == 0 || bytes.size > DECIMAL_MOST_BYTES)
+        return false;
+    const bool negative = !leaf->is_unsigned && bytes.data[highest_first ? 0 : bytes.size - 1] & 0x80;
+    char digits[3 * DECIMAL_MOST_BYTES];
+    mpz_t value;
+    mpz_init(value);
+    mpz_import(value, bytes.size, highest_first ? 1 : -1, 1, 1, 0, bytes.data);
+    if (negative) {
+        mpz_neg(value, value);
+        mpz_fdiv_r_2exp(value, value, 8 * bytes.size);
+    }
+    const int count = gmp_snprintf(digits, sizeof digits, "%0*Zd", (int)leaf->scale + 1, value),
+              whole = count - (int)leaf->scale;
+    /* So that a player who is a whole number is the same one in every format. */
+    const bool is_whole = strspn(digits + whole, "0") == leaf->scale;
+    ps_buffer_printf(out, "%s%.*s%s%s", negative ? "-" : "", whole, digits, is_whole ? "" : ".",
+                     is_whole ? "" : digits + whole);
+    mpz_clear(value);
+    return true;
+}
+
+/* With the fewest digits that give the same float, which are those that were meant. */
+static void add_float(ps_buffer *out, double value, bool is_single) {
+    char text[32];
+    for (int digits = is_single ? 6 : 15; digits <= 17; digits++) {
+        snprintf(text, sizeof text, "%.*g", digits, value);
+        if (is_single ? strtof(text, NULL) == (float)value : strtod(text, NULL) == value)
+            break;
+    }
+    /* Past its last exact whole number a float has lost digits, and keeps the exponent that shows it. */
+    if (fabs(value) < (is_single ? 0x1p24 : 0x1p53) && value == floor(value))
+        ps_buffer_printf(out, "%.0f", value);
+    else
+        ps_buffer_add_text(out, text);
+}
+
+static void add_clock(ps_buffer *out, int64_t seconds) {
+    ps_buffer_printf(out, "%" PRId64 ":%02d:%02d", seconds / 3600, (int)(seconds / 60 % 60),
+                     (int)(seconds % 60));
+}
+
+static ps_cell time_cell(const ps_leaf *leaf, ps_slice bytes, ps_buffer *out) {
+    static const int64_t year_1 = -62135596800, year_10000 = 253402300800;
+    int64_t seconds = ps_value_seconds(leaf, bytes);
+    if (leaf->meaning == PS_MEANS_DATE && ps_value_integer(leaf, bytes, &seconds))
+        seconds = (int64_t)(int32_t)seconds * PS_EPOCH_SECONDS;
+    seconds = PS_MAX(year_1, PS_MIN(seconds, year_10000 - 1));
+    const ps_phrase text = (leaf->meaning == PS_MEANS_DATE ? ps_date_text : ps_time_text)(seconds);
+    ps_buffer_add(out, text.text, strlen(text.text) - leaf->is_local);
+    return (ps_cell){PS_CELL_TEXT, ps_buffer_slice(out), .is_iso_time = true};
+}
+
+ps_cell ps_value_cell(const ps_leaf *leaf, ps_slice bytes, ps_buffer *scratch) {
+    ps_cell cell = {PS_CELL_TEXT, .decimal = PS_DECIMAL_POINT};
+    ps_player player;
+    uint32_t interval[3];
+    ps_buffer_clear(scratch);
+    switch (leaf->meaning) {
+    case PS_MEANS_FLAG:
+        return (ps_cell){PS_CELL_NOT_TEXT, .text = ps_slice_of(bytes.data[0] ? "true" : "false")};
+    case PS_MEANS_TIMESTAMP:
+    case PS_MEANS_DATE:
+        return time_cell(leaf, bytes, scratch);
+    case PS_MEANS_NUMBER:
+        cell.kind = add_number(scratch, leaf, bytes) ? PS_CELL_TEXT : PS_CELL_NOT_TEXT;
+        break;
+    case PS_MEANS_FLOAT:
+        /* pandas writes a missing number so. */
+        if (isnan(ps_value_float(bytes)))
+            return PS_EMPTY_CELL;
+        add_float(scratch, ps_value_float(bytes), bytes.size == sizeof(float));
+        break;
+    case PS_MEANS_CLOCK:
+        add_clock(scratch, ps_value_seconds(leaf, bytes));
+        break;
+    case PS_MEANS_INTERVAL:
+        memcpy(interval, bytes.data, sizeof interval);
+        add_clock(scratch, ((int64_t)interval[0] * 30 + interval[1]) * PS_EPOCH_SECONDS + interval[2] / 1000);
+        break;
+    default:
+        if (ps_value_player(leaf, bytes, &player)) {
+            ps_player_add_text(scratch, player);
+            break;
+        }
+        cell = (ps_cell){PS_CELL_TEXT, .text = ps_trim(ps_utf8_or_1252(bytes, scratch))};
+        return cell.text.size ? cell : PS_EMPTY_CELL;
+    }
+    cell.text = ps_buffer_slice(scratch);
+    return cell;
+}

@@ -1,0 +1,118 @@
+"""Parquet, as pyarrow and DuckDB write it and as they read the format's own test files."""
+
+import gzip
+import json
+import math
+import os
+import random
+import struct
+import subprocess
+from datetime import datetime, timezone
+from decimal import Decimal
+from pathlib import Path
+
+import model
+import pytest
+from harness import EPOCH, PROGRAM, ROOT, START, registry, sets, shared, table
+
+RANDOM = random.Random(3)
+ROWS = [(START + 40 * n, f"0x{RANDOM.randrange(1, 90):040x}", RANDOM.randrange(1, 6), RANDOM.choice([None, 45, 600]))
+        for n in range(2000)]
+EXPECTED = model.calldata(EPOCH, model.weights(model.minute_sets([(*row[:3], row[3] or 0) for row in ROWS], START),
+                                               registry(5)), 1000)
+
+
+def ask_peer(*arguments, **options):
+    python = Path(os.environ.get("PARQUET_PYTHON", ROOT / "build/conda/parquet/bin/python"))
+    if not python.exists():
+        pytest.skip("there is no Python with pyarrow and DuckDB")
+    return subprocess.check_output([python, ROOT / "tests/parquet_peer.py", *arguments], **options)
+
+
+@pytest.fixture(scope="module")
+def written(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("parquet")
+    ask_peer("write", folder, input=json.dumps(ROWS).encode())
+    return folder
+
+
+def options_for(name):
+    vendor = name.split("-")[0]
+    return sets(input__preset=vendor) if vendor in ("posthog", "ga4") else \
+        sets(input__timezone="Asia/Tokyo") if vendor == "local" else []
+
+
+def test_every_form_gives_the_clean_plan(desk, written):
+    paths = [path for path in written.iterdir() if path.name != "large"]
+    for path in paths:
+        plan = desk.settle("--dry-run", path, *options_for(path.name))
+        assert (plan["calldata"], plan["input"]["accepted"]) == (EXPECTED, len(ROWS)), path.name
+    assert len(paths) > 40
+
+
+def test_pipes_wrappers_and_a_mixed_folder(desk, written):
+    data = (written / "snappy").read_bytes()
+    assert desk.settle("--dry-run", "-", stdin=data)["calldata"] == EXPECTED
+    desk.write("in/a.parquet.zst", data)
+    desk.write("in/b.parquet.gz", gzip.compress(data))
+    desk.write("in/c.csv", table(ROWS))
+    assert desk.settle("in")["calldata"] == EXPECTED
+
+
+def test_threads_share_one_row_group_and_rejects_can_be_mended(desk, written):
+    results = []
+    for threads in (1, 3):
+        store = ["--store", f"store{threads}"]
+        plan = desk.settle(written / "large", "--threads", threads, *store, says=["large:8: the game", "large:600002: "])
+        source = desk.json("status", "--epoch", EPOCH, *store)["epochs"][0]["sources"][0]
+        results.append((plan["calldata"], plan["input"], source["digest"]))
+    assert results[0] == results[1] and plan["input"]["rejected"] == 7
+    mended = (desk.folder / plan["rejects"]).read_text().replace("null", "3")
+    assert desk.json("ingest", desk.write("mended.ndjson", mended))["input"]["accepted"] == 7
+
+
+def test_damage_is_named_and_never_crashes(desk, written):
+    data = (written / "snappy").read_bytes()
+    for content, says in ((data[:-1], "cut short"), (data[:4], "cut short"), (data[:-8] + b"\xff" * 4 + b"PAR1", "footer"),
+                          (data[:99] + b"!" + data[100:], "checksum"), (b"PARE" + data[4:-4] + b"PARE", "encrypted")):
+        desk.refuses("ingest", desk.write("bad", content), exit=3, says=says)
+    chance = random.Random(5)
+    for name in ("none-v2", "fallback", "DELTA_BYTE_ARRAY", "posthog-map", "ga4") * 12:
+        damaged = bytearray((written / name).read_bytes())
+        for _ in range(3):
+            damaged[chance.choice([chance.randrange(len(damaged)), -chance.randrange(9, 900)])] = chance.randrange(256)
+        assert desk.run("ingest", "--dry-run", desk.write("bad", bytes(damaged)), *options_for(name),
+                        exit=None).returncode in (0, 3)
+
+
+def is_same(ours, theirs):
+    if "seconds" in theirs:
+        time = datetime.fromisoformat(ours.decode().rstrip("Z")).replace(tzinfo=timezone.utc)
+        return time.year in (1, 9999) if theirs["seconds"] > 253402300799 else time.timestamp() == theirs["seconds"]
+    if "float" in theirs:
+        code = {16: "e", 32: "f", 64: "d"}[theirs["bits"]]
+        return ours == b"" if math.isnan(theirs["float"]) else \
+            struct.pack(code, float(ours)) == struct.pack(code, theirs["float"])
+    if "bytes" in theirs:
+        stored = bytes.fromhex(theirs["bytes"])
+        as_windows = "".join(bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in stored)
+        return ours.decode() in (stored.decode(errors="replace").strip(), as_windows.strip()) \
+            or ours.strip() == stored.strip() or ours.replace(b"-", b"").removeprefix(b"0x").decode() == theirs["bytes"]
+    return ours.decode() == theirs["text"] if "text" in theirs else Decimal(ours.decode()) == Decimal(theirs["number"])
+
+
+def test_the_format_s_own_files():
+    compared = 0
+    for path in shared("data/parquet-testing").glob("*.parquet*"):
+        result = subprocess.run([Path(PROGRAM).parent / "tests/parquet_dump", path], capture_output=True, text=True)
+        if "corrupt" in path.name or "encrypted" in path.name:
+            assert result.returncode == 3 and ("checksum" in result.stderr or "encrypted" in result.stderr), path.name
+            continue
+        assert result.returncode == 0, (path.name, result.stderr)
+        ours = [list(map(bytes.fromhex, leaf.split("\n")[1:-1])) for leaf in result.stdout.split("# ")[1:]]
+        theirs = json.loads(ask_peer("read", path))
+        assert list(map(len, ours)) == list(map(len, theirs)), path.name
+        for own, expected in zip(sum(ours, []), sum(theirs, [])):
+            assert is_same(own, expected), (path.name, own, expected)
+            compared += 1
+    assert compared > 100_000

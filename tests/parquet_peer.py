@@ -1,0 +1,115 @@
+"""Writes and reads Parquet with pyarrow and DuckDB, in the Python that has them. Tests call it as a program.
+
+`write FOLDER` takes rows of play as JSON on standard input, and saves them in many forms. `read FILE` prints the
+values of each leaf that are not null, as the text that playshare should take them for.
+"""
+
+import json
+import math
+import sys
+import uuid
+from datetime import datetime, timezone
+from decimal import Decimal
+from pathlib import Path
+
+import duckdb
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+
+def forms(times, players, games, durations):
+    usual = {"timestamp": pa.array(times, pa.timestamp("s", "UTC")), "player": players, "game_id": games,
+             "duration": durations}
+    plain = {"use_dictionary": False}
+    for codec in ("none", "snappy", "gzip", "brotli", "lz4", "zstd"):
+        yield codec, usual, {"compression": codec, "write_page_checksum": True, "row_group_size": 700}
+        yield f"{codec}-v2", usual, {"compression": codec, "data_page_version": "2.0", **plain}
+    yield "fallback", usual, {"dictionary_pagesize_limit": 600, "data_page_size": 300, "write_batch_size": 37}
+    for text in ("DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY"):
+        yield text, usual, {**plain, "column_encoding": {"player": text, "timestamp": "DELTA_BINARY_PACKED",
+                                                         "game_id": "DELTA_BINARY_PACKED",
+                                                         "duration": "BYTE_STREAM_SPLIT"}}
+    yield "int96", usual, {"use_deprecated_int96_timestamps": True}
+    lengths = [None if d is None else d + 0.25 for d in durations]
+    changes = {
+        "nanoseconds": {"timestamp": pa.array([t * 10**9 + 7 for t in times], pa.timestamp("ns", "Asia/Tokyo"))},
+        "local": {"timestamp": pa.array([(t + 9 * 3600) * 10**6 for t in times], pa.timestamp("us"))},
+        "unix-ms": {"timestamp": [t * 1000 + 999 for t in times]},
+        "floats": {"timestamp": [t + 0.5 for t in times], "game_id": pa.array(games, pa.float32()),
+                   "duration": [math.nan if d is None else d for d in lengths]},
+        "decimals": {"game_id": pa.array(map(Decimal, games), pa.decimal128(38, 9)),
+                     "duration": pa.array([d and Decimal(d) for d in lengths], pa.decimal128(9, 2))},
+        "text": {"timestamp": [datetime.fromtimestamp(t, timezone.utc).isoformat() for t in times],
+                 "game_id": list(map(str, games)), "duration": [d and f" {d} " for d in lengths]},
+        "wallet-bytes": {"player": pa.array([bytes.fromhex(p[2:]) for p in players], pa.binary(20))},
+        "wallet-blobs": {"player": [bytes.fromhex(p[2:]) for p in players]},
+        "uuids": {"player": pa.array([uuid.UUID(int=int(p, 16)).bytes for p in players], pa.uuid())},
+        "numbers": {"player": pa.array([int(p, 16) for p in players], pa.uint64())},
+        "long-ids": {"player": [f"José {p}" if int(p, 16) % 2 else p + "x" for p in players]},
+    }
+    for name, change in changes.items():
+        yield name, {**usual, **change}, {}
+        yield f"{name}-plain", {**usual, **change}, plain
+    yield "ends", {"started_at": usual["timestamp"], "player": players, "game": games, "ended_at": pa.array(
+        [d and t + d for t, d in zip(times, durations)], pa.timestamp("s", "UTC"))}, {}
+    yield from nested_forms(usual["timestamp"], players, [{"level": n % 3, "game_id": g, "duration": d}
+                                                          for n, (g, d) in enumerate(zip(games, durations))])
+
+
+def nested_forms(times, players, properties):
+    head = {"timestamp": times, "distinct_id": players}
+    small_pages = {"data_page_size": 200, "write_batch_size": 11, "row_group_size": 900}
+    yield "posthog-struct", {**head, "properties": properties}, {}
+    yield "posthog-json", {**head, "properties": list(map(json.dumps, properties))}, small_pages
+    yield "posthog-map", {**head, "properties": pa.array(
+        [[(key, None if value is None else str(value)) for key, value in each.items()] for each in properties],
+        pa.map_(pa.string(), pa.string()))}, small_pages
+    yield "ga4", {"event_timestamp": times.cast(pa.int64()), "user_pseudo_id": players,
+                  "user_id": pa.nulls(len(players), pa.string()), "event_params": [
+                      [{"key": key, "value": {"string_value": "a" if key == "level" else None, "int_value": value}}
+                       for key, value in each.items()] for each in properties]}, small_pages
+
+
+def write(folder):
+    for name, columns, options in forms(*map(list, zip(*json.load(sys.stdin)))):
+        pq.write_table(pa.table(columns), folder / name, **options)
+    for version in ("v1", "v2"):
+        duckdb.sql(f"COPY (FROM read_parquet('{folder}/none')) TO '{folder}/duckdb-{version}' "
+                   f"(FORMAT parquet, PARQUET_VERSION {version}, COMPRESSION zstd)")
+    rows = 700_000
+    large = {"ts": [1766534400 + n % 86000 for n in range(rows)], "player": [f"p{n % 5000}" for n in range(rows)],
+             "game": [None if n % 99999 == 7 else 1 + n % 5 for n in range(rows)]}
+    pq.write_table(pa.table(large), folder / "large")
+
+
+def leaves(array):
+    if isinstance(array, pa.ExtensionArray):
+        return leaves(array.storage)
+    if pa.types.is_map(array.type):
+        return leaves(array.keys) + leaves(array.items)
+    if pa.types.is_list(array.type):
+        return leaves(array.flatten())
+    if pa.types.is_struct(array.type):
+        return [leaf for child in array.flatten() for leaf in leaves(child)]
+    return [array.drop_null()]
+
+
+def texts(array):
+    if pa.types.is_timestamp(array.type):
+        per_second = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}[array.type.unit]
+        return [{"seconds": count // per_second} for count in array.cast(pa.int64()).to_pylist()]
+    if pa.types.is_floating(array.type):
+        return [{"float": float(value), "bits": array.type.bit_width} for value in array.to_pylist()]
+    if pa.types.is_string(array.type):
+        array = array.cast(pa.binary())
+    return [{"bytes": value.hex()} if isinstance(value, bytes) else {"text": str(value).lower()}
+            if isinstance(value, bool) else {"number": str(value)} for value in array.to_pylist()]
+
+
+def read(path):
+    table = pq.read_table(path, coerce_int96_timestamp_unit="ms")
+    json.dump([texts(leaf) for column in table.columns for leaf in leaves(column.combine_chunks())], sys.stdout)
+
+
+if __name__ == "__main__":
+    {"write": write, "read": read}[sys.argv[1]](Path(sys.argv[2]))
