@@ -89,12 +89,8 @@ PS_HOT uint32_t convert_column(const char *text, ps_column column, size_t count,
  * NOT_A_NUMBER. Numbers are mostly bare, even where other cells are quoted. */
 APART bool read_numbers(const ps_text_cells *cells, size_t field, uint32_t *numbers) {
     const ps_column column = cells->columns[field];
-    if (!column.may_be_quoted || ps_is_digit(cells->text[ps_span_at(&column, 0).after - 1])) {
-        bool all_read =
-            convert_column(cells->text, column, cells->batch.count, numbers, false) != NOT_A_NUMBER;
-        if (all_read || !column.may_be_quoted)
-            return all_read;
-    }
+    if (!column.may_be_quoted || ps_is_digit(cells->text[ps_span_at(&column, 0).after - 1]))
+        return convert_column(cells->text, column, cells->batch.count, numbers, false) != NOT_A_NUMBER;
     return convert_column(cells->text, column, cells->batch.count, numbers, true) != NOT_A_NUMBER;
 }
 

@@ -208,6 +208,7 @@ static ps_status convert(ps_parquet_rows *own, ps_field field, converted_column 
 static void gather_players(ps_consumer *consumer, ps_batch *batch, converted_column players,
                            converted_column fallbacks) {
     uint32_t highest_tag = 0;
+    bool all_converted = true;
     for (size_t row = 0, count = batch->count; row < count; row++) {
         const converted_column *from =
             players.numbers[row] == PS_NULL_VALUE && fallbacks.numbers ? &fallbacks : &players;
@@ -219,9 +220,11 @@ static void gather_players(ps_consumer *consumer, ps_batch *batch, converted_col
             highest_tag = PS_MAX(highest_tag, mark->place);
         } else {
             ps_cell_player(consumer, batch, row);
+            all_converted = false;
         }
     }
     batch->any_wide |= highest_tag > PS_MARK_KEY_BYTES + 1;
+    batch->player_tag = all_converted && highest_tag == PS_TAG_WALLET ? PS_TAG_WALLET : PS_TAG_LIMIT;
     ps_drop_placeholders(consumer, batch);
 }
 

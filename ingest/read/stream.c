@@ -73,7 +73,8 @@ static bool is_zstd(ps_slice head) {
            (head.size == MAGIC_BYTES && (head.data[0] & 0xF0) == 0x50 && ps_slice_ends(head, "\x2A\x4D\x18"));
 }
 
-ps_status ps_stream_open(int fd, atomic_uint_fast64_t *progress_bytes, ps_stream **stream, ps_error *error) {
+ps_status ps_stream_open(int fd, size_t frames_ahead, atomic_uint_fast64_t *progress_bytes,
+                         ps_stream **stream, ps_error *error) {
     ps_slice head;
     *stream = open_file(fd, progress_bytes);
     for (int layers = 0;; layers++) {
@@ -81,7 +82,7 @@ ps_status ps_stream_open(int fd, atomic_uint_fast64_t *progress_bytes, ps_stream
         if (layers < MOST_LAYERS && ps_slice_starts(head, "\x1F\x8B"))
             *stream = ps_gzip_open(*stream);
         else if (layers < MOST_LAYERS && is_zstd(head))
-            *stream = ps_zstd_open(*stream);
+            *stream = ps_zstd_open(*stream, frames_ahead);
         else
             break;
     }

@@ -23,9 +23,13 @@ struct ps_stream {
     bool ended;
 };
 
+/* The memory for each frame that is decompressed ahead, beside the one that is being read. */
+enum { PS_FRAME_AHEAD_BYTES = 32 << 20 };
+
 /* Stacks the layers that the content calls for. Adds each byte taken from `fd` to `progress_bytes`. Takes
  * over `fd`; close `*stream` even after a failure. */
-ps_status ps_stream_open(int fd, atomic_uint_fast64_t *progress_bytes, ps_stream **stream, ps_error *error);
+ps_status ps_stream_open(int fd, size_t frames_ahead, atomic_uint_fast64_t *progress_bytes,
+                         ps_stream **stream, ps_error *error);
 void ps_stream_close(ps_stream *stream);
 
 /* Gives fewer than `size` bytes only at the end. */
@@ -66,7 +70,7 @@ ps_status ps_stream_settle(ps_stream *stream, ps_scratch_file *scratch, int *fd,
 /* The layers. Each takes over `inner`. */
 ps_stream *ps_stream_layer(ps_stream layer);
 ps_stream *ps_gzip_open(ps_stream *inner);
-ps_stream *ps_zstd_open(ps_stream *inner);
+ps_stream *ps_zstd_open(ps_stream *inner, size_t frames_ahead);
 /* Returns `inner` itself unless `head` is UTF-16. */
 ps_stream *ps_utf16_open(ps_stream *inner, ps_slice head);
 

@@ -92,7 +92,8 @@ void ps_layout_describe_fields(const ps_layout *layout, const ps_names *names, p
                              ps_quoted(ps_csv_cell_text(row.cells[column], &scratch, NULL)).text);
     }
     report->has_lengths = header->columns[PS_DURATION] != PS_NO_COLUMN && !header->inside[PS_DURATION].loose;
-    for (size_t column = 0; column < row.count && report->length_hint.size == 0; column++) {
+    for (size_t column = 0; column < row.count && !report->has_lengths && report->length_hint.size == 0;
+         column++) {
         char plain[PS_NAME_MAX_BYTES + 1];
         const ps_slice name = ps_csv_cell_text(row.cells[column], &scratch, NULL);
         if ((int)column != header->columns[PS_TIME] &&

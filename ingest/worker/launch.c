@@ -19,7 +19,7 @@
 #include "base/memory.h"
 #include "ingest/worker/channel.h"
 
-enum { PROGRESS_MS = 100 };
+enum { PROGRESS_MS = 100, ANSWERS_AHEAD = 16 };
 
 typedef struct {
     pid_t pid;
@@ -130,7 +130,8 @@ static ps_status hand_over(const worker *child, const ps_input_file *file, ps_er
         flags = file->flags | (has_grown ? PS_FILE_GROWING : 0);
     }
     ps_status status = PS_OK;
-    if (!ps_channel_send(child->sockets[0], fd, file ? file->name : "", flags) && errno != EPIPE)
+    if (!ps_channel_send(child->sockets[0], fd, file ? file->name : "", flags) && errno != EPIPE &&
+        errno != ECONNRESET)
         status = ps_fail_system(error, "hand a file to", "the parser");
     if (fd >= 0)
         close(fd);
@@ -150,7 +151,11 @@ static uint64_t total_size(const ps_input_file *files, size_t count) {
 static ps_status serve(const worker *child, const ps_input_file *files, size_t count, ps_progress *progress,
                        void *progress_context, ps_error *error) {
     uint64_t total_bytes = total_size(files, count);
-    for (size_t next = 0;;) {
+    size_t next = 0;
+    /* With some answers under way, a worker that reads small files never waits for one. */
+    for (; next < PS_MIN(count, ANSWERS_AHEAD) && files[next].modified_ns; next++)
+        PS_TRY(hand_over(child, &files[next], error));
+    for (;;) {
         struct pollfd waiting = {child->sockets[0], POLLIN, 0};
         int ready = poll(&waiting, 1, PROGRESS_MS);
         if (progress)

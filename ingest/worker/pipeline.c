@@ -78,7 +78,12 @@ static void read_head(pipeline *run, open_file *entry, int fd) {
     file->names = run->names[file->job == run->job ? 0 : 1 + file->job - run->job->sections];
     file->scratch = &run->scratch;
     ps_names_take_path(&file->names, file->name);
-    if (ps_stream_open(fd, run->feed.progress_bytes, &file->stream, &file->error) == PS_OK)
+    /* Each thread may have a file of its own open. On two cores, the extra copy costs more than frames gain.
+     */
+    const uint64_t threads = run->job->threads,
+                   affordable = run->job->budget_bytes / 8 / threads / PS_FRAME_AHEAD_BYTES;
+    if (ps_stream_open(fd, threads > 2 && affordable > 1 ? PS_MIN(threads, affordable) : 0,
+                       run->feed.progress_bytes, &file->stream, &file->error) == PS_OK)
         ps_stream_peek(file->stream, MAGIC_BYTES, &head, &file->error);
     entry->format = head.size && ps_is_parquet(head) ? &ps_parquet_format : &ps_text_format;
     void *state = entry->format->open(file);

@@ -2,6 +2,7 @@
 
 import json
 import random
+import subprocess
 
 import model
 import pytest
@@ -107,3 +108,14 @@ def test_an_audit_file_of_several_parts_is_whole_and_has_its_hash(desk):
 def test_threads_that_openmp_binds_do_not_stop_the_worker(desk):
     day = desk.write("day.csv", table(ROWS))
     assert desk.settle(day, "--threads", 2, env={"OMP_PROC_BIND": "true"})["calldata"] == EXPECTED
+
+
+def test_zstd_frames_of_any_sizes_are_read_in_order(desk):
+    header, body = (part.encode() for part in FORMS["plain"][:2])
+    text, cuts = header + body * COPIES, [0, 9, 700_000, 1_500_001, 1_500_040, 2_400_000, 21_000_000, 22_000_000, None]
+    data = b"".join(subprocess.check_output(["zstd", "-1c"], input=text[start:end])
+                    for start, end in zip(cuts, cuts[1:]))
+    plan = desk.settle("--dry-run", desk.write("day.zst", data), "--threads", 4)
+    assert (plan["calldata"], plan["input"]["accepted"]) == (EXPECTED, COPIES * len(ROWS))
+    desk.refuses("ingest", desk.write("cut.zst", data[:-9]), "--threads", 4, exit=3, says="cut short")
+    desk.refuses("ingest", desk.write("bad.zst", data[:-2] + b"!!"), "--threads", 4, exit=3, says="corrupt")

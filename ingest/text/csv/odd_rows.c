@@ -111,8 +111,9 @@ static size_t count_malformed(ps_slice text, bool complete, const ps_header *hea
 }
 
 bool ps_needs_backslashes(ps_slice text, bool complete, const ps_header *header) {
-    const size_t malformed =
-        memmem(text.data, text.size, "\\\"", 2) ? count_malformed(text, complete, header) : 0;
+    const size_t malformed = memchr(text.data, '\\', text.size) && memmem(text.data, text.size, "\\\"", 2)
+                                 ? count_malformed(text, complete, header)
+                                 : 0;
     if (malformed == 0)
         return false;
     ps_buffer other = {0};
