@@ -68,7 +68,7 @@ static void judge_group(ps_signal_kind kind, const member *group, size_t count, 
                                      captives * 100 < count * CAPTIVE_PERCENT || count == all_players)))
         return;
     ps_signal *signal = PS_APPEND(signals->items, signals->count);
-    *signal = (ps_signal){kind, group->game, group->minutes, ps_alloc(count, sizeof(ps_player)), 0};
+    *signal = (ps_signal){kind, group->game, group->minutes, ps_alloc(count, sizeof(ps_player)), .count = 0};
     for (size_t i = 0; i < count; i++)
         if (kind != PS_CAPTIVE_GAME || group[i].only_game)
             signal->players[signal->count++] = group[i].player;

@@ -4,7 +4,13 @@
 
 #include "aggregate/merge.h"
 
-typedef enum { PS_NEVER_STOPS, PS_SAME_MINUTES, PS_CAPTIVE_GAME } ps_signal_kind;
+typedef enum {
+    PS_NEVER_STOPS,
+    PS_SAME_MINUTES,
+    PS_CAPTIVE_GAME,
+    PS_NEWCOMER_GAME,
+    PS_DEVOTED_GAME
+} ps_signal_kind;
 
 /* Some players who gave one signal together. */
 typedef struct {
@@ -13,6 +19,8 @@ typedef struct {
     uint32_t minutes;   /* Of one of them. */
     ps_player *players; /* Their bytes are the blocks'. */
     size_t count;
+    uint32_t part_bps; /* For the last two kinds: of the game's points, and the same in other games. */
+    uint32_t usual_bps;
 } ps_signal;
 
 /* Starts zeroed. */
@@ -21,6 +29,7 @@ typedef struct {
     size_t count;
 } ps_signals;
 
+/* The first three kinds, which need only minutes. */
 void ps_find_signals(ps_blocks *blocks, uint64_t seed, ps_signals *signals);
 void ps_signals_free(ps_signals *signals);
 

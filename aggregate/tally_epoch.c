@@ -11,21 +11,30 @@
 typedef struct {
     ps_counter **counters; /* One for each thread. */
     const ps_pair_observer *observer;
+    const ps_buffer *standings;
+    struct {
+        _Alignas(64) size_t count;
+    } visited[PS_PARTITIONS];
 } team;
 
 static void count_play(void *context, const ps_play *play) {
-    const team *all = context;
+    team *all = context;
+    const ps_buffer *known = all->standings ? &all->standings[play->partition] : NULL;
+    const size_t place = all->visited[play->partition].count++;
+    PS_ASSERT(!known || place < known->size);
     size_t count;
-    const ps_pair *pairs = ps_counter_add_play(all->counters[omp_get_thread_num()], play, &count);
+    const ps_pair *pairs = ps_counter_add_play(all->counters[omp_get_thread_num()], play,
+                                               known ? (uint8_t)known->data[place] : PS_PROVEN, &count);
     if (all->observer)
         all->observer->visit(all->observer->context, play, pairs, count);
 }
 
 void ps_tally_epoch(ps_blocks *blocks, uint64_t seed, const ps_rule *rule, const ps_vault *vault,
-                    const ps_pair_observer *observer, ps_tally *tally) {
+                    const ps_standings *standings, const ps_pair_observer *observer, ps_tally *tally) {
     const size_t threads = (size_t)omp_get_max_threads();
     PS_ASSERT(threads > 0);
-    team all = {ps_alloc(threads, sizeof(ps_counter *)), observer};
+    team all = {ps_alloc(threads, sizeof(ps_counter *)), observer,
+                .standings = standings ? standings->by_partition : NULL};
     for (size_t i = 0; i < threads; i++)
         all.counters[i] = ps_counter_create(rule, vault, PS_MOST_UNREGISTERED);
     ps_merge_visit(blocks, seed, count_play, &all);

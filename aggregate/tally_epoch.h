@@ -8,6 +8,7 @@
 #include "engine/minutes/presence.h"
 #include "engine/rule/rule.h"
 #include "engine/rule/settings.h"
+#include "engine/rule/standings.h"
 #include "engine/rule/tally.h"
 #include "engine/vault/vault.h"
 
@@ -17,9 +18,10 @@ typedef struct {
     void *context;
 } ps_pair_observer;
 
-/* `observer` may be NULL. Free `tally->games`. */
+/* `standings` are those of these blocks' players, or NULL to take all for proven. `observer` may be NULL.
+ * Free the tally. */
 void ps_tally_epoch(ps_blocks *blocks, uint64_t seed, const ps_rule *rule, const ps_vault *vault,
-                    const ps_pair_observer *observer, ps_tally *tally);
+                    const ps_standings *standings, const ps_pair_observer *observer, ps_tally *tally);
 
 void ps_find_presence(ps_blocks *blocks, uint64_t seed, ps_presence *presence);
 

@@ -20,16 +20,28 @@ bool ps_given(const ps_run_state *run, ps_option option) {
     return run->arguments.values[option] != NULL;
 }
 
-ps_status ps_epoch_option(const ps_run_state *run, uint32_t *epoch, ps_error *error) {
-    const char *text = ps_option_or(run, PS_OPT_EPOCH, NULL);
-    if (!text)
-        return ps_fail(error, PS_USAGE, "say which epoch: --epoch 20446, or --epoch 2025-12-24");
-    if (!ps_epoch_parse(run->session.genesis, text, epoch))
+static ps_status read_epoch(const ps_run_state *run, ps_option option, uint32_t *epoch, ps_error *error) {
+    const char *text = ps_option_or(run, option, NULL);
+    if (text && !ps_epoch_parse(run->session.genesis, text, epoch))
         return ps_fail(
             error, PS_USAGE,
-            "--epoch must be an epoch's number, or a date from the genesis on such as 2025-12-24, not %s",
-            ps_quoted(ps_slice_of(text)).text);
+            "--%s must be an epoch's number, or a date from the genesis on such as 2025-12-24, not %s",
+            ps_option_specs[option].name, ps_quoted(ps_slice_of(text)).text);
     return PS_OK;
+}
+
+ps_status ps_epoch_option(const ps_run_state *run, uint32_t *epoch, ps_error *error) {
+    if (!ps_given(run, PS_OPT_EPOCH))
+        return ps_fail(error, PS_USAGE, "say which epoch: --epoch 20446, or --epoch 2025-12-24");
+    return read_epoch(run, PS_OPT_EPOCH, epoch, error);
+}
+
+ps_status ps_range_option(const ps_run_state *run, uint32_t *first, uint32_t *last, ps_error *error) {
+    *first = 0;
+    *last = PS_NO_EPOCH;
+    PS_TRY(read_epoch(run, ps_given(run, PS_OPT_FROM) ? PS_OPT_FROM : PS_OPT_EPOCH, first, error));
+    PS_TRY(read_epoch(run, ps_given(run, PS_OPT_TO) ? PS_OPT_TO : PS_OPT_EPOCH, last, error));
+    return *first <= *last ? PS_OK : ps_fail(error, PS_USAGE, "--from is after --to. Swap them");
 }
 
 bool ps_has_settings_file(const ps_run_state *run) {

@@ -26,6 +26,8 @@ const char *ps_option_or(const ps_run_state *run, ps_option option, const char *
 bool ps_given(const ps_run_state *run, ps_option option);
 /* Reads --epoch, which must have been given. */
 ps_status ps_epoch_option(const ps_run_state *run, uint32_t *epoch, ps_error *error);
+/* Reads --from and --to, or --epoch for both. An end that is not given is open. */
+ps_status ps_range_option(const ps_run_state *run, uint32_t *first, uint32_t *last, ps_error *error);
 /* Reads --creator or --game. */
 ps_status ps_owner_option(const ps_run_state *run, ps_owner *owner, ps_error *error);
 /* Whether --config names one, or the usual one is there. */

@@ -4,7 +4,31 @@
 #include "engine/rule/rule.h"
 #include "engine/rule/settings.h"
 
-json_t *ps_explain_labels(void) {
+static void add_numbered_labels(json_t *labels, const ps_rule *rule) {
+    const uint32_t bps = ps_rule_newcomer_bps(rule);
+    ps_json_set(
+        labels, "too_short",
+        json_sprintf("Players under the minimum time of %s", ps_counted(rule->min_minutes, "minute").text));
+    ps_json_set(
+        labels, "cap",
+        json_sprintf("Minutes over the cap of %s for one player", ps_grouped(rule->cap_minutes).text));
+    ps_json_set(labels, "bonus",
+                json_sprintf("Bonus of %s for each player", ps_counted(rule->bonus_minutes, "minute").text));
+    ps_json_set(labels, "budget",
+                rule->budget_minutes ? json_sprintf("Players over their budget of %s for all games",
+                                                    ps_counted(rule->budget_minutes, "minute").text)
+                                     : json_string("Players have no budget for all games"));
+    ps_json_set(labels, "newcomers",
+                json_sprintf("Newcomers over their %u.%02u%% of the day's points", bps / 100, bps % 100));
+    ps_json_set(labels, "too_few_players",
+                json_sprintf("Too few players: a game needs %s", ps_grouped(rule->min_players).text));
+    ps_json_set(labels, "below_cut", json_sprintf("Below the cut: the best %u are paid", rule->max_games));
+    ps_json_set(labels, "share_cap",
+                json_sprintf("Over the cap of %u.%02u%% on one game's share", rule->max_share_bps / 100,
+                             rule->max_share_bps % 100));
+}
+
+json_t *ps_explain_labels(const ps_rule *rule) {
     static const char *const labels[][2] = {{"played", "Minutes played, at 1,000 points each"},
                                             {"weights", "Score from the platform's own formula"},
                                             {"unregistered", "The game is not in the registry"},
@@ -13,17 +37,12 @@ json_t *ps_explain_labels(void) {
                                             {"excluded_player", "Excluded players"},
                                             {"not_eligible", "Players who are not eligible"},
                                             {"self_play", "The creator's own play"},
-                                            {"too_short", "Players under the minimum time"},
-                                            {"cap", "Minutes over the cap for one player"},
-                                            {"bonus", "Bonus for each player"},
-                                            {"budget", "Players over their budget for all games"},
-                                            {"no_score", "None of its play counts"},
-                                            {"too_few_players", "Too few players"},
-                                            {"below_cut", "Below the cut"},
-                                            {"share_cap", "Over the cap on one game's share"}};
+                                            {"sharing", "Minutes shared with other games played at once"},
+                                            {"no_score", "None of its play counts"}};
     json_t *object = json_object();
     for (size_t i = 0; i < PS_COUNT(labels); i++)
         ps_json_set(object, labels[i][0], json_string(labels[i][1]));
+    add_numbered_labels(object, rule);
     return object;
 }
 
@@ -60,7 +79,9 @@ static void add_play(account *sum, const ps_game_tally *tally, const ps_rule *ru
             add_points(sum, ps_outcome_step(outcome), ps_outcome_name(outcome), -1,
                        PS_POINTS_PER_MINUTE * tally->minutes[outcome], tally->pairs[outcome]);
     const ps_adjustments points = ps_rule_adjustments(rule, tally);
-    add_points(sum, 3, "cap", -1, points.over_cap, 0);
+    if (rule->share_minutes)
+        add_points(sum, 3, "sharing", -1, tally->points_shared_away, 0);
+    add_points(sum, 3, "cap", -1, tally->points_over_cap, 0);
     if (rule->bonus_minutes)
         add_points(sum, 3, "bonus", 1, points.bonus, tally->pairs[PS_COUNTED]);
     add_points(sum, 4, "budget", -1, points.over_budget, 0);
@@ -82,6 +103,9 @@ json_t *ps_explain_json(const ps_plan *plan, const ps_ranked_game *game, const p
             add_gate(&sum, game->outcome, game);
     } else {
         add_play(&sum, &game->tally, &plan->rule);
+        if (plan->rule.limits_newcomers)
+            add_points(&sum, 4, "newcomers", -1, game->tally.points - mpz_get_ui(game->score),
+                       game->tally.newcomers);
         add_gate(&sum, PS_TOO_FEW_PLAYERS, game);
     }
     add_gate(&sum, PS_BELOW_CUT, game);

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Settles a made-up week in build/demo, with no node and no settings, and writes its site.
+# Settles a made-up week in build/demo, under the fair rule and with no node, and writes its site.
 set -euo pipefail
 PATH=$PWD/build:$PATH
 rm -rf build/demo
@@ -13,18 +13,20 @@ show() {
 
 # make_day EPOCH: its telemetry, and a vault that has had 1.25 ETH a day and has settled the days before.
 make_day() {
-    local before=$(($1 - 20440))
-    playshare-generate --seed "$1" --epoch "$1" --rows $((240000 + before * 25000 + $1 % 3 * 30000)) \
+    local before=$(($1 - 20439))
+    playshare-generate --epoch "$1" --rows $((240000 + before * 25000 + $1 % 3 * 30000)) \
         --players $((6000 + before * 700)) --games 250 >day.csv
     playshare-generate --format state --epoch "$1" --games 250 |
         sed -e "s/\"balance\": \"[0-9]*\"/\"balance\": \"$(((before + 1) * 125))0000000000000000\"/" \
             -e "s/\"reserved\": \"0\"/\"reserved\": \"$((before * 125))0000000000000000\"/" \
-            -e "s/\"settled_epochs\": \[\]/\"settled_epochs\": [$(seq -s, 20440 $(($1 - 1)))]/" >state.json
+            -e "s/\"settled_epochs\": \[\]/\"settled_epochs\": [$(seq -s, 20439 $(($1 - 1)))]/" >state.json
 }
 
-for epoch in {20440..20445}; do
+show playshare init
+for epoch in {20439..20445}; do
     make_day "$epoch"
-    playshare settle --quiet --state state.json day.csv
+    # For its first week a store warns that it cannot yet tell who is new.
+    playshare settle --quiet --state state.json day.csv 2>>first-week.log
 done
 make_day 20446
 show playshare settle --epoch 2025-12-24 --state state.json day.csv

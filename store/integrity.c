@@ -5,6 +5,7 @@
 #include "engine/plan/amount.h"
 #include "store/records/generations.h"
 #include "store/records/lists.h"
+#include "store/records/tally.h"
 
 static ps_status check_blocks(ps_store *store, uint32_t epoch, ps_checked *checked, ps_error *error) {
     ps_staged play = {.seed = ps_store_seed(store)};
@@ -26,7 +27,7 @@ static ps_status recount(ps_store *store, const ps_plan *plan, uint64_t pinned_b
     if (status == PS_OK && !ps_plan_rests_on(plan, &tally))
         status = ps_store_damaged(store, "does not follow from its minutes",
                                   (ps_key){PS_RECORD_PLAN, plan->epoch, 0}, error);
-    free(tally.games);
+    ps_tally_free(&tally);
     return status;
 }
 

@@ -3,6 +3,7 @@
 #include "output/bundle/bundle.h"
 #include "store/records/chain_state.h"
 #include "store/records/generations.h"
+#include "store/records/history.h"
 #include "store/records/lists.h"
 #include "workflow/chain/state.h"
 #include "workflow/settle/frozen.h"
@@ -23,6 +24,7 @@ static ps_status drop_old(ps_session *session, ps_chain_state *chain, ps_pruning
         *PS_APPEND(pruning->epochs, pruning->count) = epoch;
         if (pruning->dry_run)
             continue;
+        PS_TRY(ps_store_keep_seen(session->store, &chain->vault, epoch, error));
         PS_TRY(ps_store_drop_play(session->store, epoch, true, error));
         PS_TRY(ps_journal(session, epoch, "pruned", error, "its minutes were dropped"));
     }
@@ -36,6 +38,7 @@ ps_status ps_prune(ps_session *session, ps_chain_state *chain, ps_pruning *pruni
     PS_CHECK(ps_store_lock(session->store, NULL, error));
     PS_CHECK(drop_old(session, chain, pruning, error));
     PS_CHECK(ps_store_tidy_lists(session->store, error));
+    ps_store_tidy_seen(session->store, &chain->vault);
     status = ps_record_chain_state(session, chain, error);
 done:
     return ps_store_finish(session->store, status, error);

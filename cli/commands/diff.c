@@ -17,6 +17,7 @@ typedef struct {
 
 typedef struct {
     json_t *documents[2];
+    json_t *manifests[2]; /* Of bundles. A dry run's own document has the same facts. */
     row *rows;
     size_t count;
 } comparison;
@@ -58,6 +59,12 @@ static ps_status read_side(comparison *both, size_t side, const char *name, ps_e
                             !take_claims(both, side)))
         status = ps_fail(error, PS_BAD_INPUT,
                          "%s is neither a bundle nor the output of settle --dry-run --json", name);
+    char *manifest = ps_format("%s/manifest.json", name);
+    ps_error ignored;
+    ps_buffer_clear(&text);
+    if (ps_path_exists(inside) && ps_file_read(manifest, ps_json_most_bytes(), &text, &ignored) == PS_OK)
+        ps_json_parse(ps_buffer_slice(&text), &both->manifests[side], &ignored);
+    free(manifest);
     ps_buffer_free(&text);
     free(inside);
     return status;
@@ -67,6 +74,35 @@ static int gains_first(const void *left, const void *right) {
     const row *a = left, *b = right;
     int order = mpz_cmp(b->change_wei, a->change_wei);
     return order ? order : PS_ORDER(a->game, b->game);
+}
+
+static ps_phrase value_text(const json_t *value) {
+    return !value || json_is_null(value) ? ps_phrase_of("none")
+           : json_is_boolean(value)      ? ps_phrase_of("%s", json_is_true(value) ? "true" : "false")
+           : json_is_array(value)        ? ps_counted(json_array_size(value), "game")
+                                         : ps_printable(ps_json_slice(value), 40);
+}
+
+/* What may have caused the changes: the settings of the rule, or what step 4b found. */
+static void show_causes(ps_run_state *run, const comparison *both, const char *part) {
+    const json_t *sides[2];
+    json_t *keys = json_object(), *changes = json_object(), *value;
+    const char *key;
+    for (size_t side = 0; side < 2; side++) {
+        sides[side] =
+            json_object_get(both->manifests[side] ? both->manifests[side] : both->documents[side], part);
+        json_object_update(keys, (json_t *)sides[side]);
+    }
+    json_object_foreach (keys, key, value) {
+        const json_t *a = json_object_get(sides[0], key), *b = json_object_get(sides[1], key);
+        if (json_equal(a, b) || strcmp(key, "version") == 0)
+            continue;
+        ps_say(run, "%s.%s is %s in A, and %s in B.\n", part, ps_printable(ps_slice_of(key), 40).text,
+               value_text(a).text, value_text(b).text);
+        ps_json_set(changes, key, json_pack("{sO? sO?}", "a", a, "b", b));
+    }
+    ps_json_set(run->json, part, changes);
+    json_decref(keys);
 }
 
 static void show(ps_run_state *run, comparison *both) {
@@ -104,12 +140,17 @@ ps_status ps_command_diff(ps_run_state *run, ps_error *error) {
     run->is_answer = true;
     for (size_t side = 0; side < 2 && status == PS_OK; side++)
         status = read_side(&both, side, run->arguments.words[side], error);
-    if (status == PS_OK)
+    if (status == PS_OK) {
+        show_causes(run, &both, "rule");
+        show_causes(run, &both, "newcomers");
         show(run, &both);
+    }
     for (size_t i = 0; i < both.count; i++)
         mpz_clears(both.rows[i].shares_wei[0], both.rows[i].shares_wei[1], both.rows[i].change_wei, NULL);
     free(both.rows);
-    json_decref(both.documents[0]);
-    json_decref(both.documents[1]);
+    for (size_t side = 0; side < 2; side++) {
+        json_decref(both.documents[side]);
+        json_decref(both.manifests[side]);
+    }
     return status;
 }

@@ -81,14 +81,14 @@ static json_t *count_epoch(ps_run_state *run, const ps_staged *staged, uint32_t 
     ps_tally tally;
     uint64_t minutes = 0;
     ps_blocks_add_epoch(&blocks, &staged->blocks, epoch);
-    ps_tally_epoch(&blocks, staged->seed, &(ps_rule){0}, &(ps_vault){0}, NULL, &tally);
+    ps_tally_epoch(&blocks, staged->seed, &(ps_rule){0}, &(ps_vault){0}, NULL, NULL, &tally);
     for (size_t hour = 0; hour < PS_EPOCH_HOURS; hour++)
         minutes += tally.minutes_by_hour[hour];
     if (shown)
         ps_say(run, "  %s: %s, %s, %s\n", ps_epoch_name(run, epoch).text,
                ps_counted(tally.players, "player").text, ps_counted(tally.game_count, "game").text,
                ps_counted(minutes, "minute").text);
-    free(tally.games);
+    ps_tally_free(&tally);
     ps_blocks_free(&blocks);
     return json_pack("{sI so so so sb}", "epoch", (json_int_t)epoch, "players", ps_json_count(tally.players),
                      "games", ps_json_count(tally.game_count), "minutes", ps_json_count(minutes), "frozen",

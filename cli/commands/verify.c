@@ -1,4 +1,5 @@
 #include <inttypes.h>
+#include <string.h>
 
 #include "chain/contract/reads.h"
 #include "cli/commands.h"
@@ -102,6 +103,9 @@ static void tell(ps_run_state *run, const ps_plan *plan, bool audited, chain_fin
           audited ? "That audit.csv is the play that really happened, and that the right players were "
                     "dropped by the lists or as creators."
                   : "The scores themselves: the bundle has no audit.csv to recompute them from.");
+    if (ps_rule_is_fair(&plan->rule) && !plan->own_scores)
+        state(run, "trusted",
+              "Who was proven, and how minutes were shared, within what their numbers allow.");
     state(run, "trusted", "The choice of rule and amount, and the vault state and registry in the manifest.");
     if (finding != ALL_AGREES)
         state(run, "trusted", of_chain[finding]);
@@ -110,16 +114,48 @@ static void tell(ps_run_state *run, const ps_plan *plan, bool audited, chain_fin
                                      "recomputed", audited, "on_chain", finding >= WEIGHTS_AGREE));
 }
 
-ps_status ps_command_verify(ps_run_state *run, ps_error *error) {
+static ps_status verify(ps_run_state *run, const char *folder, ps_error *error) {
     ps_plan plan;
     bool audited = false;
     chain_finding finding = NOT_ASKED;
     ps_plan_init(&plan);
-    ps_status status = ps_bundle_verify(run->arguments.words[0], &plan, &audited, error);
+    ps_status status = ps_bundle_verify(folder, &plan, &audited, error);
     if (status == PS_OK && ps_has_node(&run->session))
         status = ask_chain(run, &plan, &finding, error);
     if (status == PS_OK)
         tell(run, &plan, audited, finding);
     ps_plan_free(&plan);
     return status;
+}
+
+/* Each gets one line, and its own result in a list. A bundle that fails does not stop the others. */
+static ps_status verify_many(ps_run_state *run, ps_error *error) {
+    json_t *all = run->json, *results = json_array();
+    size_t failed = 0;
+    ps_status worst = PS_OK;
+    for (size_t i = 0; i < run->arguments.word_count; i++) {
+        const size_t said = run->text.size;
+        run->json = json_pack("{so sb}", "bundle", ps_json_text(run->arguments.words[i]), "verified", false);
+        const ps_status status = verify(run, run->arguments.words[i], error);
+        if (status == PS_OK) {
+            run->text.size = said + strcspn(run->text.data + said, "\n") + 1;
+        } else {
+            ps_json_set(run->json, "error", ps_json_text(error->message));
+            ps_alarm(run, "%s", error->message);
+            worst = worst == PS_FAILED ? worst : status;
+            failed++;
+        }
+        ps_json_push(results, run->json);
+    }
+    run->json = all;
+    json_object_update_new(all, json_pack("{sb so}", "verified", failed == 0, "bundles", results));
+    ps_say(run, "Verify one alone to see what that proves, and what still rests on trust.\n");
+    return failed
+               ? ps_fail(error, worst, "%zu of %zu bundles did not verify", failed, run->arguments.word_count)
+               : PS_OK;
+}
+
+ps_status ps_command_verify(ps_run_state *run, ps_error *error) {
+    return run->arguments.word_count > 1 ? verify_many(run, error)
+                                         : verify(run, run->arguments.words[0], error);
 }

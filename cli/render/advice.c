@@ -43,8 +43,35 @@ void ps_advise_on_old_calldata(ps_run_state *run) {
                    "withdrawn there");
 }
 
+static void alarm_on_newcomers(ps_run_state *run, const ps_planning *planning) {
+    const ps_plan *plan = &planning->plan;
+    const ps_newcomer_step step =
+        plan->own_scores ? PS_NEWCOMERS_UNLIMITED : ps_find_newcomers(&plan->ranking, &plan->rule).step;
+    if (step == PS_TOO_LITTLE_HISTORY)
+        ps_alarm(run,
+                 "rule.newcomer_bps is not applied to %s: only %u of the %d epochs before it have play, and "
+                 "it takes %d to tell who is new. Ingest earlier days, or set rule.proven_players",
+                 ps_epoch_name(run, plan->epoch).text, plan->ranking.history_epochs, PS_HISTORY_EPOCHS,
+                 PS_LEAST_HISTORY_EPOCHS);
+    if (step == PS_NOBODY_PROVEN)
+        ps_alarm(run,
+                 "rule.newcomer_bps is not applied to %s: no proven player has any points. Check "
+                 "rule.proven_players and rule.proven_days",
+                 ps_epoch_name(run, plan->epoch).text);
+    ps_alarm_on_lost_history(run, plan->epoch, planning->standings.lost_epochs);
+}
+
+void ps_alarm_on_lost_history(ps_run_state *run, uint32_t epoch, uint32_t lost_epochs) {
+    if (lost_epochs)
+        ps_alarm(run,
+                 "%u of the epochs before %s were pruned without a trace of their players, so some may "
+                 "wrongly count as newcomers",
+                 lost_epochs, ps_epoch_name(run, epoch).text);
+}
+
 void ps_advise_on_plan(ps_run_state *run, const ps_planning *planning) {
     const ps_plan *plan = &planning->plan;
+    alarm_on_newcomers(run, planning);
     if (plan->ranking.cap_unmet)
         ps_advise(run, "rule.max_share_bps = %u cannot be met with %s, so all weights are equal",
                   plan->rule.max_share_bps, ps_counted(ps_plan_paid_count(plan), "game").text);

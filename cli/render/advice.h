@@ -14,4 +14,6 @@ void ps_add_empty_hours(ps_buffer *out, int64_t genesis, const uint64_t by_hour[
 ps_phrase ps_hour_text(int64_t genesis, size_t hour);
 void ps_advise_if_pruned(ps_run_state *run, uint32_t epoch);
 
+void ps_alarm_on_lost_history(ps_run_state *run, uint32_t epoch, uint32_t lost_epochs);
+
 #endif

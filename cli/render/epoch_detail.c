@@ -8,6 +8,7 @@
 #include "cli/render/intake.h"
 #include "output/bundle/manifest.h"
 #include "store/records/generations.h"
+#include "store/records/tally.h"
 
 enum { BAR_WIDTH = 40, SHOWN_SOURCES = 50 };
 
@@ -71,7 +72,7 @@ ps_status ps_describe_play(ps_run_state *run, uint32_t epoch, json_t *entry, ps_
                                                 "rows_by_hour", ps_hours_json(rows), "minutes_by_hour",
                                                 ps_hours_json(tally.minutes_by_hour)));
     }
-    free(tally.games);
+    ps_tally_free(&tally);
     ps_sources_free(&sources);
     return status;
 }

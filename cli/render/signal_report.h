@@ -3,7 +3,9 @@
 #define PS_CLI_RENDER_SIGNAL_REPORT_H
 
 #include "cli/run.h"
+#include "engine/rule/settings.h"
 
-ps_status ps_report_signals(ps_run_state *run, uint32_t epoch, const ps_owner *owner, ps_error *error);
+ps_status ps_report_signals(ps_run_state *run, uint32_t epoch, const ps_owner *owner, const ps_rule *rule,
+                            const ps_vault *vault, ps_error *error);
 
 #endif

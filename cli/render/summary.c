@@ -74,7 +74,7 @@ static void say_top_games(ps_run_state *run, const ps_plan *plan, const ps_ranke
         ps_say(run, "  and %zu more\n", paid - most);
 }
 
-static void say_pair_steps(ps_run_state *run, const totals *sum) {
+static void say_pair_steps(ps_run_state *run, const ps_plan *plan, const totals *sum) {
     bool any = false;
     for (ps_outcome outcome = PS_UNREGISTERED; outcome <= PS_TOO_SHORT; outcome++) {
         if (outcome == PS_TOO_SHORT && !any)
@@ -87,9 +87,18 @@ static void say_pair_steps(ps_run_state *run, const totals *sum) {
                ps_counted(sum->pairs.minutes[outcome], "minute").text,
                outcome <= PS_EXCLUDED_GAME ? "whose game is " : "", ps_outcome_text(outcome));
     }
-    ps_say(run, "  3  %s over rule.cap_minutes\n", ps_counted(sum->pairs.minutes_over_cap, "minute").text);
+    if (plan->rule.share_minutes)
+        ps_say(run, "  3  %s of minutes that were shared among games\n",
+               ps_counted(sum->pairs.points_shared_away, "point").text);
+    ps_say(run, "  3  %s over rule.cap_minutes\n",
+           ps_counted(sum->pairs.points_over_cap / PS_POINTS_PER_MINUTE, "minute").text);
     ps_say(run, "  4  %s over rule.budget_minutes, at 1,000 a minute\n",
            ps_counted(sum->points_over_budget, "point").text);
+    const ps_newcomers newcomers = ps_find_newcomers(&plan->ranking, &plan->rule);
+    if (plan->rule.limits_newcomers)
+        ps_say(run, "  4b %s of the newcomers' %s, beside the proven players' %s\n",
+               ps_counted(newcomers.removed_points, "point").text, ps_grouped(newcomers.newcomer_points).text,
+               ps_grouped(newcomers.proven_points).text);
     ps_say(run, "  5  %s %s, and %s %s\n", ps_counted(sum->games[PS_TOO_FEW_PLAYERS], "game").text,
            ps_outcome_text(PS_TOO_FEW_PLAYERS), ps_grouped(sum->games[PS_NO_SCORE]).text,
            ps_outcome_text(PS_NO_SCORE));
@@ -103,7 +112,7 @@ static void say_left_out(ps_run_state *run, const ps_plan *plan, const totals *s
                ps_counted(sum->games[PS_HIDDEN], "game").text, ps_grouped(sum->games[PS_EXCLUDED_GAME]).text,
                ps_grouped(sum->games[PS_NO_SCORE]).text);
     else
-        say_pair_steps(run, sum);
+        say_pair_steps(run, plan, sum);
     ps_say(run, "  6  %s below the cut at %u", ps_counted(sum->games[PS_BELOW_CUT], "game").text,
            plan->rule.max_games);
     if (sum->games[PS_BELOW_CUT])
@@ -122,7 +131,7 @@ static json_t *left_out_json(const totals *sum) {
             ps_json_set(games, ps_outcome_name(outcome), ps_json_count(sum->games[outcome]));
     }
     return json_pack("{so so so ss so}", "pairs", pairs, "games", games, "minutes_over_cap",
-                     ps_json_count(sum->pairs.minutes_over_cap), "points_over_budget",
+                     ps_json_count(sum->pairs.points_over_cap / PS_POINTS_PER_MINUTE), "points_over_budget",
                      ps_phrase_of("%" PRIu64, sum->points_over_budget).text, "capped_games",
                      ps_json_count(sum->capped_games));
 }
@@ -135,6 +144,8 @@ static void add_json(ps_run_state *run, const ps_plan *plan, const totals *sum) 
     ps_json_set(run->json, "players", ps_json_count(plan->players));
     ps_json_set(run->json, "games", ps_json_count(plan->ranking.count));
     ps_json_set(run->json, "rule", ps_rule_json(&plan->rule));
+    if (ps_rule_is_fair(&plan->rule))
+        ps_json_set(run->json, "newcomers", ps_newcomers_json(plan));
     ps_json_set(run->json, "ledger", ps_plan_ledger_json(plan));
     ps_json_set(run->json, "left_out", left_out_json(sum));
     ps_buffer_free(&calldata);

@@ -181,7 +181,8 @@ static ps_status load_excluded_games(const ps_settings *settings, ps_rule *rule,
     return status;
 }
 
-ps_status ps_configure_rule(const ps_settings *settings, ps_rule *rule, ps_error *error) {
+ps_status ps_configure_rule(const ps_settings *given, ps_rule *rule, ps_error *error) {
+    const ps_settings merged = ps_with_rule_preset(given), *settings = &merged;
     for (size_t i = 0; i < PS_RULE_NUMBERS; i++) {
         ps_setting id = PS_RULE_MIN_MINUTES + (ps_setting)i;
         PS_ASSERT(strcmp(ps_setting_specs[id].name + strlen("rule."), ps_rule_numbers[i].name) == 0);
@@ -190,6 +191,15 @@ ps_status ps_configure_rule(const ps_settings *settings, ps_rule *rule, ps_error
     rule->pay_hidden = ps_setting_flag(settings, PS_RULE_PAY_HIDDEN);
     rule->count_self_play = ps_setting_flag(settings, PS_RULE_COUNT_SELF_PLAY);
     rule->needs_eligibility = ps_setting_given(settings, PS_RULE_ELIGIBLE_PLAYERS);
+    rule->share_minutes = ps_setting_flag(settings, PS_RULE_SHARE_MINUTES);
+    ps_rule_set_newcomer_bps(rule, (uint32_t)ps_setting_number(settings, PS_RULE_NEWCOMER_BPS));
+    rule->proven_days = (uint32_t)ps_setting_number(settings, PS_RULE_PROVEN_DAYS);
+    rule->has_proven_list = ps_setting_given(settings, PS_RULE_PROVEN_PLAYERS);
+    if (!ps_rule_is_within_bounds(rule))
+        return ps_fail(error, PS_USAGE,
+                       "rule.proven_days = 0 would prove nobody. Set rule.proven_players, or raise it, or "
+                       "set rule.newcomer_bps = 10000");
+    PS_TRY(load_players(settings, PS_RULE_PROVEN_PLAYERS, &rule->proven_players, error));
     PS_TRY(load_excluded_games(settings, rule, error));
     PS_TRY(load_players(settings, PS_RULE_EXCLUDED_PLAYERS, &rule->excluded_players, error));
     return load_players(settings, PS_RULE_ELIGIBLE_PLAYERS, &rule->eligible_players, error);

@@ -15,7 +15,7 @@ uint64_t ps_configure_budget(const ps_settings *settings);
 
 /* All but the seed. */
 ps_status ps_configure_job(const ps_settings *settings, ps_job *job, ps_error *error);
-ps_status ps_configure_rule(const ps_settings *settings, ps_rule *rule, ps_error *error);
+ps_status ps_configure_rule(const ps_settings *given, ps_rule *rule, ps_error *error);
 /* `payout` is initialised. */
 void ps_configure_payout(const ps_settings *settings, ps_payout *payout);
 ps_decimal_mark ps_configure_decimal(const ps_settings *settings);

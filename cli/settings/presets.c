@@ -1,5 +1,7 @@
 #include "cli/settings/presets.h"
 
+#include "base/memory.h"
+
 /* In the order of input.preset's choices. */
 static const char *const presets[][PS_SETTINGS] = {
     {[PS_INPUT_TIME] = "timestamp",
@@ -65,4 +67,19 @@ void ps_preset_complete(const ps_settings *settings, ps_input *input) {
         input->aliases[PS_GAME] = ps_format("TitleId,EntityLineage_title,EntityLineage.title");
     if (!ps_setting_given(settings, PS_INPUT_EVENT) && input->events.count > 0)
         input->aliases[PS_EVENT] = ps_format("EventName,FullName_Name,FullName.Name");
+}
+
+ps_settings ps_with_rule_preset(const ps_settings *settings) {
+    static struct {
+        ps_setting id;
+        char value[8];
+    } fair[] = {{PS_RULE_SHARE_MINUTES, "true"},
+                {PS_RULE_CAP_MINUTES, "1440"},
+                {PS_RULE_BUDGET_MINUTES, "120"},
+                {PS_RULE_NEWCOMER_BPS, "2000"}};
+    ps_settings merged = *settings;
+    for (size_t i = 0; ps_setting_choice(settings, PS_RULE_PRESET) == 1 && i < PS_COUNT(fair); i++)
+        if (!ps_setting_given(settings, fair[i].id))
+            merged.values[fair[i].id] = fair[i].value;
+    return merged;
 }

@@ -1,4 +1,5 @@
-/* input.preset: the fields of vendors' exports. docs/telemetry.md names the documentation behind each. */
+/* rule.preset, and input.preset: the fields of vendors' exports. docs/telemetry.md names the documentation
+ * behind each. */
 #ifndef PS_CLI_SETTINGS_PRESETS_H
 #define PS_CLI_SETTINGS_PRESETS_H
 
@@ -10,5 +11,9 @@ const char *ps_preset_text(const ps_settings *settings, ps_setting id);
 
 /* Adds what the preset knows besides the fields' names. */
 void ps_preset_complete(const ps_settings *settings, ps_input *input);
+
+/* The settings with rule.preset's in place of those that are not given. They borrow their values, and are not
+ * freed. */
+ps_settings ps_with_rule_preset(const ps_settings *settings);
 
 #endif

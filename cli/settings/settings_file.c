@@ -9,6 +9,7 @@
 #include "base/files.h"
 #include "base/memory.h"
 #include "base/string_set.h"
+#include "cli/settings/presets.h"
 
 typedef struct {
     ps_settings *settings;
@@ -130,9 +131,10 @@ void ps_settings_write(const ps_settings *settings, ps_buffer *out) {
     ps_buffer_add_text(
         out, "# playshare's settings. To change one, remove the # before it.\n"
              "# Paths start from this file's folder. --set section.key=value wins over this file.\n");
+    const ps_settings in_effect = ps_with_rule_preset(settings);
     for (ps_setting id = 0; id < PS_SETTINGS; id++) {
         const ps_setting_spec *spec = &ps_setting_specs[id];
-        const char *value = ps_setting_text(settings, id);
+        const char *value = ps_setting_text(&in_effect, id);
         int section = (int)strcspn(spec->name, ".");
         if (id == 0 || strncmp(spec->name, spec[-1].name, (size_t)section + 1) != 0)
             ps_buffer_printf(out, "\n[%.*s]\n", section, spec->name);

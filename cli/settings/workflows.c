@@ -61,20 +61,31 @@ ps_status ps_configure_intake(ps_run_state *run, ps_intake *intake, ps_error *er
     return PS_OK;
 }
 
+static uint64_t fair_limit(const ps_settings *settings, ps_setting id, const ps_rule *rule, uint64_t usual) {
+    return ps_setting_given(settings, id) ? ps_setting_number(settings, id)
+           : rule->limits_newcomers       ? usual
+                                          : 0;
+}
+
 ps_status ps_configure_holds(const ps_run_state *run, ps_hold_options *holds, ps_error *error) {
     const ps_settings *settings = &run->settings;
+    enum { NEWCOMER_LEAP_BPS = 1000, SHIFT_BPS = 1500 };
+    PS_TRY(ps_configure_rule(settings, &holds->rule, error));
     holds->first_plan = ps_setting_flag(settings, PS_APPROVAL_FIRST_PLAN);
     holds->has_above = ps_setting_amount(settings, PS_APPROVAL_ABOVE, holds->above_wei);
-    holds->limits = (ps_anomaly_limits){ps_setting_number(settings, PS_APPROVAL_HOUR_MINUTES),
-                                        ps_setting_number(settings, PS_APPROVAL_TOTAL_FACTOR),
-                                        ps_setting_number(settings, PS_APPROVAL_LEAP_BPS)};
+    holds->limits = (ps_anomaly_limits){
+        ps_setting_number(settings, PS_APPROVAL_HOUR_MINUTES),
+        ps_setting_number(settings, PS_APPROVAL_TOTAL_FACTOR),
+        ps_setting_number(settings, PS_APPROVAL_LEAP_BPS),
+        fair_limit(settings, PS_APPROVAL_NEWCOMER_LEAP_BPS, &holds->rule, NEWCOMER_LEAP_BPS),
+        fair_limit(settings, PS_APPROVAL_SHIFT_BPS, &holds->rule, SHIFT_BPS)};
     for (ps_slice rest = ps_slice_of(ps_setting_text(settings, PS_APPROVAL_APPROVERS)), item;
          ps_slice_split(&rest, ',', &item);)
         ps_address_parse(ps_trim(item), PS_APPEND(holds->approvers, holds->approver_count));
     holds->check = (ps_program){ps_setting_text(settings, PS_APPROVAL_COMMAND),
                                 (unsigned)ps_setting_number(settings, PS_APPROVAL_TIMEOUT_SECONDS)};
     holds->settings_file_missing = !ps_has_settings_file(run);
-    return ps_configure_rule(settings, &holds->rule, error);
+    return PS_OK;
 }
 
 static uint64_t ceiling_of(const ps_settings *settings, ps_setting id) {

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "engine/plan/amount.h"
+#include "engine/rule/rule.h"
 
 __extension__ typedef unsigned __int128 wide;
 
@@ -54,26 +55,61 @@ static void total_score(const ps_plan *plan, mpz_t total) {
             mpz_add(total, total, plan->ranking.games[i].score);
 }
 
-static uint64_t share_bps(const ps_ranked_game *game, const mpz_t total) {
-    return game && !ps_outcome_is_of_game(game->outcome) ? ps_bps_of(game->score, total) : 0;
+/* Shares are finer than basis points here, since the rises of many small games add up. */
+enum { PARTS_OF_BPS = 100000 };
+
+static uint64_t share_of(const ps_ranked_game *game, const mpz_t total) {
+    if (!game || ps_outcome_is_of_game(game->outcome))
+        return 0;
+    mpz_t finer;
+    mpz_init(finer);
+    mpz_mul_ui(finer, game->score, PARTS_OF_BPS);
+    const uint64_t share = ps_bps_of(finer, total);
+    mpz_clear(finer);
+    return share;
 }
 
-static void find_leaps(const ps_plan *plan, const ps_plan *recent, uint64_t leap_bps, ps_holds *out) {
+static void find_rises(const ps_plan *plan, const ps_plan *recent, ps_anomaly_limits limits, ps_holds *out) {
     mpz_t totals[PS_RECENT_EPOCHS + 1];
+    uint64_t rises = 0;
     for (size_t i = 0; i <= PS_RECENT_EPOCHS; i++)
         total_score(i < PS_RECENT_EPOCHS ? &recent[i] : plan, totals[i]);
     for (const ps_ranked_game *game = plan->ranking.games; game < plan->ranking.games + plan->ranking.count;
          game++) {
-        uint64_t own = share_bps(game, totals[PS_RECENT_EPOCHS]), highest = 0;
-        for (size_t i = 0; own > leap_bps && i < PS_RECENT_EPOCHS; i++) {
-            uint64_t then = share_bps(ps_ranking_find(&recent[i].ranking, game->id), totals[i]);
+        const uint64_t own = share_of(game, totals[PS_RECENT_EPOCHS]);
+        uint64_t highest = 0;
+        for (size_t i = 0; own > highest && i < PS_RECENT_EPOCHS; i++) {
+            const uint64_t then = share_of(ps_ranking_find(&recent[i].ranking, game->id), totals[i]);
             highest = PS_MAX(highest, then);
         }
-        if (own > highest + leap_bps)
-            ps_holds_add(out, (ps_hold){PS_HOLD_LEAP, game->id, own, highest});
+        rises += own - PS_MIN(own, highest);
+        if (limits.leap_bps && own / PARTS_OF_BPS > highest / PARTS_OF_BPS + limits.leap_bps)
+            ps_holds_add(out, (ps_hold){PS_HOLD_LEAP, game->id, own / PARTS_OF_BPS, highest / PARTS_OF_BPS});
     }
+    if (limits.shift_bps && rises >= limits.shift_bps * PARTS_OF_BPS)
+        ps_holds_add(out, (ps_hold){PS_HOLD_SHIFT, .found = rises / PARTS_OF_BPS});
     for (size_t i = 0; i <= PS_RECENT_EPOCHS; i++)
         mpz_clear(totals[i]);
+}
+
+static uint64_t newcomer_bps(const ps_plan *plan) {
+    const ps_newcomers all = ps_find_newcomers(&plan->ranking, &plan->rule);
+    return all.newcomer_points ? (uint64_t)((wide)all.newcomer_points * PS_BPS_WHOLE /
+                                            (all.newcomer_points + all.proven_points))
+                               : 0;
+}
+
+static void find_surge(const ps_plan *plan, const ps_plan *recent, uint64_t leap_bps, ps_holds *out) {
+    uint64_t parts[PS_RECENT_EPOCHS];
+    bool known = plan->ranking.tells_newcomers;
+    for (size_t i = 0; i < PS_RECENT_EPOCHS; i++) {
+        known &= recent[i].ranking.tells_newcomers;
+        parts[i] = newcomer_bps(&recent[i]);
+    }
+    ps_sort(parts, PS_RECENT_EPOCHS, sizeof *parts, ps_compare_u64);
+    if (known && newcomer_bps(plan) >= parts[PS_RECENT_EPOCHS / 2] + leap_bps)
+        ps_holds_add(out, (ps_hold){PS_HOLD_NEWCOMERS, .found = newcomer_bps(plan),
+                                    .usual = parts[PS_RECENT_EPOCHS / 2]});
 }
 
 void ps_find_anomalies(const ps_plan *plan, const ps_plan recent[PS_RECENT_EPOCHS], ps_anomaly_limits limits,
@@ -82,6 +118,8 @@ void ps_find_anomalies(const ps_plan *plan, const ps_plan recent[PS_RECENT_EPOCH
         find_empty_hours(plan, recent, limits.hour_minutes, out);
     if (limits.total_factor)
         find_odd_total(plan, recent, limits.total_factor, out);
-    if (limits.leap_bps)
-        find_leaps(plan, recent, limits.leap_bps, out);
+    if (limits.leap_bps || limits.shift_bps)
+        find_rises(plan, recent, limits, out);
+    if (limits.newcomer_leap_bps)
+        find_surge(plan, recent, limits.newcomer_leap_bps, out);
 }

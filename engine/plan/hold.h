@@ -16,7 +16,9 @@ typedef enum {
     PS_HOLD_ENDS_EARLY,  /* In the players of the last `subject` minutes. */
     PS_HOLD_EMPTY_HOURS, /* `subject` has one bit for each. */
     PS_HOLD_ODD_TOTAL,   /* In minutes. */
-    PS_HOLD_LEAP         /* In the share of the game `subject`, in basis points. */
+    PS_HOLD_LEAP,        /* In the share of the game `subject`. This and the next two are in basis points. */
+    PS_HOLD_NEWCOMERS,
+    PS_HOLD_SHIFT
 } ps_hold_kind;
 
 typedef struct {

@@ -32,6 +32,11 @@ void ps_plan_codec(ps_codec *codec, void *plan) {
     ps_codec_u64(codec, &record->players);
     for (size_t hour = 0; hour < PS_EPOCH_HOURS; hour++)
         ps_codec_u64(codec, &record->minutes_by_hour[hour]);
+    /* A classic plan's record ends here. */
+    if (codec->out ? ps_rule_is_fair(&record->rule) : codec->in.size > 0) {
+        ps_fair_rule_codec(codec, &record->rule);
+        ps_fair_ranking_codec(codec, &record->ranking);
+    }
 }
 
 bool ps_plan_rests_on(const ps_plan *plan, const ps_tally *tally) {
@@ -41,7 +46,9 @@ bool ps_plan_rests_on(const ps_plan *plan, const ps_tally *tally) {
         unmatched += plan->ranking.games[i].outcome != PS_UNREGISTERED;
     for (size_t i = 0; same && i < tally->game_count; i++) {
         const ps_ranked_game *game = ps_ranking_find(&plan->ranking, tally->games[i].id);
-        same = game && game->tally.points == tally->games[i].tally.points;
+        same = game && game->tally.points == tally->games[i].tally.points &&
+               (!ps_rule_is_fair(&plan->rule) ||
+                game->tally.newcomer_points == tally->games[i].tally.newcomer_points);
         unmatched -= same && game->outcome != PS_UNREGISTERED;
     }
     return same && unmatched == 0;

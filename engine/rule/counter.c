@@ -115,14 +115,20 @@ void ps_counter_add(ps_counter *counter, ps_pair *pairs, size_t count) {
         ps_game_tally *tally = &entry_of(counter, pair->game)->game.tally;
         tally->pairs[pair->outcome]++;
         tally->minutes[pair->outcome] += pair->minutes;
-        tally->minutes_over_cap += pair->minutes_over_cap;
+        if (pair->outcome != PS_COUNTED)
+            continue;
+        tally->points_shared_away += PS_POINTS_PER_MINUTE * pair->minutes - pair->shared;
+        tally->points_over_cap += ps_points_over_cap(counter->rule, pair);
+        tally->newcomers += !(pair->standing & PS_PROVEN);
+        tally->newcomer_points += pair->standing & PS_PROVEN ? 0 : pair->points;
         const bool overflowed = __builtin_add_overflow(tally->points, pair->points, &tally->points);
         PS_ASSERT(!overflowed);
     }
     counter->players++;
 }
 
-const ps_pair *ps_counter_add_play(ps_counter *counter, const ps_play *play, size_t *count) {
+const ps_pair *ps_counter_add_play(ps_counter *counter, const ps_play *play, uint8_t standing,
+                                   size_t *count) {
     if (counter->pair_capacity < play->run_count) {
         counter->pair_capacity = 2 * play->run_count;
         counter->pairs = ps_resize(counter->pairs, counter->pair_capacity, sizeof(ps_pair));
@@ -136,13 +142,14 @@ const ps_pair *ps_counter_add_play(ps_counter *counter, const ps_play *play, siz
                                 memcmp(play->player.bytes, game->creator.bytes, PS_WALLET_BYTES) == 0;
         const ps_outcome outcome =
             ps_pair_outcome(counter->rule, game->before_minutes, of_player, by_creator, minutes);
-        counter->pairs[(*count)++] =
-            (ps_pair){.game = id, .minutes = (uint16_t)minutes, .outcome = (uint16_t)outcome};
+        counter->pairs[(*count)++] = (ps_pair){
+            .game = id, .minutes = (uint16_t)minutes, .outcome = (uint16_t)outcome, .standing = standing};
     }
     for (size_t i = 0; i < play->run_count; i++) {
         counter->changes_by_minute[play->runs[i].first]++;
         counter->changes_by_minute[play->runs[i].last + 1]--;
     }
+    ps_rule_share_minutes(counter->rule, play, counter->pairs, *count);
     ps_counter_add(counter, counter->pairs, *count);
     return counter->pairs;
 }
@@ -169,8 +176,8 @@ void ps_counter_finish(ps_counter *counter, ps_tally *tally) {
     if (ps_tally_players(&counter->overflow.game.tally) > 0)
         ps_tally_add(&entry_of(counter, counter->last_unregistered)->game.tally,
                      &counter->overflow.game.tally);
-    *tally = (ps_tally){
-        ps_alloc(counter->entry_count, sizeof(ps_tallied_game)), counter->entry_count, counter->players, {0}};
+    *tally = (ps_tally){ps_alloc(counter->entry_count, sizeof(ps_tallied_game)), counter->entry_count,
+                        .players = counter->players};
     for (size_t i = 0; i < counter->entry_count; i++)
         tally->games[i] = counter->entries[i].game;
     int64_t playing = 0;

@@ -17,12 +17,13 @@ enum { PS_MOST_UNREGISTERED = 10000 };
 /* Borrows both. Use each counter from one thread at a time. */
 ps_counter *ps_counter_create(const ps_rule *rule, const ps_vault *vault, size_t most_unregistered);
 /* Judges and adds one player. Returns their pairs, by rising game, which last until the next call. */
-const ps_pair *ps_counter_add_play(ps_counter *counter, const ps_play *play, size_t *count);
-/* Adds one player whose pairs have been through steps 1 and 2, and fills in their points. */
+const ps_pair *ps_counter_add_play(ps_counter *counter, const ps_play *play, uint8_t standing, size_t *count);
+/* Adds one player whose pairs have been through steps 1 and 2 and have been shared, and fills in their
+ * points. */
 void ps_counter_add(ps_counter *counter, ps_pair *pairs, size_t count);
 /* Adds the sums of `part`, which has seen other players, and frees it. */
 void ps_counter_absorb(ps_counter *counter, ps_counter *part);
-/* Frees the counter. Free `tally->games`. */
+/* Frees the counter. Free the tally. */
 void ps_counter_finish(ps_counter *counter, ps_tally *tally);
 
 #endif

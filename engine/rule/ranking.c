@@ -6,6 +6,7 @@
 #include "base/keccak.h"
 #include "base/memory.h"
 #include "engine/plan/amount.h"
+#include "engine/rule/settings.h"
 
 ps_ranked_game *ps_ranking_add(ps_ranking *ranking, uint32_t id) {
     ps_ranked_game *game = PS_APPEND(ranking->games, ranking->count);
@@ -30,7 +31,10 @@ void ps_ranking_codec(ps_codec *codec, void *ranking) {
             ps_codec_u64(codec, &game->tally.pairs[outcome]);
             ps_codec_u64(codec, &game->tally.minutes[outcome]);
         }
-        ps_codec_u64(codec, &game->tally.minutes_over_cap);
+        uint64_t minutes_over_cap = game->tally.points_over_cap / PS_POINTS_PER_MINUTE;
+        ps_codec_u64(codec, &minutes_over_cap);
+        if (!codec->out)
+            game->tally.points_over_cap = minutes_over_cap * PS_POINTS_PER_MINUTE;
         ps_codec_u64(codec, &game->tally.points);
         game->outcome = ps_codec_choice(codec, game->outcome, PS_OUTCOMES);
         ps_codec_u32(codec, &game->rank);
@@ -39,6 +43,18 @@ void ps_ranking_codec(ps_codec *codec, void *ranking) {
         ps_codec_mpz(codec, game->share_wei);
     }
     ps_codec_bool(codec, &table->cap_unmet);
+}
+
+void ps_fair_ranking_codec(ps_codec *codec, ps_ranking *ranking) {
+    ps_codec_bool(codec, &ranking->tells_newcomers);
+    ps_codec_u32(codec, &ranking->history_epochs);
+    for (size_t i = 0; i < ranking->count; i++) {
+        ps_game_tally *tally = &ranking->games[i].tally;
+        ps_codec_u64(codec, &tally->points_shared_away);
+        ps_codec_u64(codec, &tally->points_over_cap);
+        ps_codec_u64(codec, &tally->newcomers);
+        ps_codec_u64(codec, &tally->newcomer_points);
+    }
 }
 
 void ps_ranking_free(ps_ranking *ranking) {

@@ -21,7 +21,9 @@ typedef struct {
 typedef struct {
     ps_ranked_game *games; /* By rising id. */
     size_t count;
-    bool cap_unmet; /* No cap satisfies max_share_bps, so all weights are equal. */
+    bool cap_unmet;       /* No cap satisfies max_share_bps, so all weights are equal. */
+    bool tells_newcomers; /* The tallies have them. */
+    uint32_t history_epochs;
 } ps_ranking;
 
 /* Appends a game with a score of 0. The pointer is good until the next call. */
@@ -29,6 +31,8 @@ ps_ranked_game *ps_ranking_add(ps_ranking *ranking, uint32_t id);
 /* NULL if the game has no line. */
 const ps_ranked_game *ps_ranking_find(const ps_ranking *ranking, uint32_t id);
 void ps_ranking_codec(ps_codec *codec, void *ranking);
+/* What the fair rule adds to a ranking that has been through that. */
+void ps_fair_ranking_codec(ps_codec *codec, ps_ranking *ranking);
 void ps_ranking_free(ps_ranking *ranking);
 
 /* Identifies the operator's scores by content. A zero counts as no line. */

@@ -1,6 +1,7 @@
 #include "engine/rule/rule.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "engine/rule/settings.h"
@@ -42,41 +43,104 @@ ps_outcome ps_pair_outcome(const ps_rule *rule, ps_outcome of_game, ps_outcome o
     return outcome == PS_COUNTED && minutes < rule->min_minutes ? PS_TOO_SHORT : outcome;
 }
 
-/* Step 3: cap each pair's minutes, and add the bonus. */
+/* Step 3: share each minute among the games that were played in it. Then cap each pair, and add the bonus. */
 
-static uint64_t credit_of(const ps_rule *rule, uint64_t capped_minutes, uint64_t pairs) {
-    return capped_minutes + pairs * rule->bonus_minutes;
+static void share_among(const ps_play *play, ps_pair *pairs) {
+    uint32_t holders[PS_EPOCH_MINUTES];
+    const ps_run *end = play->runs + play->run_count;
+    for (const ps_run *run = play->runs; run < end; run++)
+        memset(holders + run->first, 0, (run->last + 1U - run->first) * sizeof *holders);
+    ps_pair *pair = pairs;
+    for (const ps_run *run = play->runs; run < end; run++) {
+        pair += run->game != pair->game;
+        pair->shared = 0;
+        for (uint32_t minute = run->first; pair->outcome == PS_COUNTED && minute <= run->last; minute++)
+            holders[minute]++;
+    }
+    pair = pairs;
+    for (const ps_run *run = play->runs; run < end; run++) {
+        pair += run->game != pair->game;
+        for (uint32_t minute = run->first; pair->outcome == PS_COUNTED && minute <= run->last; minute++)
+            pair->shared +=
+                holders[minute] > 1 ? PS_POINTS_PER_MINUTE / holders[minute] : PS_POINTS_PER_MINUTE;
+    }
+}
+
+void ps_rule_share_minutes(const ps_rule *rule, const ps_play *play, ps_pair *pairs, size_t count) {
+    for (ps_pair *pair = pairs; pair < pairs + count; pair++)
+        pair->shared = pair->outcome == PS_COUNTED ? PS_POINTS_PER_MINUTE * pair->minutes : 0;
+    if (rule->share_minutes && count > 1)
+        share_among(play, pairs);
+}
+
+uint64_t ps_points_over_cap(const ps_rule *rule, const ps_pair *pair) {
+    return pair->shared - PS_MIN(pair->shared, (uint64_t)PS_POINTS_PER_MINUTE * rule->cap_minutes);
+}
+
+static uint64_t credit_of(const ps_rule *rule, const ps_pair *pair) {
+    return pair->outcome != PS_COUNTED ? 0
+                                       : pair->shared - ps_points_over_cap(rule, pair) +
+                                             (uint64_t)PS_POINTS_PER_MINUTE * rule->bonus_minutes;
 }
 
 /* Step 4: scale down a player whose credit in all games is over the budget. */
 
-static uint64_t points_of(const ps_rule *rule, uint64_t credit, uint64_t total_credit) {
-    const uint64_t points = PS_POINTS_PER_MINUTE * credit;
-    return rule->budget_minutes && total_credit > rule->budget_minutes
-               ? points * rule->budget_minutes / total_credit
-               : points;
-}
-
 void ps_rule_score_player(const ps_rule *rule, ps_pair *pairs, size_t count) {
-    uint64_t total_credit = 0;
-    for (ps_pair *pair = pairs; pair < pairs + count; pair++) {
-        if (pair->outcome != PS_COUNTED)
-            continue;
-        pair->minutes_over_cap = pair->minutes - PS_MIN(pair->minutes, rule->cap_minutes);
-        total_credit += credit_of(rule, pair->minutes - pair->minutes_over_cap, 1);
-    }
+    const uint64_t budget = (uint64_t)PS_POINTS_PER_MINUTE * rule->budget_minutes;
+    uint64_t total = 0;
+    for (const ps_pair *pair = pairs; pair < pairs + count; pair++)
+        total += credit_of(rule, pair);
     for (ps_pair *pair = pairs; pair < pairs + count; pair++)
-        if (pair->outcome == PS_COUNTED)
-            pair->points =
-                points_of(rule, credit_of(rule, pair->minutes - pair->minutes_over_cap, 1), total_credit);
+        pair->points =
+            budget && total > budget ? credit_of(rule, pair) * budget / total : credit_of(rule, pair);
 }
 
 ps_adjustments ps_rule_adjustments(const ps_rule *rule, const ps_game_tally *tally) {
-    const uint64_t capped_minutes = tally->minutes[PS_COUNTED] - tally->minutes_over_cap;
-    const uint64_t credit = credit_of(rule, capped_minutes, tally->pairs[PS_COUNTED]);
-    return (ps_adjustments){PS_POINTS_PER_MINUTE * tally->minutes_over_cap,
-                            PS_POINTS_PER_MINUTE * (credit - capped_minutes),
-                            PS_POINTS_PER_MINUTE * credit - tally->points};
+    const uint64_t bonus = PS_POINTS_PER_MINUTE * tally->pairs[PS_COUNTED] * rule->bonus_minutes;
+    const uint64_t credit = PS_POINTS_PER_MINUTE * tally->minutes[PS_COUNTED] - tally->points_shared_away -
+                            tally->points_over_cap + bonus;
+    return (ps_adjustments){bonus, credit - tally->points};
+}
+
+/* Step 4a: a player is proven by the list, or by enough days. All others are newcomers. */
+
+bool ps_is_proven(const ps_rule *rule, ps_player player, uint32_t days_seen) {
+    return (rule->proven_days > 0 && days_seen >= rule->proven_days) ||
+           ps_player_list_has(&rule->proven_players, player);
+}
+
+/* Step 4b: scale down the newcomers' points to their greatest part of the day. */
+
+static uint64_t scaled(uint64_t value, uint64_t factor, uint64_t divisor) {
+    __extension__ const unsigned __int128 result = (unsigned __int128)value * factor / divisor;
+    return result > UINT64_MAX ? UINT64_MAX : (uint64_t)result;
+}
+
+static uint64_t removed_from(const ps_newcomers *all, const ps_game_tally *tally) {
+    return all->newcomer_points > all->allowed_points
+               ? tally->newcomer_points -
+                     scaled(tally->newcomer_points, all->allowed_points, all->newcomer_points)
+               : 0;
+}
+
+ps_newcomers ps_find_newcomers(const ps_ranking *ranking, const ps_rule *rule) {
+    ps_newcomers all = {0};
+    for (size_t i = 0; i < ranking->count; i++) {
+        all.newcomer_points += ranking->games[i].tally.newcomer_points;
+        all.proven_points += ranking->games[i].tally.points - ranking->games[i].tally.newcomer_points;
+    }
+    all.step = !rule->limits_newcomers ? PS_NEWCOMERS_UNLIMITED
+               : !rule->has_proven_list && ranking->history_epochs < PS_LEAST_HISTORY_EPOCHS
+                   ? PS_TOO_LITTLE_HISTORY
+               : all.proven_points == 0 ? PS_NOBODY_PROVEN
+                                        : PS_NEWCOMERS_LIMITED;
+    const uint64_t limit = all.step == PS_NEWCOMERS_LIMITED ? scaled(all.proven_points, rule->newcomer_bps,
+                                                                     PS_BPS_WHOLE - rule->newcomer_bps)
+                                                            : UINT64_MAX;
+    all.allowed_points = PS_MIN(limit, all.newcomer_points);
+    for (size_t i = 0; i < ranking->count; i++)
+        all.removed_points += removed_from(&all, &ranking->games[i].tally);
+    return all;
 }
 
 /* Step 5: a game's score is the sum of its points. Drop it without a score, or with too few players. */
@@ -86,10 +150,10 @@ static ps_outcome drop_unscored(const ps_ranked_game *game, const ps_rule *rule,
     return of_game == PS_COUNTED && mpz_sgn(game->score) == 0 ? PS_NO_SCORE : of_game;
 }
 
-static void score_game(ps_ranked_game *game, const ps_game_tally *tally, const ps_rule *rule,
+static void score_game(ps_ranked_game *game, const ps_newcomers *newcomers, const ps_rule *rule,
                        const ps_vault *vault) {
-    game->tally = *tally;
-    mpz_set_ui(game->score, tally->points);
+    const ps_game_tally *tally = &game->tally;
+    mpz_set_ui(game->score, tally->points - removed_from(newcomers, tally));
     game->outcome = drop_unscored(game, rule, vault);
     if (game->outcome == PS_COUNTED && tally->pairs[PS_COUNTED] < rule->min_players)
         game->outcome = PS_TOO_FEW_PLAYERS;
@@ -173,7 +237,12 @@ static void cut_and_cap(ps_ranking *ranking, const ps_rule *rule) {
 
 void ps_rank_tally(ps_ranking *ranking, const ps_tally *tally, const ps_rule *rule, const ps_vault *vault) {
     for (size_t i = 0; i < tally->game_count; i++)
-        score_game(ps_ranking_add(ranking, tally->games[i].id), &tally->games[i].tally, rule, vault);
+        ps_ranking_add(ranking, tally->games[i].id)->tally = tally->games[i].tally;
+    ranking->history_epochs = tally->standings.history_epochs;
+    ranking->tells_newcomers = ps_rule_is_fair(rule) || rule->tells_newcomers;
+    const ps_newcomers newcomers = ps_find_newcomers(ranking, rule);
+    for (size_t i = 0; i < ranking->count; i++)
+        score_game(&ranking->games[i], &newcomers, rule, vault);
     cut_and_cap(ranking, rule);
 }
 

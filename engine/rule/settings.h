@@ -8,6 +8,9 @@
 
 enum { PS_RULE_VERSION = 1, PS_MAX_GAMES = 200, PS_POINTS_PER_MINUTE = 1000 };
 
+/* A player is proven by so many of the epochs before. Fewer than the second number cannot tell who is new. */
+enum { PS_HISTORY_EPOCHS = 28, PS_LEAST_HISTORY_EPOCHS = 7 };
+
 /* Starts zeroed. */
 typedef struct {
     uint32_t min_minutes;
@@ -24,6 +27,16 @@ typedef struct {
     ps_player_list excluded_players;
     bool needs_eligibility; /* An empty eligibility list admits nobody. */
     ps_player_list eligible_players;
+
+    bool share_minutes;
+    bool limits_newcomers;
+    uint32_t newcomer_bps; /* Below the whole, where it limits them. */
+    /* These three are part of the rule only where ps_rule_is_fair. */
+    uint32_t proven_days;
+    bool has_proven_list;
+    ps_player_list proven_players;
+    bool
+        tells_newcomers; /* No part of the rule: a tally is to find out who is proven even if no step asks. */
 } ps_rule;
 
 /* The lowest and the highest value of each kind of number. They keep a pair's points below 2^64. */
@@ -45,11 +58,22 @@ extern const ps_rule_number ps_rule_numbers[PS_RULE_NUMBERS];
 
 uint32_t ps_rule_get(const ps_rule *rule, size_t number);
 void ps_rule_set(ps_rule *rule, size_t number, uint32_t value);
+/* Whether it has any step that the classic rule lacks. */
+static inline bool ps_rule_is_fair(const ps_rule *rule) {
+    return rule->share_minutes || rule->limits_newcomers;
+}
+
+static inline uint32_t ps_rule_newcomer_bps(const ps_rule *rule) {
+    return rule->limits_newcomers ? rule->newcomer_bps : PS_BPS_WHOLE;
+}
+
+void ps_rule_set_newcomer_bps(ps_rule *rule, uint32_t bps);
 bool ps_rule_is_within_bounds(const ps_rule *rule);
 bool ps_rule_excludes_game(const ps_rule *rule, uint32_t id);
 
-/* Without the player lists' members. */
+/* The classic settings, and the fair ones. Both leave out the player lists' members. */
 void ps_rule_codec(ps_codec *codec, void *rule);
+void ps_fair_rule_codec(ps_codec *codec, void *rule);
 ps_hash ps_rule_digest(const ps_rule *rule);
 void ps_rule_copy(ps_rule *copy, const ps_rule *rule);
 void ps_rule_free(ps_rule *rule);

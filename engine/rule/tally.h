@@ -4,12 +4,17 @@
 
 #include "base/calendar.h"
 #include "engine/rule/outcome.h"
+#include "engine/rule/standings.h"
 
 typedef struct {
     uint64_t pairs[PS_PAIR_OUTCOMES];
     uint64_t minutes[PS_PAIR_OUTCOMES];
-    uint64_t minutes_over_cap; /* Of the counted pairs. */
-    uint64_t points;
+    /* The rest is of the counted pairs. */
+    uint64_t points_shared_away;
+    uint64_t points_over_cap;
+    uint64_t points; /* After step 4. */
+    uint64_t newcomers;
+    uint64_t newcomer_points;
 } ps_game_tally;
 
 uint64_t ps_tally_players(const ps_game_tally *tally);
@@ -26,6 +31,9 @@ typedef struct {
     size_t game_count;
     uint64_t players;
     uint64_t minutes_by_hour[PS_EPOCH_HOURS];
+    ps_standings standings;
 } ps_tally;
+
+void ps_tally_free(ps_tally *tally);
 
 #endif

@@ -10,7 +10,7 @@
 #include "engine/minutes/play.h"
 #include "output/bundle/audit_order.h"
 
-enum { ROW_MOST_BYTES = 64, PART_BYTES = 4096 * PS_KECCAK_BLOCK_BYTES };
+enum { ROW_MOST_BYTES = 96, PART_BYTES = 4096 * PS_KECCAK_BLOCK_BYTES };
 
 /* One thread's players. Whenever they fill its share of the memory, they are sorted and put aside as a run.
  */
@@ -26,6 +26,7 @@ struct ps_audit {
     shard *shards;
     size_t shard_count;
     size_t share_bytes;
+    bool is_fair;
 };
 
 /* What is left of a run. */
@@ -34,8 +35,9 @@ typedef struct {
     const uint64_t *end;
 } cursor;
 
-ps_audit *ps_audit_create(void) {
+ps_audit *ps_audit_create(const ps_rule *rule) {
     ps_audit *audit = ps_alloc(1, sizeof *audit);
+    audit->is_fair = ps_rule_is_fair(rule);
     audit->shard_count = (size_t)omp_get_max_threads();
     audit->shards = ps_alloc_lines(audit->shard_count, sizeof(shard));
     audit->share_bytes = ps_spill_allowance() / audit->shard_count;
@@ -67,10 +69,14 @@ static void observe(void *context, const ps_play *play, const ps_pair *pairs, si
     (void)play;
     const ps_audit *audit = context;
     shard *own = &audit->shards[omp_get_thread_num()];
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         *PS_APPEND(own->words, own->word_count) = (uint64_t)pairs[i].game << PS_GAME_SHIFT |
                                                   (uint64_t)pairs[i].minutes << PS_OUTCOME_BITS |
                                                   pairs[i].outcome;
+        if (audit->is_fair)
+            *PS_APPEND(own->words, own->word_count) =
+                2 * (pairs[i].shared + UINT64_C(1)) + pairs[i].standing / PS_PROVEN;
+    }
     *PS_APPEND(own->words, own->word_count) = 0;
     if (2 * own->word_count * sizeof *own->words + ++own->player_count * PS_SORT_BYTES >= audit->share_bytes)
         end_run(own);
@@ -91,7 +97,7 @@ static char *put_number(char *at, uint64_t number) {
 }
 
 /* Returns the next player's words. */
-static const uint64_t *write_player(const uint64_t *word, size_t number, ps_buffer *out) {
+static const uint64_t *write_player(const uint64_t *word, size_t number, bool is_fair, ps_buffer *out) {
     for (; *word; word++) {
         ps_outcome outcome = (ps_outcome)(*word % (1 << PS_OUTCOME_BITS));
         char *start = ps_buffer_room(out, ROW_MOST_BYTES);
@@ -99,6 +105,11 @@ static const uint64_t *write_player(const uint64_t *word, size_t number, ps_buff
         at = put_number(at, *word % (1 << PS_GAME_SHIFT) >> PS_OUTCOME_BITS);
         if (outcome != PS_COUNTED)
             at = stpcpy(at, ps_outcome_name(outcome));
+        if (is_fair) {
+            *at++ = ',';
+            at = put_number(at, *++word / 2 - 1);
+            *at++ = (char)('0' + *word % 2);
+        }
         *at++ = '\n';
         ps_buffer_grew(out, (size_t)(at - start));
     }
@@ -132,13 +143,14 @@ typedef struct {
     cursor *heap;
     size_t count;
     size_t players_written;
+    bool is_fair;
 } merger;
 
 /* Adds rows until the text is longer than a part, or none is left. */
 static void write_part(merger *runs, ps_buffer *text) {
     cursor *heap = runs->heap;
     while (runs->count > 0 && text->size <= PART_BYTES) {
-        heap->next = write_player(heap->next, ++runs->players_written, text);
+        heap->next = write_player(heap->next, ++runs->players_written, runs->is_fair, text);
         if (heap->next == heap->end)
             *heap = heap[--runs->count];
         sift_down(heap, runs->count, 0);
@@ -149,11 +161,11 @@ ps_hash ps_audit_write(ps_audit *audit, ps_spill *out) {
 #pragma omp parallel for
     for (size_t i = 0; i < audit->shard_count; i++)
         end_run(&audit->shards[i]);
-    merger runs = {0};
+    merger runs = {.is_fair = audit->is_fair};
     runs.heap = open_runs(audit, &runs.count);
     struct sha3_state state = {{0}};
     ps_buffer text = {0}, next = {0};
-    ps_buffer_add_text(&text, PS_AUDIT_HEADER);
+    ps_buffer_printf(&text, "player_no,game_id,minutes,dropped%s\n", audit->is_fair ? ",shared,proven" : "");
     write_part(&runs, &text);
     /* Hashing a part takes as long as writing the next. */
     while (runs.count > 0) {

@@ -5,11 +5,9 @@
 #include "aggregate/tally_epoch.h"
 #include "base/keccak.h"
 
-#define PS_AUDIT_HEADER "player_no,game_id,minutes,dropped\n"
-
 typedef struct ps_audit ps_audit;
 
-ps_audit *ps_audit_create(void);
+ps_audit *ps_audit_create(const ps_rule *rule);
 /* For ps_tally_epoch. */
 ps_pair_observer ps_audit_observer(ps_audit *audit);
 /* Fills and finishes `out`, and returns its hash. Players are sorted by their pairs, so their order says

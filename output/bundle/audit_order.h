@@ -4,8 +4,8 @@
 
 #include "base/spill.h"
 
-/* A pair is one word that sorts by game, minutes and outcome, and is never 0. A player is their words, then a
- * 0. */
+/* A pair is one word that sorts by game, minutes and outcome, and is never 0. Under the fair rule a second
+ * such word follows it. A player is their words, then a 0. */
 enum { PS_OUTCOME_BITS = 3, PS_GAME_SHIFT = 11 + PS_OUTCOME_BITS };
 
 /* What sorting takes for each player, besides the words. */

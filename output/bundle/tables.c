@@ -120,7 +120,9 @@ void ps_write_creators_csv(const ps_plan *plan, ps_buffer *out) {
 }
 
 void ps_write_games_csv(const ps_plan *plan, ps_buffer *out) {
-    ps_buffer_add_text(out, "game_id,title,players,minutes,counted_players,score,rank,weight,left_out\n");
+    const bool is_fair = ps_rule_is_fair(&plan->rule);
+    ps_buffer_printf(out, "game_id,title,players,minutes,counted_players,score,rank,weight,left_out%s\n",
+                     is_fair ? ",newcomers,newcomer_points,newcomer_points_removed" : "");
     for (size_t i = 0; i < plan->ranking.count; i++) {
         const ps_ranked_game *line = &plan->ranking.games[i];
         const ps_game *game = ps_vault_game(&plan->vault, line->id);
@@ -131,7 +133,11 @@ void ps_write_games_csv(const ps_plan *plan, ps_buffer *out) {
         else
             ps_buffer_printf(out, ",%" PRIu64 ",%" PRIu64 ",%" PRIu64, ps_tally_players(&line->tally),
                              ps_tally_minutes(&line->tally), line->tally.pairs[PS_COUNTED]);
-        ps_buffer_printf(out, ",%s,%.0" PRIu32 ",%s,%s\n", ps_big_text(line->score).text, line->rank,
+        ps_buffer_printf(out, ",%s,%.0" PRIu32 ",%s,%s", ps_big_text(line->score).text, line->rank,
                          ps_big_text(line->weight).text, ps_outcome_name(line->outcome));
+        if (is_fair && !plan->own_scores)
+            ps_buffer_printf(out, ",%" PRIu64 ",%" PRIu64 ",%" PRIu64, line->tally.newcomers,
+                             line->tally.newcomer_points, line->tally.points - mpz_get_ui(line->score));
+        ps_buffer_add_text(out, is_fair && plan->own_scores ? ",,,\n" : "\n");
     }
 }

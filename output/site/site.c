@@ -152,8 +152,8 @@ ps_status ps_site_finish(ps_site *site, const ps_ledger *ledger, ps_error *error
     PS_TRY(write_value(site, "index",
                        json_pack("{so so sO so sI sb}", "vault", ps_vault_to_json(vault), "ledger",
                                  ps_ledger_json(ledger), "epochs", site->epochs, "labels",
-                                 ps_explain_labels(), "genesis", (json_int_t)site->genesis, "claims_known",
-                                 site->chain->point.block == vault->block),
+                                 ps_explain_labels(&(ps_rule){0}), "genesis", (json_int_t)site->genesis,
+                                 "claims_known", site->chain->point.block == vault->block),
                        error));
     PS_TRY(write_file(site, "style.css", ps_slice_of(ps_site_style), error));
     PS_TRY(write_file(site, "parts.js", ps_slice_of(ps_site_parts), error));

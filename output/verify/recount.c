@@ -19,6 +19,7 @@ typedef struct {
     size_t count;
     uint64_t players_by_outcome[PS_PAIR_OUTCOMES];
     ps_string_set self_players;
+    uint64_t proven_players;
 } recount;
 
 static bool take_number(ps_slice *rest, uint64_t highest, uint64_t *number) {
@@ -45,6 +46,33 @@ static const char *pair_fault(const recount *all, ps_pair pair) {
                                         : "its reason does not agree with rule.min_minutes";
 }
 
+/* When the minutes were played cannot be known here, but how many there are bounds how they can have been
+ * shared. */
+static const char *sharing_fault(recount *all) {
+    const ps_pair *first = all->pairs, *end = first + all->count;
+    uint64_t counted = 0, total = 0, longest = 0;
+    for (const ps_pair *pair = first; pair < end; pair++)
+        counted += pair->outcome == PS_COUNTED;
+    const uint64_t holders = all->rule->share_minutes ? PS_MAX(counted, 1) : 1;
+    for (const ps_pair *pair = first; pair < end; pair++) {
+        const uint64_t minutes = pair->outcome == PS_COUNTED ? pair->minutes : 0;
+        if (pair->standing != first->standing)
+            return "a player is proven in one game but not in another";
+        if (pair->shared > minutes * PS_POINTS_PER_MINUTE ||
+            pair->shared < minutes * (PS_POINTS_PER_MINUTE / holders))
+            return "its shared points do not agree with its minutes";
+        total += pair->shared;
+        longest = PS_MAX(longest, minutes);
+    }
+    if (all->rule->share_minutes && (total > (uint64_t)PS_EPOCH_MINUTES * PS_POINTS_PER_MINUTE ||
+                                     total + longest * (holders - 1) < longest * PS_POINTS_PER_MINUTE))
+        return "a player's shared points do not add up to minutes of one day";
+    all->proven_players += first->standing != 0;
+    return all->rule->proven_days == 0 && all->proven_players > all->rule->proven_players.size
+               ? "more players are proven than the manifest says its list has"
+               : NULL;
+}
+
 static const char *finish_player(recount *all) {
     ps_outcome known = PS_UNREGISTERED;
     const ps_address *wallet = NULL;
@@ -69,6 +97,9 @@ static const char *finish_player(recount *all) {
         (all->rule->needs_eligibility &&
          all->players_by_outcome[PS_COUNTED] > all->rule->eligible_players.size))
         return "more players are on a list than the manifest says it has";
+    const char *fault = ps_rule_is_fair(all->rule) ? sharing_fault(all) : NULL;
+    if (fault)
+        return fault;
     ps_counter_add(all->counter, all->pairs, all->count);
     all->observer.visit(all->observer.context, NULL, all->pairs, all->count);
     all->count = 0;
@@ -81,8 +112,18 @@ static const char *take_pair(recount *all, ps_slice row, uint64_t *player) {
         !take_number(&row, PS_EPOCH_MINUTES, &minutes) || minutes == 0)
         return "it is malformed";
     ps_pair pair = {.game = (uint32_t)game, .minutes = (uint16_t)minutes};
-    while (pair.outcome < PS_PAIR_OUTCOMES && !ps_slice_is(row, ps_outcome_name(pair.outcome)))
+    ps_slice reason = row;
+    uint64_t shared = 0, proven = 1;
+    if (ps_rule_is_fair(all->rule) &&
+        !(ps_slice_split(&row, ',', &reason) && take_number(&row, UINT32_MAX, &shared) &&
+          take_number(&row, 1, &proven)))
+        return "it is malformed";
+    while (pair.outcome < PS_PAIR_OUTCOMES && !ps_slice_is(reason, ps_outcome_name(pair.outcome)))
         pair.outcome++;
+    pair.shared =
+        (uint32_t)(ps_rule_is_fair(all->rule) || pair.outcome != PS_COUNTED ? shared
+                                                                            : minutes * PS_POINTS_PER_MINUTE);
+    pair.standing = proven ? PS_PROVEN : 0;
     const char *fault = number != *player && all->count ? finish_player(all) : NULL;
     *player = number;
     if (fault || pair.outcome == PS_PAIR_OUTCOMES || (all->count && all->pairs[all->count - 1].game >= game))
@@ -128,7 +169,16 @@ static bool take_game(ps_slice *text, ps_ranking *scores) {
     ps_ranked_game *game = ps_ranking_add(scores, (uint32_t)id);
     game->tally = (ps_game_tally){.pairs = {[PS_COUNTED] = counts[2], [PS_TOO_SHORT] = counts[0] - counts[2]},
                                   .minutes = {counts[1]}};
-    return counts[2] <= counts[0] && ps_slice_split(&row, ',', &score) && ps_amount_parse(score, game->score);
+    if (counts[2] > counts[0] || !ps_slice_split(&row, ',', &score) || !ps_amount_parse(score, game->score))
+        return false;
+    /* Past the rank, the weight and the reason come the fair rule's three. */
+    uint64_t later[6] = {0};
+    for (size_t i = 0; i < PS_COUNT(later); i++)
+        later[i] = take_number(&row, UINT64_C(1) << 56, &later[i]) ? later[i] : 0;
+    game->tally.newcomers = later[3];
+    game->tally.newcomer_points = later[4];
+    game->tally.points = mpz_get_ui(game->score) + later[5];
+    return later[3] <= counts[2] && later[4] <= game->tally.points;
 }
 
 ps_status ps_recount_games(ps_slice text, ps_ranking *scores, ps_error *error) {

@@ -46,11 +46,12 @@ static ps_status read_files(check *job, const char *folder, ps_error *error) {
     if (ps_json_parse(job->given.files[PS_FILE_MANIFEST].bytes, &job->manifest, error) != PS_OK)
         return ps_fail(error, PS_FAILED, "manifest.json: %s", error->message);
     uint64_t format;
-    if (!ps_json_to_u64(json_object_get(job->manifest, "format"), &format) || format != PS_BUNDLE_FORMAT)
+    if (!ps_json_to_u64(json_object_get(job->manifest, "format"), &format) ||
+        format < PS_CLASSIC_BUNDLE_FORMAT || format > PS_FAIR_BUNDLE_FORMAT)
         return ps_fail(error, PS_FAILED,
-                       "its format version is not %d, the one that this playshare knows. If it is newer, "
-                       "upgrade playshare",
-                       PS_BUNDLE_FORMAT);
+                       "its format version is not %d or %d, the ones that this playshare knows. If it is "
+                       "newer, upgrade playshare",
+                       PS_CLASSIC_BUNDLE_FORMAT, PS_FAIR_BUNDLE_FORMAT);
     for (size_t i = 0; i < PS_FILE_MANIFEST; i++) {
         const ps_slice *file = &job->given.files[i].bytes;
         ps_slice listed =
@@ -85,6 +86,13 @@ static bool read_rule(const json_t *object, ps_rule *rule) {
     rule->excluded_players.size = number_in(json_object_get(object, "excluded_players"), INT64_MAX);
     rule->needs_eligibility = json_is_string(eligible);
     rule->eligible_players.size = number_in(eligible, INT64_MAX);
+    const json_t *bps = json_object_get(object, "newcomer_bps"),
+                 *proven = json_object_get(object, "proven_players");
+    rule->share_minutes = json_is_true(json_object_get(object, "share_minutes"));
+    ps_rule_set_newcomer_bps(rule, bps ? (uint32_t)number_in(bps, PS_BPS_WHOLE) : PS_BPS_WHOLE);
+    rule->proven_days = (uint32_t)number_in(json_object_get(object, "proven_days"), UINT32_MAX);
+    rule->has_proven_list = json_is_string(proven);
+    rule->proven_players.size = number_in(proven, INT64_MAX);
     return ps_rule_is_within_bounds(rule);
 }
 
@@ -126,7 +134,7 @@ static size_t most_unregistered(ps_slice games) {
 static ps_status recount(check *job, bool audited, ps_error *error) {
     const ps_plan *stated = &job->stated;
     if (audited) {
-        ps_audit *audit = ps_audit_create();
+        ps_audit *audit = ps_audit_create(&stated->rule);
         ps_status status = ps_recount_audit(
             job->given.files[PS_FILE_AUDIT].bytes, &stated->rule, &stated->vault,
             most_unregistered(job->given.files[PS_FILE_GAMES].bytes), audit, &job->tally, error);
@@ -135,13 +143,13 @@ static ps_status recount(check *job, bool audited, ps_error *error) {
         PS_TRY(status);
     } else {
         PS_TRY(ps_recount_games(job->given.files[PS_FILE_GAMES].bytes, &job->scores, error));
-        job->tally = (ps_tally){
-            ps_alloc(job->scores.count, sizeof(ps_tallied_game)), job->scores.count, stated->players, {0}};
-        for (size_t i = 0; i < job->scores.count; i++) {
+        job->tally = (ps_tally){ps_alloc(job->scores.count, sizeof(ps_tallied_game)), job->scores.count,
+                                .players = stated->players};
+        for (size_t i = 0; i < job->scores.count; i++)
             job->tally.games[i] = (ps_tallied_game){job->scores.games[i].id, job->scores.games[i].tally};
-            job->tally.games[i].tally.points = mpz_get_ui(job->scores.games[i].score);
-        }
     }
+    job->tally.standings.history_epochs = (uint32_t)number_in(
+        json_object_get(json_object_get(job->manifest, "newcomers"), "history_epochs"), PS_HISTORY_EPOCHS);
     uint64_t unaccounted = 0;
     for (size_t hour = 0; hour < PS_EPOCH_HOURS; hour++)
         unaccounted += job->tally.minutes_by_hour[hour] = stated->minutes_by_hour[hour];
@@ -192,7 +200,7 @@ ps_status ps_bundle_verify(const char *folder, ps_plan *plan, bool *audited, ps_
     json_decref(job.manifest);
     ps_plan_free(&job.stated);
     ps_ranking_free(&job.scores);
-    free(job.tally.games);
+    ps_tally_free(&job.tally);
     return status == PS_OK ? PS_OK
                            : ps_fail(error, PS_FAILED, "%s does not verify: %s", folder, error->message);
 }

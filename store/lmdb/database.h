@@ -27,6 +27,8 @@ typedef enum {
     PS_RECORD_PRESENCE = 16,
     PS_RECORD_LIST_CHANGES = 17,
     PS_RECORD_READING = 18,
+    PS_RECORD_STANDINGS = 19,
+    PS_RECORD_SEEN = 20,
     PS_RECORD_BLOCK = 255 /* Last, so that new blocks are appended. */
 } ps_record_kind;
 

@@ -83,19 +83,6 @@ ps_status ps_store_blocks(ps_store *store, uint32_t epoch, uint64_t limit, ps_bl
     return PS_OK;
 }
 
-ps_status ps_store_tally(ps_store *store, uint32_t epoch, uint64_t limit, const ps_staged *staged,
-                         const ps_rule *rule, const ps_vault *vault, const ps_pair_observer *observer,
-                         ps_tally *tally, ps_error *error) {
-    ps_blocks blocks = {0};
-    ps_status status = ps_store_blocks(store, epoch, limit, &blocks, error);
-    if (staged)
-        ps_blocks_add_epoch(&blocks, &staged->blocks, epoch);
-    if (status == PS_OK)
-        ps_tally_epoch(&blocks, ps_store_seed(store), rule, vault, observer, tally);
-    ps_blocks_free(&blocks);
-    return status;
-}
-
 static ps_status add_sources(ps_store *store, ps_key key, bool late, ps_sources *sources, ps_error *error) {
     ps_sources stored = {0};
     ps_status status = ps_store_read(store, key, ps_sources_codec, &stored, error);
@@ -163,7 +150,9 @@ ps_status ps_store_drop_play(ps_store *store, uint32_t epoch, bool keep_sources,
         ps_store_write(store, presence_key, ps_presence_codec, &presence);
     } else {
         ps_store_delete(store, presence_key);
+        ps_store_delete(store, (ps_key){PS_RECORD_SEEN, epoch, 0});
     }
+    ps_store_delete(store, (ps_key){PS_RECORD_STANDINGS, epoch, 0});
     for (ps_key key = {PS_RECORD_GENERATION, epoch, 0}; seek_in_epoch(store, epoch, &key);)
         PS_TRY(drop_generation(store, key, error));
     for (ps_key key = {PS_RECORD_SOURCES, epoch, 0}; !keep_sources && seek_in_epoch(store, epoch, &key);)

@@ -13,10 +13,6 @@
 /* Adds the checked blocks of the generations below `limit`. They last as long as the snapshot. */
 ps_status ps_store_blocks(ps_store *store, uint32_t epoch, uint64_t limit, ps_blocks *blocks,
                           ps_error *error);
-/* Tallies those blocks, together with what is staged, which may be NULL. */
-ps_status ps_store_tally(ps_store *store, uint32_t epoch, uint64_t limit, const ps_staged *staged,
-                         const ps_rule *rule, const ps_vault *vault, const ps_pair_observer *observer,
-                         ps_tally *tally, ps_error *error);
 ps_status ps_store_sources(ps_store *store, uint32_t epoch, ps_sources *sources, ps_error *error);
 /* Of all generations. It is known of a pruned epoch too. */
 ps_status ps_store_presence(ps_store *store, uint32_t epoch, ps_presence *presence, ps_error *error);

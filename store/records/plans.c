@@ -157,6 +157,7 @@ ps_status ps_store_discard(ps_store *store, uint32_t epoch, ps_error *error) {
     ps_store_delete(store, (ps_key){PS_RECORD_PLAN, epoch, 0});
     ps_store_delete(store, (ps_key){PS_RECORD_CALL, epoch, 0});
     ps_store_delete(store, (ps_key){PS_RECORD_PLAN_NOTES, epoch, 0});
+    ps_store_delete(store, (ps_key){PS_RECORD_STANDINGS, epoch, 0});
     ps_store_set_epoch_record(store, epoch, &(ps_epoch_record){.skipped = true});
     return had_plan ? ps_store_tidy_lists(store, error) : PS_OK;
 }

@@ -8,11 +8,13 @@ from harness import START, Desk, sets, shared
 
 CASES = ["claim-would-overflow", "edges", "more-than-unallocated", "nobody-played", "own-weights", "real-nethack-day",
          "share-cap", "thirds", "tie-at-200"]
+FAIR_CASES = ["few-newcomers", "fresh-wallets", "list-only", "no-newcomers-paid", "split-game", "three-tabs",
+              "too-little-history"]
 
 
-@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize("name", [f"cases/{name}" for name in CASES] + [f"fair-cases/{name}" for name in FAIR_CASES])
 def test_worked_case(desk, name):
-    folder, scratch = shared(f"cases/{name}"), desk.folder
+    folder, scratch = shared(name), desk.folder
     expected = json.loads((folder / "expected.json").read_text())
     desk.folder = folder
     desk.run(*(folder / "args").read_text().split(), "--store", scratch / "store", "--out", scratch / "out",

@@ -31,7 +31,7 @@ static size_t count_held(void (*spoil)(ps_plan *day), ps_hold_kind kind) {
         ps_holds holds = {0};
         play_a_small_day(&day);
         spoil(&day);
-        ps_find_anomalies(&day, &days[i], (ps_anomaly_limits){300, 3, 3000}, &holds);
+        ps_find_anomalies(&day, &days[i], (ps_anomaly_limits){300, 3, 3000, 0, 0}, &holds);
         for (size_t j = 0; j < holds.count; j++)
             held += holds.items[j].kind == kind;
         free(holds.items);

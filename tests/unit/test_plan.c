@@ -71,8 +71,8 @@ TEST(a_plan_divides_what_is_free_and_survives_the_store_s_codec) {
     ps_plan_init(&copy);
     ps_counter *counter = ps_counter_create(&rule, &vault, PS_MOST_UNREGISTERED);
     ps_counter_add(counter,
-                   (ps_pair[]){{1, 500, .outcome = PS_COUNTED},
-                               {2, 60, .outcome = PS_COUNTED},
+                   (ps_pair[]){{1, 500, .shared = 500000, .outcome = PS_COUNTED},
+                               {2, 60, .shared = 60000, .outcome = PS_COUNTED},
                                {3, 9, .outcome = PS_SELF_PLAY}},
                    3);
     ps_counter_finish(counter, &tally);
@@ -90,7 +90,7 @@ TEST(a_plan_divides_what_is_free_and_survives_the_store_s_codec) {
     assert_int_equal(ps_plan_check_request(&copy, &(ps_request){1, 0, &rule, &payout, NULL, NULL, 1}, &error),
                      PS_REFUSED);
     assert_contains(error.message, "rule.cap_minutes was 120 and is 121");
-    free(tally.games);
+    ps_tally_free(&tally);
     ps_buffer_free(&text);
     ps_plan_free(&plan);
     ps_plan_free(&copy);
@@ -129,7 +129,7 @@ TEST(the_audit_file_is_sorted_by_content) {
     /* Without memory, each player is a run of their own, on disk. */
     for (int spilling = 1; spilling >= 0; spilling--) {
         ps_spill_allow(spilling ? 0 : SIZE_MAX);
-        ps_audit *audit = ps_audit_create();
+        ps_audit *audit = ps_audit_create(&(ps_rule){.newcomer_bps = 10000});
         ps_pair_observer observer = ps_audit_observer(audit);
         ps_spill text = {0};
         observer.visit(observer.context, NULL, pairs + 4, 1);
@@ -139,7 +139,8 @@ TEST(the_audit_file_is_sorted_by_content) {
         ps_audit_write(audit, &text);
         assert_int_equal(text.on_disk, spilling);
         assert_true(ps_slice_is(
-            text.bytes, PS_AUDIT_HEADER
+            text.bytes,
+            "player_no,game_id,minutes,dropped\n"
             "1,2,5,\n2,2,5,\n2,3000000000,9,hidden\n3,2,5,\n3,4000000000,1,too_short\n4,10,1,\n"));
         ps_spill_free(&text);
         ps_audit_free(audit);

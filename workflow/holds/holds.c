@@ -8,6 +8,7 @@
 #include "store/records/generations.h"
 #include "store/records/incidents.h"
 #include "store/records/plans.h"
+#include "store/records/tally.h"
 #include "workflow/holds/reasons.h"
 
 enum { MOST_EARLIER = 4 * PS_RECENT_EPOCHS };
@@ -19,6 +20,26 @@ static bool is_baseline(const ps_plan *earlier, bool planned, const ps_plan *jud
     return !ps_is_stray(earlier->players, judged->players);
 }
 
+/* A plan under the classic rule does not know its newcomers, so they are counted now, where its minutes are
+ * left. */
+static ps_status learn_newcomers(ps_store *store, const ps_rule *rule, ps_plan *plan, ps_error *error) {
+    if (!rule->tells_newcomers || plan->ranking.tells_newcomers || plan->own_scores ||
+        ps_store_is_pruned(store, plan->epoch))
+        return PS_OK;
+    ps_tally tally = {0};
+    const ps_status status =
+        ps_store_tally(store, plan->epoch, PS_ALL_GENERATIONS, NULL, rule, &plan->vault, NULL, &tally, error);
+    for (ps_ranked_game *game = plan->ranking.games; game < plan->ranking.games + plan->ranking.count;
+         game++) {
+        const ps_tallied_game *now =
+            ps_search(&game->id, tally.games, tally.game_count, sizeof *now, ps_compare_u32);
+        game->tally = now ? now->tally : (ps_game_tally){0};
+    }
+    plan->ranking.tells_newcomers = true;
+    ps_tally_free(&tally);
+    return status;
+}
+
 /* An epoch's play, from its plan or else from its minutes. */
 static ps_status load_earlier(ps_store *store, const ps_plan *judged, const ps_rule *rule, uint32_t epoch,
                               ps_earlier_epoch *earlier, ps_error *error) {
@@ -28,7 +49,8 @@ static ps_status load_earlier(ps_store *store, const ps_plan *judged, const ps_r
     PS_CHECK(ps_store_epoch_record(store, epoch, &record, error));
     earlier->accepted = record.approval.deadline != 0;
     if (ps_store_has_plan(store, epoch)) {
-        status = ps_store_plan(store, epoch, &earlier->play, error);
+        PS_CHECK(ps_store_plan(store, epoch, &earlier->play, error));
+        status = learn_newcomers(store, rule, &earlier->play, error);
     } else if (!record.skipped && epoch + MOST_EARLIER >= judged->epoch &&
                !ps_store_is_pruned(store, epoch)) {
         PS_CHECK(ps_store_tally(store, epoch, PS_ALL_GENERATIONS, NULL, rule, &judged->vault, NULL, &tally,
@@ -38,7 +60,7 @@ static ps_status load_earlier(ps_store *store, const ps_plan *judged, const ps_r
         memcpy(earlier->play.minutes_by_hour, tally.minutes_by_hour, sizeof tally.minutes_by_hour);
     }
 done:
-    free(tally.games);
+    ps_tally_free(&tally);
     ps_epoch_record_free(&record);
     return status;
 }
@@ -106,11 +128,17 @@ ps_status ps_judge_stored(ps_store *store, const ps_vault *vault, const ps_plan 
     ps_epoch_record record = {0};
     ps_earlier_epoch earlier[MOST_EARLIER];
     ps_status status;
+    ps_plan judged;
+    ps_rule rule = options->rule; /* A shallow copy. */
+    rule.tells_newcomers = options->limits.newcomer_leap_bps > 0;
+    ps_plan_init(&judged);
     ps_hold_facts facts = {
-        .plan = plan, .record = &record, .chain_time = vault->timestamp, .earlier = earlier};
+        .plan = &judged, .record = &record, .chain_time = vault->timestamp, .earlier = earlier};
     *verdict = (ps_verdict){0};
     PS_CHECK(ps_store_epoch_record(store, plan->epoch, &record, error));
-    PS_CHECK(load_history(store, vault, plan, &options->rule, earlier, &facts.earlier_count, error));
+    PS_CHECK(ps_store_plan(store, plan->epoch, &judged, error));
+    PS_CHECK(learn_newcomers(store, &rule, &judged, error));
+    PS_CHECK(load_history(store, vault, plan, &rule, earlier, &facts.earlier_count, error));
     PS_CHECK(ps_store_next_alarm(store, &facts.alarm, error));
     for (ps_key key = {.kind = PS_RECORD_PLAN}; !facts.has_precedent && ps_store_seek(store, &key);
          key.major++)
@@ -124,6 +152,7 @@ ps_status ps_judge_stored(ps_store *store, const ps_vault *vault, const ps_plan 
 done:
     for (size_t i = 0; i < facts.earlier_count; i++)
         ps_plan_free(&earlier[i].play);
+    ps_plan_free(&judged);
     ps_epoch_record_free(&record);
     return status;
 }

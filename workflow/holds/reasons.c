@@ -71,6 +71,18 @@ static void add_reason(ps_buffer *out, ps_hold hold, const ps_verdict *verdict, 
                          ps_counted(hold.found, "minute").text, hold.found < hold.usual ? "below" : "above",
                          ps_grouped(hold.usual).text);
         break;
+    case PS_HOLD_NEWCOMERS:
+        ps_buffer_printf(out,
+                         "newcomers have %" PRIu64 "%% of the points, where %" PRIu64
+                         "%% is usual (approval.newcomer_leap_bps)",
+                         hold.found / 100, hold.usual / 100);
+        break;
+    case PS_HOLD_SHIFT:
+        ps_buffer_printf(
+            out,
+            "%" PRIu64 "%% of the day moves to games beyond their highest recent shares (approval.shift_bps)",
+            hold.found / 100);
+        break;
     case PS_HOLD_LEAP:
         ps_buffer_printf(out,
                          "game %" PRIu32 "'s share leaps to %" PRIu64 "%%, from %" PRIu64

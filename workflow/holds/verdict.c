@@ -114,9 +114,11 @@ ps_verdict ps_judge(const ps_hold_facts *facts, const ps_hold_options *options) 
         ps_holds_add(&verdict.holds, (ps_hold){PS_HOLD_ENDS_EARLY, shortfall.minutes, shortfall.players,
                                                shortfall.usual_players});
     /* The operator's own scores say nothing of minutes. */
-    compare_with_usual(
-        facts, plan->own_scores ? (ps_anomaly_limits){.leap_bps = options->limits.leap_bps} : options->limits,
-        &verdict.holds);
+    compare_with_usual(facts,
+                       plan->own_scores ? (ps_anomaly_limits){.leap_bps = options->limits.leap_bps,
+                                                              .shift_bps = options->limits.shift_bps}
+                                        : options->limits,
+                       &verdict.holds);
     return verdict;
 }
 

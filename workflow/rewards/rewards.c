@@ -10,6 +10,7 @@
 #include "store/lmdb/guard.h"
 #include "store/records/chain_state.h"
 #include "store/records/generations.h"
+#include "store/records/tally.h"
 #include "workflow/chain/connection.h"
 
 enum { MOST_EPOCHS = 1 << 20 };
@@ -158,7 +159,7 @@ ps_status ps_rewards_estimate(ps_store *store, const ps_vault *vault, const ps_r
             mpz_set(ps_rewards_add(estimates, plan.epoch, game->id, PS_REWARD_PLANNED)->share_wei,
                     game->share_wei);
 done:
-    free(tally.games);
+    ps_tally_free(&tally);
     mpz_clear(promised_wei);
     ps_plan_free(&plan);
     return status;

@@ -7,7 +7,9 @@
 #include "output/bundle/audit.h"
 #include "store/records/chain_state.h"
 #include "store/records/generations.h"
+#include "store/records/history.h"
 #include "store/records/incidents.h"
+#include "store/records/tally.h"
 #include "workflow/chain/connection.h"
 #include "workflow/chain/state.h"
 #include "workflow/intake.h"
@@ -23,6 +25,7 @@ void ps_planning_free(ps_planning *planning) {
     free(planning->advice.starved_epochs);
     planning->advice = (ps_advice){0};
     ps_bundle_free(&planning->bundle);
+    ps_standings_free(&planning->standings);
 }
 
 /* Tallies for the plan, and writes the audit file on the way if one is wanted. */
@@ -31,7 +34,7 @@ static ps_status tally_and_audit(ps_session *session, ps_planning *planning, uin
     bool wanted = !planning->dry_run && planning->audit;
     if (planning->request.scores || (planning->was_frozen && !wanted))
         return PS_OK;
-    ps_audit *audit = wanted ? ps_audit_create() : NULL;
+    ps_audit *audit = wanted ? ps_audit_create(planning->request.rule) : NULL;
     ps_pair_observer observer = ps_audit_observer(audit);
     ps_status status = ps_store_tally(session->store, planning->request.epoch, limit,
                                       planning->was_frozen ? NULL : planning->staged, planning->request.rule,
@@ -78,7 +81,7 @@ static ps_status recall_plan(ps_session *session, ps_planning *planning, const m
         status = tally_and_audit(session, planning, epoch_record.pinned_below, &plan->vault, &tally, error);
     if (status == PS_OK && tally.games)
         status = check_recount(session, plan, &tally, error);
-    free(tally.games);
+    ps_tally_free(&tally);
     ps_epoch_record_free(&epoch_record);
     return status;
 }
@@ -104,6 +107,7 @@ static ps_status make_plan(ps_session *session, ps_planning *planning, const mpz
     if (status == PS_OK)
         status = ps_plan_make(&planning->plan, &planning->request, &planning->chain->vault, promised_wei,
                               &tally, planning->replaced ? &old : NULL, error);
+    planning->standings = tally.standings;
     free(tally.games);
     ps_plan_free(&old);
     return status;
@@ -179,6 +183,7 @@ static ps_status freeze(ps_session *session, const ps_planning *planning, ps_err
     const ps_status status = ps_store_freeze(session->store, plan, planning->request.rule, &notes, error);
     free(notes.bundle_folder);
     PS_TRY(status);
+    ps_store_pin_standings(session->store, plan->epoch, &planning->standings);
     PS_TRY(ps_store_end_incident(session->store, PS_EVENT_HELD, plan->epoch, error));
     return ps_journal(session, plan->epoch, planning->replaced ? "replanned" : "planned", error,
                       "%s ETH to %s, calldata hash %s", ps_eth_text(plan->amount_wei).text,

@@ -28,6 +28,7 @@ typedef struct ps_planning {
     bool replaced;
     uint64_t gas; /* 0 without a simulation. */
     ps_bundle bundle;
+    ps_standings standings; /* Of a new plan. */
     ps_advice advice;
 } ps_planning;
 
