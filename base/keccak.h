@@ -17,6 +17,10 @@ ps_hash ps_keccak(const void *data, size_t size);
 void ps_keccak_add(struct sha3_state *state, ps_slice part);
 ps_hash ps_keccak_finish(struct sha3_state *state, ps_slice last_part);
 bool ps_hash_equal(ps_hash left, ps_hash right);
+
+static inline bool ps_hash_is_zero(ps_hash hash) {
+    return ps_hash_equal(hash, (ps_hash){{0}});
+}
 /* "0x" and 64 digits, both ways. */
 ps_phrase ps_hash_text(ps_hash hash);
 bool ps_hash_parse(ps_slice text, ps_hash *hash);

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 GAMES = 40
-# The attacker has one honest game, and three more that are registered and idle.
+# The attacker has one honest game, with long sessions, and three more that are registered and idle.
 OWN_GAME, IDLE_GAMES = 8, (41, 42, 43)
 
 
@@ -34,7 +34,7 @@ def by_popularity(rng: random.Random, count: int) -> list[int]:
 
 def session(rng: random.Random, player: str, game: int, typical_minutes: float) -> Session:
     second = int(rng.gauss(19 * 3600, 5 * 3600)) % 86400
-    seconds = int(rng.lognormvariate(0, 0.9) * typical_minutes * 60)
+    seconds = int(rng.lognormvariate(0, 0.9) * typical_minutes * 60 * (5 if game == OWN_GAME else 1))
     return Session(second, player, game, min(seconds, 86400 - second))
 
 

@@ -158,6 +158,21 @@ ps_status ps_node_simulate(ps_node *node, ps_address sender, ps_slice calldata, 
     return status;
 }
 
+ps_status ps_node_try(ps_node *node, ps_address sender, ps_slice calldata, uint64_t gas, bool *passes,
+                      ps_error *error) {
+    json_t *object = ps_call_object(node->contract, calldata);
+    ps_json_set(object, "from", ps_json_hex(&sender, sizeof sender));
+    ps_json_set(object, "gas", json_string(ps_quantity_text(gas).text));
+    ps_rpc_call call = {.method = "eth_call",
+                        .params = json_pack("[os]", object, "latest"),
+                        .want = PS_WANT_DATA,
+                        .may_run_out_of_gas = true};
+    const ps_status status = ps_rpc_ask(node->rpc, &call, 1, error);
+    *passes = call.outcome == PS_RPC_ANSWERED;
+    ps_rpc_call_free(&call);
+    return status;
+}
+
 ps_broadcast ps_node_broadcast(ps_node *node, ps_slice raw) {
     ps_rpc_call call = {.method = "eth_sendRawTransaction",
                         .params = json_pack("[o]", ps_json_hex(raw.data, raw.size)),

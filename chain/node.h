@@ -54,6 +54,10 @@ ps_status ps_node_operator(ps_node *node, ps_address *address, ps_error *error);
 ps_status ps_node_simulate(ps_node *node, ps_address sender, ps_slice calldata, uint64_t *gas,
                            ps_error *error);
 
+/* Whether the call goes through within that much gas. */
+ps_status ps_node_try(ps_node *node, ps_address sender, ps_slice calldata, uint64_t gas, bool *passes,
+                      ps_error *error);
+
 typedef enum {
     PS_BROADCAST_TAKEN,
     PS_BROADCAST_NO_FUNDS,

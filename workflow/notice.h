@@ -27,6 +27,9 @@ typedef enum {
     PS_NOTICE_SETTLEMENT_DROPPED,
     PS_NOTICE_CANNOT_REPLACE, /* A stuck transaction, for the reason `text`. */
 
+    PS_NOTICE_CLAIMS_WITHHELD, /* While the epoch's alarm stands. */
+    PS_NOTICE_CLAIMED,         /* By `claiming`, in `chain`. */
+
     PS_NOTICE_NIGHT_READ, /* These two are about `night`. */
     PS_NOTICE_NIGHT_ENDED,
     PS_NOTICE_PLANNED, /* By `planning`. */
@@ -48,6 +51,7 @@ typedef struct {
     const struct ps_intake *intake;
     const struct ps_planning *planning;
     const struct ps_night *night;
+    const struct ps_claiming *claiming;
     const ps_chain_state *chain;
     const ps_epoch_status *epoch_status;
 } ps_notice;

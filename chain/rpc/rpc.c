@@ -77,7 +77,8 @@ static void take_error(ps_rpc *rpc, ps_rpc_call *call, const json_t *error) {
     json_t *data = json_object_get(error, "data");
     ps_slice code = ps_json_slice(json_object_get(error, "code"));
     call->fault = without_secrets(rpc, *message ? message : "an error without a message");
-    if (ps_slice_is(code, "3") || mentions(message, "revert")) {
+    if (ps_slice_is(code, "3") || mentions(message, "revert") ||
+        (call->may_run_out_of_gas && (mentions(message, "out of gas") || mentions(message, "OutOfGas")))) {
         call->outcome = PS_RPC_REVERTED;
         call->result = json_incref(json_is_object(data) ? json_object_get(data, "data") : data);
     } else if (call->want == PS_WANT_OBJECT_OR_NULL &&

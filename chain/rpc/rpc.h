@@ -41,11 +41,12 @@ typedef enum {
     PS_RPC_DECLINED /* The node understood, and said no. */
 } ps_rpc_outcome;
 
-/* Set the first three, and zero the rest. It owns `params` and `result`. */
+/* Set the first four, and zero the rest. It owns `params` and `result`. */
 typedef struct {
     const char *method;
     json_t *params;
     ps_rpc_want want;
+    bool may_run_out_of_gas; /* That then counts as a revert, and not as the node's own limit. */
     ps_rpc_outcome outcome;
     json_t *result; /* After a revert, its data, if the node gave any. */
     ps_phrase fault;

@@ -19,8 +19,8 @@ static inline bool ps_signer_is_set(const ps_signer *signer) {
 /* The highest fee for each gas that both ceilings allow. */
 uint64_t ps_signer_fee_ceiling(const ps_signer *signer, uint64_t gas);
 
-/* Signs only settle() and harvest(). Anything but the transaction asked for, within the ceilings, is
- * PS_REFUSED. */
+/* Signs only settle(), harvest() and claimMany(). Anything but the transaction asked for, within the
+ * ceilings, is PS_REFUSED. */
 ps_status ps_sign(const ps_signer *signer, const ps_transaction *transaction, ps_buffer *raw,
                   ps_error *error);
 

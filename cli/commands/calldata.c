@@ -80,7 +80,7 @@ static ps_status print_sweeps(ps_run_state *run, ps_chain_state *chain, ps_error
     return run->text.size ? PS_OK : ps_fail(error, PS_NOTHING, "no unswept epoch was settled 90 days ago");
 }
 
-ps_status ps_command_claim(ps_run_state *run, ps_error *error) {
+ps_status ps_command_claim_calldata(ps_run_state *run, ps_error *error) {
     return ps_with_chain_state(run, print_claims, error);
 }
 

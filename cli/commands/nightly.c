@@ -14,6 +14,8 @@ static ps_status check_settings(const ps_run_state *run, ps_error *error) {
         return ps_fail(error, PS_USAGE, "a signer needs chain.rpc, and no --state");
     if (!ps_has_signer(run) && ps_setting_flag(&run->settings, PS_NIGHTLY_HARVEST))
         return ps_fail(error, PS_USAGE, "nightly.harvest needs signer.rpc or signer.command");
+    if (!ps_has_signer(run) && ps_setting_flag(&run->settings, PS_NIGHTLY_CLAIM))
+        return ps_fail(error, PS_USAGE, "nightly.claim needs signer.rpc or signer.command");
     if (!ps_has_node(&run->session) && !ps_given(run, PS_OPT_STATE))
         return ps_fail(error, PS_USAGE,
                        "nightly needs the vault's current state. Set chain.rpc, or give --state FILE");
@@ -44,6 +46,10 @@ ps_status ps_command_nightly(ps_run_state *run, ps_error *error) {
     night.session = &run->session;
     night.options = ps_configure_night(run, &payout, &holds);
     night.intake = &intake;
+    mpz_t min_share_wei;
+    mpz_init(min_share_wei);
+    ps_setting_amount(&run->settings, PS_CLAIM_MIN_SHARE, min_share_wei);
+    night.options.min_share_wei = min_share_wei;
     const ps_status prepared = prepare(run, &night, &holds, error),
                     status = prepared == PS_OK ? ps_night_run(&night, error) : prepared;
     ps_night_notify(&night, prepared == PS_OK ? NULL : error);
@@ -51,6 +57,7 @@ ps_status ps_command_nightly(ps_run_state *run, ps_error *error) {
     if (ps_write_metrics(ps_setting_text(&run->settings, PS_METRICS_FILE), &night, status, &writing) != PS_OK)
         ps_alarm(run, "metrics.file: %s", writing.message);
     ps_night_free(&night);
+    mpz_clear(min_share_wei);
     ps_payout_free(&payout);
     ps_hold_options_free(&holds);
     ps_intake_free(&intake);

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "cli/commands.h"
+#include "cli/render/advice.h"
 #include "cli/render/summary.h"
 #include "cli/settings/configure.h"
 #include "engine/plan/amount.h"
@@ -19,9 +20,10 @@ static json_t *show_reward(ps_run_state *run, const ps_vault *vault, const ps_re
                ps_date_text(ps_epoch_start(run->session.genesis, reward->epoch)).text, reward->game, status,
                ps_eth_text(reward->share_wei).text, ps_big_text(reward->share_wei).text,
                dated ? ps_date_text(reward->sweepable_at).text : "", ps_title_text(vault, reward->game).text);
-    return json_pack("{sI sI so ss so*}", "epoch", (json_int_t)reward->epoch, "game_id",
+    return json_pack("{sI sI so ss so* so*}", "epoch", (json_int_t)reward->epoch, "game_id",
                      (json_int_t)reward->game, "share", ps_json_big(reward->share_wei), "status", status,
-                     "sweepable_at", dated ? json_integer(reward->sweepable_at) : NULL);
+                     "sweepable_at", dated ? json_integer(reward->sweepable_at) : NULL, "creator_known",
+                     ps_payee_is_known(reward->payee) ? NULL : json_false());
 }
 
 static void show_claims(ps_run_state *run, const ps_vault *vault, const ps_rewards *rewards, json_t *claims) {
@@ -109,9 +111,10 @@ static ps_status gather(ps_run_state *run, ps_chain_state *chain, ps_rewards *re
     if (owner.by_game && !ps_vault_game(&chain->vault, owner.game))
         ps_advise(run, "game %" PRIu32 " is not in the registry, as far as the store knows", owner.game);
     PS_TRY(ps_rewards_from_store(run->session.store, &chain->vault, &owner, rewards, error));
-    if (rewards->unsynced_epochs)
-        ps_advise(run, "the claims of %s are not known, since no node was asked. Run sync",
-                  ps_counted(rewards->unsynced_epochs, "settled epoch").text);
+    size_t doubtful = 0;
+    for (size_t i = 0; owner.by_creator && i < rewards->count; i++)
+        doubtful += !ps_payee_is_known(rewards->items[i].payee);
+    ps_advise_on_rewards(run, rewards->unsynced_epochs, doubtful);
     return ps_given(run, PS_OPT_ESTIMATE) ? estimate(run, chain, &owner, estimates, error) : PS_OK;
 }
 

@@ -26,10 +26,10 @@ static ps_status act(ps_run_state *run, ps_chain_state *chain, const ps_plan *pl
     return ps_send(&run->session, chain, PS_GOAL_CANCEL, plan->epoch, &options, error);
 }
 
-/* A harvest of its own has no epoch to name it by. It is seen through, or given up if its sender has retired.
+/* A harvest or a claim has no epoch to name it by. It is seen through, or given up if its sender has retired.
  */
-static ps_status cancel_harvest(ps_run_state *run, ps_chain_state *chain, const ps_hold_options *holds,
-                                bool *any, ps_error *error) {
+static ps_status cancel_errand(ps_run_state *run, ps_chain_state *chain, const ps_hold_options *holds,
+                               bool *any, ps_error *error) {
     ps_outbox outbox;
     PS_TRY(ps_outbox_read(run->session.store, &chain->vault, &outbox, error));
     *any = outbox.count == 1 && outbox.items[0].epoch == PS_NO_EPOCH;
@@ -39,7 +39,7 @@ static ps_status cancel_harvest(ps_run_state *run, ps_chain_state *chain, const 
     const ps_send_options options = ps_configure_sending(&run->settings, holds);
     PS_TRY(ps_sync_store(&run->session, chain, error));
     PS_TRY(ps_send(&run->session, chain, PS_GOAL_CANCEL, PS_NO_EPOCH, &options, error));
-    ps_say(run, "The harvest is no longer under way.\n");
+    ps_say(run, "The harvest or claim is no longer under way.\n");
     return PS_OK;
 }
 
@@ -53,10 +53,10 @@ static ps_status submit(ps_run_state *run, ps_chain_state *chain, ps_plan *plan,
     PS_TRY(ps_lock_run(run, error));
     PS_TRY(ps_open_store(run, true, error));
     PS_TRY(ps_chain_state_offline(&run->session, chain, error));
-    bool was_harvest = false;
+    bool was_errand = false;
     if (ps_given(run, PS_OPT_CANCEL) && !ps_given(run, PS_OPT_EPOCH))
-        PS_TRY(cancel_harvest(run, chain, holds, &was_harvest, error));
-    if (was_harvest)
+        PS_TRY(cancel_errand(run, chain, holds, &was_errand, error));
+    if (was_errand)
         return PS_OK;
     /* Before the sync, so that a run after a crash takes up the epoch that was under way. */
     PS_TRY(ps_choose_frozen(run, chain, plan, error));

@@ -101,3 +101,14 @@ void ps_advise_if_pruned(ps_run_state *run, uint32_t epoch) {
         ps_advise(run, "the minutes of %s were pruned, so its players and minutes count as 0 here",
                   ps_epoch_name(run, epoch).text);
 }
+
+void ps_advise_on_rewards(ps_run_state *run, size_t unsynced_epochs, size_t doubtful_shares) {
+    if (unsynced_epochs)
+        ps_advise(run, "the claims of %s are not known, since no node was asked. Run sync",
+                  ps_counted(unsynced_epochs, "settled epoch").text);
+    if (doubtful_shares)
+        ps_alarm(run,
+                 "for %s, the store cannot know who the creator was at the claim or sweep: the game changed "
+                 "hands about then, or the store was not yet watching",
+                 ps_counted(doubtful_shares, "share").text);
+}

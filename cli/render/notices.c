@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cli/render/advice.h"
+#include "cli/render/claim_report.h"
 #include "cli/render/intake.h"
 #include "workflow/chain/watch.h"
 #include "workflow/holds/holds.h"
@@ -34,7 +35,7 @@ static void alarm_books(ps_run_state *run, const ps_sync_point *point) {
 /* Adds what befell an epoch to a night's result. `shown` is the detail as the text has it. */
 static void add_event(ps_run_state *run, uint32_t epoch, const char *event, const char *detail,
                       const char *shown) {
-    ps_say(run, "%s: %s%s", epoch == PS_NO_EPOCH ? "harvest" : ps_epoch_name(run, epoch).text, event,
+    ps_say(run, "%s: %s%s", epoch == PS_NO_EPOCH ? "harvest or claim" : ps_epoch_name(run, epoch).text, event,
            *shown ? ": " : "");
     ps_add_printable(&run->text, ps_slice_of(shown), SIZE_MAX);
     ps_say(run, "\n");
@@ -152,6 +153,12 @@ void ps_render_notice(void *run, const ps_notice *notice) {
     case PS_NOTICE_SETTLEMENT_DROPPED:
         ps_alarm(run, "the chain no longer shows %s as settled, so it is %s again", epoch.text,
                  ps_stage_name(notice->epoch_status->stage));
+        break;
+    case PS_NOTICE_CLAIMS_WITHHELD:
+        ps_alarm(run, "nothing is claimed for %s until its alarm is acknowledged", epoch.text);
+        break;
+    case PS_NOTICE_CLAIMED:
+        ps_report_claims(run, &notice->chain->vault, notice->claiming);
         break;
     case PS_NOTICE_CANNOT_REPLACE:
         ps_advise(run, "the stuck transaction cannot be replaced: %s", notice->text);

@@ -117,6 +117,7 @@ ps_night_options ps_configure_night(const ps_run_state *run, const ps_payout *pa
                               .weights = ps_setting_text(settings, PS_NIGHTLY_WEIGHTS),
                               .decimal = ps_configure_decimal(settings),
                               .harvest = ps_setting_flag(settings, PS_NIGHTLY_HARVEST),
+                              .claim = ps_setting_flag(settings, PS_NIGHTLY_CLAIM),
                               .audit = ps_setting_flag(settings, PS_OUTPUT_AUDIT),
                               .out = ps_option_or(run, PS_OPT_OUT, "out"),
                               .store_path = ps_store_option(run),

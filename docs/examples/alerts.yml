@@ -56,3 +56,7 @@ groups:
         expr: playshare_event_near_sweep > 0
         annotations:
           summary: Unclaimed shares can be swept within two weeks.
+      - alert: PlayshareUnpayable
+        expr: playshare_event_unpayable > 0
+        annotations:
+          summary: A creator's address takes no ETH, so their shares are left out of the claims.

@@ -142,7 +142,7 @@ bool ps_call_decode(ps_slice calldata, ps_call *call) {
 }
 
 void ps_claim_many_encode(uint32_t epoch, const uint32_t *games, size_t count, ps_buffer *calldata) {
-    ps_add_selector(calldata, "claimMany(uint256,uint256[])");
+    ps_add_selector(calldata, ps_tx_kind_signature(PS_TX_CLAIM));
     ps_add_word_u64(calldata, epoch);
     ps_add_word_u64(calldata, words(2));
     ps_add_word_u64(calldata, count);
@@ -150,11 +150,34 @@ void ps_claim_many_encode(uint32_t epoch, const uint32_t *games, size_t count, p
         ps_add_word_u64(calldata, games[i]);
 }
 
+bool ps_claim_many_decode(ps_slice calldata, uint32_t *epoch, uint32_t **games, size_t *count) {
+    ps_buffer again = {0};
+    uint64_t word;
+    ps_read_word_u64(calldata, PS_SELECTOR_BYTES, &word);
+    *epoch = (uint32_t)word;
+    *games = NULL;
+    *count = 0;
+    while (ps_read_word_u64(calldata, PS_SELECTOR_BYTES + words(3 + *count), &word))
+        *PS_APPEND(*games, *count) = (uint32_t)word;
+    ps_claim_many_encode(*epoch, *games, *count, &again);
+    const bool canonical = ps_slice_equal(calldata, ps_buffer_slice(&again));
+    ps_buffer_free(&again);
+    if (!canonical)
+        free(*games);
+    return canonical;
+}
+
 void ps_harvest_encode(ps_buffer *calldata) {
     ps_add_selector(calldata, ps_tx_kind_signature(PS_TX_HARVEST));
 }
 
 ps_tx_kind ps_tx_kind_of(ps_slice calldata) {
+    uint32_t epoch, *games;
+    size_t count;
+    if (ps_claim_many_decode(calldata, &epoch, &games, &count)) {
+        free(games);
+        return PS_TX_CLAIM;
+    }
     ps_buffer harvest = {0};
     ps_call call;
     ps_call_init(&call);
@@ -168,11 +191,12 @@ ps_tx_kind ps_tx_kind_of(ps_slice calldata) {
 }
 
 const char *ps_tx_kind_name(ps_tx_kind kind) {
-    static const char *const names[] = {"settle", "harvest", "unknown"};
+    static const char *const names[] = {"settle", "harvest", "claim", "unknown"};
     return names[kind];
 }
 
 const char *ps_tx_kind_signature(ps_tx_kind kind) {
-    static const char *const signatures[] = {settle_signature, "harvest()", ""};
+    static const char *const signatures[] = {settle_signature, "harvest()", "claimMany(uint256,uint256[])",
+                                             ""};
     return signatures[kind];
 }

@@ -43,10 +43,12 @@ bool ps_read_word_u64(ps_slice data, uint64_t offset, uint64_t *value);
 /* claimMany(epoch, games). */
 void ps_claim_many_encode(uint32_t epoch, const uint32_t *games, size_t count, ps_buffer *calldata);
 
+/* Takes only the canonical encoding. After a success, the caller frees `*games`. */
+bool ps_claim_many_decode(ps_slice calldata, uint32_t *epoch, uint32_t **games, size_t *count);
 void ps_harvest_encode(ps_buffer *calldata);
 
 /* The calls that playshare has signed. */
-typedef enum { PS_TX_SETTLE, PS_TX_HARVEST, PS_TX_UNKNOWN } ps_tx_kind;
+typedef enum { PS_TX_SETTLE, PS_TX_HARVEST, PS_TX_CLAIM, PS_TX_UNKNOWN } ps_tx_kind;
 
 ps_tx_kind ps_tx_kind_of(ps_slice calldata);
 const char *ps_tx_kind_name(ps_tx_kind kind);

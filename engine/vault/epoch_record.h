@@ -7,7 +7,7 @@
 #include "engine/minutes/presence.h"
 #include "engine/vault/address.h"
 
-/* The key of the record that follows a harvest() which is sent on its own. It is also "no epoch". */
+/* The key of the record that follows an errand: a claim, or a harvest() of its own. It is also "no epoch". */
 #define PS_NO_EPOCH UINT32_MAX
 
 enum { PS_SIGNATURE_BYTES = 65 };

@@ -4,6 +4,7 @@
 
 #include "engine/vault/chain_state.h"
 #include "engine/vault/owner.h"
+#include "engine/vault/payments.h"
 
 typedef enum { PS_REWARD_PLANNED, PS_REWARD_CLAIMABLE, PS_REWARD_CLAIMED, PS_REWARD_SWEPT } ps_reward_status;
 
@@ -13,6 +14,9 @@ typedef struct {
     ps_reward_status status;
     int64_t sweepable_at; /* 0 where it is not known. */
     mpz_t share_wei;
+    /* These come only from the store. */
+    ps_payee payee; /* The present creator, while the share is open. */
+    ps_hash claim;  /* The transaction, or zeros where it is not known. */
 } ps_reward;
 
 /* Starts zeroed. By epoch, then game. */

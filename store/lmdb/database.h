@@ -29,6 +29,7 @@ typedef enum {
     PS_RECORD_READING = 18,
     PS_RECORD_STANDINGS = 19,
     PS_RECORD_SEEN = 20,
+    PS_RECORD_PAYMENTS = 21,
     PS_RECORD_BLOCK = 255 /* Last, so that new blocks are appended. */
 } ps_record_kind;
 

@@ -6,8 +6,8 @@ static const ps_key incidents_key = {.kind = PS_RECORD_INCIDENTS};
 
 const char *ps_event_name(ps_event event) {
     static const char *const names[PS_EVENTS] = {
-        "held",    "waiting",   "settled", "skipped", "failed", "late_rows", "foreign_settlement",
-        "low_gas", "near_sweep"};
+        "held",    "waiting",    "settled",  "skipped", "failed", "late_rows", "foreign_settlement",
+        "low_gas", "near_sweep", "unpayable"};
     return names[event];
 }
 

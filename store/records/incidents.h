@@ -17,6 +17,7 @@ typedef enum {
     PS_EVENT_FOREIGN_SETTLEMENT,
     PS_EVENT_LOW_GAS,
     PS_EVENT_NEAR_SWEEP,
+    PS_EVENT_UNPAYABLE,
     PS_EVENTS
 } ps_event;
 

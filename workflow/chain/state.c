@@ -8,6 +8,7 @@
 #include "chain/sync.h"
 #include "store/records/chain_state.h"
 #include "store/records/incidents.h"
+#include "store/records/payments.h"
 #include "workflow/chain/connection.h"
 #include "workflow/chain/watch.h"
 
@@ -147,6 +148,8 @@ ps_status ps_record_chain_state(ps_session *session, const ps_chain_state *chain
         status = record_change(session, &old, chain, (uint32_t)key.major, error);
     if (status == PS_OK)
         status = ps_watch_chain(session, &old, chain, error);
+    if (status == PS_OK)
+        status = ps_store_note_payments(session->store, &old, chain, error);
     ps_store_set_chain_state(session->store, chain);
     ps_chain_state_free(&old);
     return status;

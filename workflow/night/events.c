@@ -34,8 +34,8 @@ ps_status ps_night_absorb(ps_night *night, uint32_t epoch, ps_status status, ps_
     const ps_notice_kind kind = status != PS_LATER               ? PS_NOTICE_REFUSED
                                 : failure.cause == PS_CAUSE_HELD ? PS_NOTICE_HELD
                                                                  : PS_NOTICE_WAITING;
-    const ps_phrase name =
-        epoch == PS_NO_EPOCH ? ps_phrase_of("harvest") : ps_epoch_text(night->session->genesis, epoch);
+    const ps_phrase name = epoch == PS_NO_EPOCH ? ps_phrase_of("harvest or claim")
+                                                : ps_epoch_text(night->session->genesis, epoch);
     note_incident(night, kind, epoch, name.text, &failure);
     ps_tell(night->session, (ps_notice){kind, epoch, .text = failure.message});
     PS_TRY(ps_journal_alone(night->session, epoch, events[kind], failure.message, error));

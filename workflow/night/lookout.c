@@ -4,8 +4,13 @@
 #include "workflow/chain/watch.h"
 #include "workflow/night/steps.h"
 
-/* Gas is low below a week of the largest settlements. */
-enum { SETTLEMENT_GAS = 5000000, GAS_DAYS = 7, SWEEP_WARNING_SECONDS = 14 * PS_EPOCH_SECONDS };
+/* Gas is low below a week of the largest settlements, with their claims. */
+enum {
+    SETTLEMENT_GAS = 5000000,
+    CLAIM_GAS = 10000000,
+    GAS_DAYS = 7,
+    SWEEP_WARNING_SECONDS = 14 * PS_EPOCH_SECONDS
+};
 
 static ps_status note_overdue(ps_night *night, ps_error *error) {
     for (uint32_t epoch = night->range.first; epoch < night->range.end; epoch++) {
@@ -60,7 +65,8 @@ static void note_gas(ps_night *night) {
         ps_node_balance(node, sender, "latest", balance_wei, &ignored) == PS_OK &&
         ps_node_quantity(node, "eth_gasPrice", json_array(), &price_wei, &ignored) == PS_OK) {
         mpz_set_ui(needed_wei, price_wei);
-        mpz_mul_ui(needed_wei, needed_wei, (unsigned long)GAS_DAYS * SETTLEMENT_GAS);
+        mpz_mul_ui(needed_wei, needed_wei,
+                   (unsigned long)GAS_DAYS * (SETTLEMENT_GAS + (night->options.claim ? CLAIM_GAS : 0UL)));
         if (mpz_cmp(balance_wei, needed_wei) < 0)
             ps_incidents_add(&night->found, PS_EVENT_LOW_GAS, PS_NO_EPOCH, 0,
                              ps_phrase_of("the operator, %s, has %s ETH for gas, and a week may take %s ETH",

@@ -9,6 +9,7 @@
 #include "workflow/holds/holds.h"
 #include "workflow/night/steps.h"
 #include "workflow/outbox/outbox.h"
+#include "workflow/rewards/claims.h"
 
 void ps_night_init(ps_night *night) {
     *night = (ps_night){0};
@@ -27,7 +28,7 @@ static ps_status deliver(ps_night *night, uint32_t epoch, ps_error *error) {
     ps_session *session = night->session;
     const ps_send_options *sending = &night->options.sending;
     if (epoch == PS_NO_EPOCH)
-        return ps_send(session, &night->chain, PS_GOAL_HARVEST, epoch, sending, error);
+        return ps_finish_errand(session, &night->chain, sending, error);
     if (!ps_vault_is_settled(&night->chain.vault, epoch)) {
         PS_TRY(ps_store_epoch_status(session->store, &night->chain, epoch, &night->epoch_status, error));
         PS_TRY(ps_night_check_reexports(night, epoch, error));
@@ -94,6 +95,28 @@ done:
     return status;
 }
 
+static ps_status pay_out(ps_night *night, ps_error *error) {
+    ps_outbox outbox;
+    PS_TRY(ps_outbox_read(night->session->store, &night->chain.vault, &outbox, error));
+    free(outbox.items);
+    /* Tonight has already waited for that transaction, and said so. */
+    if (outbox.count > 0)
+        return PS_OK;
+    ps_claiming claiming = {&night->options.sending, night->options.min_share_wei, PS_NO_EPOCH,
+                            .unattended = true};
+    const ps_status status = ps_claim(night->session, &night->chain, &claiming, error);
+    for (size_t i = 0; i < claiming.unpayable.count; i++) {
+        const uint32_t game = claiming.unpayable.items[i].game;
+        ps_incidents_add(&night->found, PS_EVENT_UNPAYABLE, PS_NO_EPOCH, game,
+                         ps_unpayable_text(&night->chain.vault, game).text);
+    }
+    night->tried_all_claims = status == PS_OK;
+    ps_tell(night->session,
+            (ps_notice){PS_NOTICE_CLAIMED, PS_NO_EPOCH, .claiming = &claiming, .chain = &night->chain});
+    ps_claiming_free(&claiming);
+    return ps_night_absorb(night, PS_NO_EPOCH, status, error);
+}
+
 static ps_status conclude(const ps_night *night, ps_error *error) {
     const ps_phrase failed = ps_counted(night->files_failed, "telemetry file");
     if (night->worst.status == PS_OK)
@@ -118,6 +141,8 @@ static ps_status work(ps_night *night, ps_error *error) {
         PS_TRY(ps_sync_store(session, &night->chain, error));
     PS_TRY(ps_check_head_moves(session, error));
     PS_TRY(settle_due(night, error));
+    if (night->options.claim)
+        PS_TRY(pay_out(night, error));
     PS_TRY(ps_night_look_round(night, error));
     ps_tell(session, (ps_notice){PS_NOTICE_NIGHT_ENDED, .night = night});
     return conclude(night, error);

@@ -18,6 +18,8 @@ typedef struct {
     const char *weights;
     ps_decimal_mark decimal;
     bool harvest;
+    bool claim;
+    mpz_srcptr min_share_wei;
     bool audit;
     const char *out;
     const char *store_path;
@@ -45,6 +47,7 @@ typedef struct ps_night {
     ps_incidents waits; /* Why epochs wait, which is no incident until they are overdue. */
     bool looked_round;  /* What is not in `found` is then over. */
     bool gas_is_ample;
+    bool tried_all_claims;
     uint64_t event_counts[PS_EVENTS]; /* The incidents that stand, or are new since the last night. */
     ps_epoch_status epoch_status;     /* Of whichever epoch is being looked at. */
 } ps_night;

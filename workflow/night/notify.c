@@ -27,6 +27,8 @@ static bool is_over(ps_night *night, const ps_incident *incident) {
         return ps_night_is_due(night, incident->epoch, &due, &ignored) == PS_OK && !due;
     case PS_EVENT_LATE_ROWS:
         return incident->epoch + LATE_ROWS_EPOCHS < night->range.end;
+    case PS_EVENT_UNPAYABLE:
+        return night->tried_all_claims || !night->options.claim;
     case PS_EVENT_LOW_GAS:
         return night->gas_is_ample;
     default:

@@ -11,6 +11,10 @@ static ps_send_step after_receipt(const ps_send_facts *facts) {
             return (ps_send_step){PS_FATE_OPEN, PS_END_NODE_BEHIND};
         return (ps_send_step){PS_FATE_MINED, settling ? end_settled(facts) : PS_END_MINED_FIRST};
     }
+    /* The claim that a harvest was to replace came first, so the harvest is still to do. */
+    if (facts->receipt.kind == PS_TX_CLAIM && (succeeded || facts->goal == PS_GOAL_HARVEST))
+        return (ps_send_step){succeeded ? PS_FATE_CLAIMED : PS_FATE_REVERTED,
+                              facts->goal == PS_GOAL_HARVEST ? PS_SEND_HARVEST : PS_END_DONE};
     const ps_tx_fate fate = !succeeded                       ? PS_FATE_REVERTED
                             : facts->goal == PS_GOAL_HARVEST ? PS_FATE_HARVESTED
                                                              : PS_FATE_CANCELLED;
@@ -36,7 +40,7 @@ static ps_send_step without_receipt(const ps_send_facts *facts) {
 }
 
 static ps_send_action after_retirement(const ps_send_facts *facts) {
-    if (facts->settled || facts->goal == PS_GOAL_CANCEL)
+    if (facts->settled || facts->goal == PS_GOAL_CANCEL || facts->goal == PS_GOAL_CLAIM)
         return end_settled(facts);
     if (facts->goal == PS_GOAL_HARVEST)
         return PS_SEND_HARVEST;
@@ -54,6 +58,8 @@ ps_send_step ps_next_step(const ps_send_facts *facts) {
         return (ps_send_step){PS_FATE_SUPERSEDED, after_retirement(facts)};
     if (facts->out_of_time)
         return (ps_send_step){PS_FATE_OPEN, PS_END_NOT_MINED};
+    if (facts->goal == PS_GOAL_CLAIM)
+        return (ps_send_step){PS_FATE_OPEN, PS_SEND_CLAIM};
     /* A cancellation is seen through, and a plan that someone else has settled has only its nonce left to
      * spend. */
     const bool settling = facts->goal == PS_GOAL_SETTLE && !facts->settled &&

@@ -10,7 +10,8 @@ typedef enum {
     PS_GOAL_SETTLE,
     PS_GOAL_CANCEL, /* Spend the nonce of an epoch's transaction on a harvest(), unless that transaction is
                        mined first. */
-    PS_GOAL_HARVEST
+    PS_GOAL_HARVEST,
+    PS_GOAL_CLAIM
 } ps_send_goal;
 
 typedef struct {
@@ -43,6 +44,7 @@ typedef enum {
     PS_FATE_MINED_UNSEEN, /* The node has no receipt, but the settlement is the plan's. */
     PS_FATE_REVERTED,
     PS_FATE_HARVESTED,
+    PS_FATE_CLAIMED,
     PS_FATE_CANCELLED,
     PS_FATE_SUPERSEDED /* Some other transaction took the nonce. */
 } ps_tx_fate;
@@ -50,6 +52,7 @@ typedef enum {
 typedef enum {
     PS_SEND_SETTLE,
     PS_SEND_HARVEST,
+    PS_SEND_CLAIM,
     PS_END_DONE,
     PS_END_NO_PLAN,
     PS_END_OTHER_FIGURES,

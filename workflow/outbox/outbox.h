@@ -2,11 +2,12 @@
 #ifndef PS_WORKFLOW_OUTBOX_OUTBOX_H
 #define PS_WORKFLOW_OUTBOX_OUTBOX_H
 
+#include "engine/vault/epoch_record.h"
 #include "engine/vault/vault.h"
 #include "store/store.h"
 
 typedef struct {
-    uint32_t epoch; /* Whose record holds its attempts: PS_NO_EPOCH for a harvest of its own. */
+    uint32_t epoch; /* Whose record holds its attempts: PS_NO_EPOCH for an errand. */
     ps_address sender;
     uint64_t nonce;
 } ps_outbox_item;

@@ -6,12 +6,12 @@
 
 #include "base/memory.h"
 #include "store/records/chain_state.h"
+#include "store/records/payments.h"
 #include "workflow/chain/connection.h"
 #include "workflow/chain/watch.h"
 #include "workflow/outbox/outbox.h"
 
-/* The estimate has a part for L1 data that varies. */
-enum { GAS_MARGIN_PERCENT = 30, MOST_ATTEMPTS = 64 };
+enum { MOST_ATTEMPTS = 64 };
 
 static ps_transaction decoded(const ps_attempt *attempt) {
     ps_transaction transaction;
@@ -43,7 +43,7 @@ static ps_status check_nonce_is_free(ps_pending_tx *tx, const ps_transaction *tr
         if (ps_address_equal(other.sender, transaction->sender) && other.nonce >= transaction->nonce)
             status = ps_fail(
                 error, PS_LATER, "it waits for the transaction with nonce %" PRIu64 ", of %s", other.nonce,
-                other.epoch == PS_NO_EPOCH ? "a harvest"
+                other.epoch == PS_NO_EPOCH ? "a harvest or a claim"
                                            : ps_epoch_text(tx->session->genesis, other.epoch).text);
     }
     free(outbox.items);
@@ -134,7 +134,7 @@ ps_status ps_pending_tx_sign(ps_pending_tx *tx, ps_slice calldata, uint64_t gas,
     const ps_node *node = &tx->session->node;
     ps_transaction transaction = {node->chain_id,
                                   epoch_record->nonce,
-                                  gas + gas * GAS_MARGIN_PERCENT / 100,
+                                  gas + gas * PS_GAS_MARGIN_PERCENT / 100,
                                   0,
                                   0,
                                   epoch_record->sender,
@@ -199,19 +199,31 @@ ps_status ps_pending_tx_is_retired(ps_pending_tx *tx, bool *retired, ps_error *e
     return PS_OK;
 }
 
-ps_status ps_pending_tx_land(ps_pending_tx *tx, ps_tx_fate fate, uint64_t block, const char *detail,
-                             ps_error *error) {
+static ps_status note_receipt(ps_pending_tx *tx, const ps_receipt *receipt, ps_error *error) {
+    const ps_epoch_record *record = &tx->epoch_status.epoch_record;
+    for (const ps_attempt *attempt = record->attempts;
+         receipt->found && attempt < record->attempts + record->attempt_count; attempt++)
+        if (ps_hash_equal(ps_keccak(attempt->raw.data, attempt->raw.size), receipt->hash))
+            return ps_store_note_transaction(tx->session->store, tx->epoch, decoded(attempt).data,
+                                             receipt->hash, receipt->block, receipt->succeeded, error);
+    return PS_OK;
+}
+
+ps_status ps_pending_tx_land(ps_pending_tx *tx, ps_tx_fate fate, const ps_receipt *receipt,
+                             const char *detail, ps_error *error) {
     static const char *const events[] = {
-        [PS_FATE_MINED] = "mined",         [PS_FATE_MINED_UNSEEN] = "mined",
-        [PS_FATE_REVERTED] = "reverted",   [PS_FATE_HARVESTED] = "harvested",
-        [PS_FATE_CANCELLED] = "cancelled", [PS_FATE_SUPERSEDED] = "superseded"};
+        [PS_FATE_MINED] = "mined",          [PS_FATE_MINED_UNSEEN] = "mined",
+        [PS_FATE_REVERTED] = "reverted",    [PS_FATE_HARVESTED] = "harvested",
+        [PS_FATE_CLAIMED] = "claimed",      [PS_FATE_CANCELLED] = "cancelled",
+        [PS_FATE_SUPERSEDED] = "superseded"};
     ps_store *store = tx->session->store;
     ps_epoch_record *record = &tx->epoch_status.epoch_record;
     ps_status status;
     PS_CHECK(ps_store_lock(store, NULL, error));
     PS_CHECK(ps_store_epoch_status(store, tx->chain, tx->epoch, &tx->epoch_status, error));
+    PS_CHECK(note_receipt(tx, receipt, error));
     if (fate == PS_FATE_MINED || fate == PS_FATE_MINED_UNSEEN)
-        record->mined_block = block;
+        record->mined_block = receipt->found ? receipt->block : tx->chain->vault.block;
     else
         ps_epoch_record_drop_attempts(record);
     ps_store_set_epoch_record(store, tx->epoch, record);

@@ -12,9 +12,12 @@ typedef struct {
     ps_session *session;
     ps_chain_state *chain;
     ps_signer signer;
-    uint32_t epoch; /* PS_NO_EPOCH for a harvest of its own. */
+    uint32_t epoch; /* PS_NO_EPOCH for an errand. */
     ps_epoch_status epoch_status;
 } ps_pending_tx;
+
+/* What is added to a gas estimate, which has a part for L1 data that varies. */
+enum { PS_GAS_MARGIN_PERCENT = 30 };
 
 /* Signs the calldata with the transaction's nonce, or a new one if it has none, and stores it durably. If the
  * ceiling leaves no room for the fee that `pricing` needs, it is PS_LATER. */
@@ -25,9 +28,9 @@ ps_broadcast ps_pending_tx_broadcast(ps_pending_tx *tx);
 ps_status ps_pending_tx_find_receipt(ps_pending_tx *tx, ps_receipt *receipt, ps_error *error);
 /* Whether the nonce is spent as of the chain state's block. */
 ps_status ps_pending_tx_is_spent(ps_pending_tx *tx, bool *spent, ps_error *error);
-/* Stores what became of the attempts, and drops them unless the settlement was mined, in `block`. */
-ps_status ps_pending_tx_land(ps_pending_tx *tx, ps_tx_fate fate, uint64_t block, const char *detail,
-                             ps_error *error);
+/* Stores what became of the attempts, and drops them unless the settlement was mined. */
+ps_status ps_pending_tx_land(ps_pending_tx *tx, ps_tx_fate fate, const ps_receipt *receipt,
+                             const char *detail, ps_error *error);
 
 /* The last attempt, decoded. */
 ps_transaction ps_pending_tx_last(const ps_pending_tx *tx);

@@ -8,6 +8,7 @@
 #include "base/memory.h"
 #include "engine/cause.h"
 #include "store/records/chain_state.h"
+#include "store/records/plans.h"
 #include "workflow/chain/connection.h"
 #include "workflow/chain/state.h"
 #include "workflow/holds/holds.h"
@@ -19,6 +20,7 @@ typedef struct {
     ps_pending_tx tx;
     ps_send_goal goal;
     const ps_send_options *options;
+    ps_slice claim; /* The calldata of PS_GOAL_CLAIM. */
     ps_buffer calldata;
     int64_t deadline_ms;
     uint64_t gas;
@@ -44,6 +46,11 @@ static ps_status simulate(send_job *job, bool settling, uint64_t *gas, ps_error 
     ps_slice calldata = ps_buffer_slice(&job->calldata);
     ps_address sender = epoch_record->sender;
     const bool under_way = epoch_record->attempt_count > 0;
+    /* A signed claim keeps its gas whatever a creator does since, or it would hold up every later nonce. */
+    if (under_way && job->goal == PS_GOAL_CLAIM) {
+        *gas = ps_pending_tx_last(tx).gas * 100 / (100 + PS_GAS_MARGIN_PERCENT);
+        return PS_OK;
+    }
     if (!under_way)
         PS_TRY(ps_find_operator(tx->session, &sender, error));
     ps_status status = ps_node_simulate(node, sender, calldata, gas, error);
@@ -67,6 +74,8 @@ static ps_status prepare(send_job *job, ps_tx_kind kind, ps_error *error) {
         if (epoch_record->with_safe)
             return ps_fail(error, PS_LATER, "the plan went to a Safe, and waits to be executed there");
         ps_call_encode(&tx->epoch_status.planned, &job->calldata);
+    } else if (kind == PS_TX_CLAIM) {
+        ps_buffer_add_slice(&job->calldata, job->claim);
     } else {
         ps_harvest_encode(&job->calldata);
     }
@@ -178,8 +187,8 @@ static ps_status end_job(const send_job *job, ps_send_action action, const ps_re
         return ps_fail(error, PS_REFUSED, "the settlement was mined first%s%s", receipt->found ? ", as " : "",
                        receipt->found ? mined.text : "");
     case PS_END_REVERTED:
-        return ps_fail(error, PS_REFUSED, "its transaction reverted, %s%s", mined.text,
-                       job->goal == PS_GOAL_SETTLE ? ". The plan is unsent again" : "");
+        return ps_fail_for(error, PS_REFUSED, PS_CAUSE_MINED_REVERT, "its transaction reverted, %s%s",
+                           mined.text, job->goal == PS_GOAL_SETTLE ? ". The plan is unsent again" : "");
     case PS_END_CANCELLED:
         return ps_fail(error, PS_LATER, "its transaction was cancelled, and the plan is unsent again");
     case PS_END_NOT_MINED:
@@ -192,36 +201,62 @@ static ps_status end_job(const send_job *job, ps_send_action action, const ps_re
     }
 }
 
-static ps_status run_job(send_job *job, ps_error *error) {
+static ps_status take_steps(send_job *job, ps_error *error) {
+    static const ps_tx_kind kinds[] = {
+        [PS_SEND_SETTLE] = PS_TX_SETTLE, [PS_SEND_HARVEST] = PS_TX_HARVEST, [PS_SEND_CLAIM] = PS_TX_CLAIM};
     ps_pending_tx *tx = &job->tx;
     for (bool first_round = true;; first_round = false) {
         ps_send_facts facts;
         PS_TRY(gather_facts(job, first_round, &facts, error));
         const ps_send_step step = ps_next_step(&facts);
         if (step.fate != PS_FATE_OPEN)
-            PS_TRY(ps_pending_tx_land(tx, step.fate,
-                                      facts.receipt.found ? facts.receipt.block : tx->chain->vault.block,
+            PS_TRY(ps_pending_tx_land(tx, step.fate, &facts.receipt,
                                       facts.sender_retired ? "its sender is no longer the operator"
                                                            : receipt_text(&facts.receipt).text,
                                       error));
         if (step.action >= PS_END_DONE)
             return end_job(job, step.action, &facts.receipt, error);
-        PS_TRY(push(job, step.action == PS_SEND_SETTLE ? PS_TX_SETTLE : PS_TX_HARVEST, error));
+        PS_TRY(push(job, kinds[step.action], error));
         if (!first_round)
             ps_sleep_ms(FIRST_POLL_MS);
         PS_TRY(ps_sync_store(tx->session, tx->chain, error));
     }
 }
 
-ps_status ps_send(ps_session *session, ps_chain_state *chain, ps_send_goal goal, uint32_t epoch,
-                  const ps_send_options *options, ps_error *error) {
-    send_job job = {.tx = {.session = session, .chain = chain, .signer = options->signer, .epoch = epoch},
-                    .goal = goal,
-                    .options = options,
-                    .deadline_ms = ps_monotonic_ms() + (int64_t)options->wait_seconds * 1000};
+static ps_status run_job(send_job job, ps_error *error) {
+    job.tx.signer = job.options->signer;
+    job.deadline_ms = ps_monotonic_ms() + (int64_t)job.options->wait_seconds * 1000;
     ps_epoch_status_init(&job.tx.epoch_status);
-    const ps_status status = run_job(&job, error);
+    const ps_status status = take_steps(&job, error);
     ps_epoch_status_free(&job.tx.epoch_status);
     ps_buffer_free(&job.calldata);
+    return status;
+}
+
+ps_status ps_send(ps_session *session, ps_chain_state *chain, ps_send_goal goal, uint32_t epoch,
+                  const ps_send_options *options, ps_error *error) {
+    return run_job((send_job){{session, chain, .epoch = epoch}, goal, .options = options}, error);
+}
+
+ps_status ps_send_claim(ps_session *session, ps_chain_state *chain, ps_slice calldata,
+                        const ps_send_options *options, ps_error *error) {
+    return run_job(
+        (send_job){{session, chain, .epoch = PS_NO_EPOCH}, PS_GOAL_CLAIM, options, .claim = calldata}, error);
+}
+
+ps_status ps_finish_errand(ps_session *session, ps_chain_state *chain, const ps_send_options *options,
+                           ps_error *error) {
+    ps_pending_tx left = {0};
+    ps_status status =
+        ps_store_epoch_record(session->store, PS_NO_EPOCH, &left.epoch_status.epoch_record, error);
+    if (status == PS_OK && left.epoch_status.epoch_record.attempt_count > 0) {
+        const ps_slice calldata = ps_pending_tx_last(&left).data;
+        const bool is_claim = ps_tx_kind_of(calldata) == PS_TX_CLAIM;
+        status = is_claim ? ps_send_claim(session, chain, calldata, options, error)
+                          : ps_send(session, chain, PS_GOAL_HARVEST, PS_NO_EPOCH, options, error);
+        /* What a reverted claim left is found again, along with its cause. */
+        status = is_claim && status == PS_REFUSED && error->cause == PS_CAUSE_MINED_REVERT ? PS_OK : status;
+    }
+    ps_epoch_record_free(&left.epoch_status.epoch_record);
     return status;
 }

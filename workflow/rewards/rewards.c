@@ -10,32 +10,62 @@
 #include "store/lmdb/guard.h"
 #include "store/records/chain_state.h"
 #include "store/records/generations.h"
+#include "store/records/payments.h"
 #include "store/records/tally.h"
 #include "workflow/chain/connection.h"
 
 enum { MOST_EPOCHS = 1 << 20 };
 
-static ps_status add_epoch(ps_store *store, const ps_vault *vault, uint32_t epoch, const uint32_t *games,
-                           size_t count, ps_rewards *rewards, ps_error *error) {
-    bool settled = ps_vault_is_settled(vault, epoch),
-         synced = settled && ps_store_has(store, (ps_key){PS_RECORD_SETTLEMENT, epoch, 0});
+/* A share that is claimed or swept stays with whoever was the creator then, so the owner's former games count
+ * too. */
+static uint32_t *games_in_epoch(const ps_owner *owner, const ps_payments *payments, const uint32_t *present,
+                                size_t *count) {
+    uint32_t *games = NULL;
+    const size_t present_count = *count;
+    for (*count = 0; *count < present_count;) {
+        const uint32_t game = present[*count];
+        *PS_APPEND(games, *count) = game;
+    }
+    for (size_t i = 0; owner->by_creator && i < payments->count; i++)
+        if (ps_payee_may_be(payments->items[i].payee, owner->creator))
+            *PS_APPEND(games, *count) = payments->items[i].game;
+    *count = ps_sort_unique_u32(games, *count);
+    return games;
+}
+
+static ps_status add_epoch(ps_store *store, const ps_vault *vault, const ps_owner *owner, uint32_t epoch,
+                           const uint32_t *present, size_t count, ps_rewards *rewards, ps_error *error) {
+    const bool settled = ps_vault_is_settled(vault, epoch),
+               synced = settled && ps_store_has(store, (ps_key){PS_RECORD_SETTLEMENT, epoch, 0});
+    ps_payments payments = {0};
+    ps_status status = ps_store_payments(store, epoch, &payments, error);
+    uint32_t *games = games_in_epoch(owner, &payments, present, &count);
     ps_excerpt part = {.games = games, .game_count = count};
     ps_call_init(&part.call);
     mpz_init(part.total_weight);
-    ps_status status =
-        ps_store_read(store, (ps_key){synced ? PS_RECORD_SETTLEMENT : PS_RECORD_CALL, epoch, 0},
-                      ps_excerpt_codec, &part, error);
-    for (size_t i = 0; status == PS_OK && i < part.call.count; i++) {
+    PS_CHECK(status);
+    PS_CHECK(ps_store_read(store, (ps_key){synced ? PS_RECORD_SETTLEMENT : PS_RECORD_CALL, epoch, 0},
+                           ps_excerpt_codec, &part, error));
+    for (size_t i = 0; i < part.call.count; i++) {
+        const uint32_t game = part.call.weights[i].game;
         const ps_reward_status state =
             ps_reward_status_of(settled, part.claimed && part.claimed[i], part.swept_at != 0);
-        ps_reward *reward = ps_rewards_add(rewards, epoch, part.call.weights[i].game, state);
+        const ps_payee payee = ps_payee_of(&payments, vault, game, state >= PS_REWARD_CLAIMED);
+        if (owner->by_creator && !ps_payee_may_be(payee, owner->creator))
+            continue;
+        ps_reward *reward = ps_rewards_add(rewards, epoch, game, state);
         reward->sweepable_at = synced ? part.settled_at + PS_SWEEP_SECONDS : 0;
+        reward->payee = payee;
+        reward->claim = ps_claim_hash(&payments, game);
         ps_share(reward->share_wei, part.call.amount_wei, part.call.weights[i].weight, part.total_weight);
     }
     rewards->unsynced_epochs += settled && !synced;
+done:
+    free(games);
     free(part.claimed);
     mpz_clear(part.total_weight);
     ps_call_free(&part.call);
+    ps_payments_free(&payments);
     return status;
 }
 
@@ -50,7 +80,7 @@ ps_status ps_rewards_from_store(ps_store *store, const ps_vault *vault, const ps
     /* Once for all reads, which spares each of them eight system calls. */
     ps_guard_enter(ps_store_path(store));
     for (size_t i = 0; i < epoch_count && status == PS_OK; i++)
-        status = add_epoch(store, vault, epochs[i], games, game_count, rewards, error);
+        status = add_epoch(store, vault, owner, epochs[i], games, game_count, rewards, error);
     ps_guard_leave();
     free(games);
     free(epochs);
