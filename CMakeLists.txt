@@ -40,9 +40,12 @@ add_layer(cli workflow)
 set_source_files_properties(ingest/kernel/avx2.c PROPERTIES COMPILE_OPTIONS "${AVX2_FLAGS}")
 set_source_files_properties(ingest/kernel/avx512.c PROPERTIES COMPILE_OPTIONS "${AVX512_FLAGS}")
 target_include_directories(chain SYSTEM PRIVATE ${CURL_INCLUDE_DIRS})
-file(GLOB site_files CONFIGURE_DEPENDS output/site/web/*)
-set_source_files_properties(output/site/site.c PROPERTIES OBJECT_DEPENDS "${site_files}"
-  COMPILE_DEFINITIONS PS_SITE_FOLDER="${PROJECT_SOURCE_DIR}/output/site/web")
+include(cmake/site.cmake)
+set(web ${PROJECT_SOURCE_DIR}/output/site/web)
+join_site_modules(${web} ${PROJECT_BINARY_DIR}/site.js)
+set_source_files_properties(output/site/site.c PROPERTIES
+  OBJECT_DEPENDS "${web}/index.html;${web}/style.css;${PROJECT_BINARY_DIR}/site.js"
+  COMPILE_DEFINITIONS "PS_SITE_FOLDER=\"${web}\";PS_SITE_SCRIPT=\"${PROJECT_BINARY_DIR}/site.js\"")
 target_link_libraries(base PUBLIC PkgConfig::LIBRARIES OpenMP::OpenMP_C Threads::Threads ${CMAKE_DL_LIBS} m)
 target_compile_definitions(cli PUBLIC PS_VERSION="${PROJECT_VERSION}")
 

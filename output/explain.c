@@ -38,11 +38,20 @@ json_t *ps_explain_labels(const ps_rule *rule) {
                                             {"not_eligible", "Players who are not eligible"},
                                             {"self_play", "The creator's own play"},
                                             {"sharing", "Minutes shared with other games played at once"},
+                                            {"too_short", "Players under the minimum time"},
+                                            {"cap", "Minutes over the cap for one player"},
+                                            {"bonus", "Bonus for each player"},
+                                            {"budget", "Players over their budget for all games"},
+                                            {"newcomers", "Newcomers over their part of the day's points"},
+                                            {"too_few_players", "Too few players"},
+                                            {"below_cut", "Below the cut"},
+                                            {"share_cap", "Over the cap on one game's share"},
                                             {"no_score", "None of its play counts"}};
     json_t *object = json_object();
     for (size_t i = 0; i < PS_COUNT(labels); i++)
         ps_json_set(object, labels[i][0], json_string(labels[i][1]));
-    add_numbered_labels(object, rule);
+    if (rule)
+        add_numbered_labels(object, rule);
     return object;
 }
 

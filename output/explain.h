@@ -12,7 +12,8 @@ json_t *ps_explain_json(const ps_plan *plan, const ps_ranked_game *game, const p
 /* The last game above the cut, or NULL where there was room for more. */
 const ps_ranked_game *ps_last_at_cut(const ps_plan *plan);
 
-/* The wording for each line's key, with the rule's own numbers. It includes every reason to leave a game out.
+/* The wording for each line's key, with the rule's own numbers unless that is NULL. It includes every reason
+ * to leave a game out.
  */
 json_t *ps_explain_labels(const ps_rule *rule);
 

@@ -21,6 +21,7 @@ install(FILES ${examples}/playshare.service ${examples}/playshare.timer DESTINAT
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ TYPE DOC USE_SOURCE_PERMISSIONS)
 install(FILES ${made}/playshare.ini ${PROJECT_SOURCE_DIR}/scripts/spark_ingest.py
   DESTINATION ${CMAKE_INSTALL_DOCDIR}/examples)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/output/site/web/check DESTINATION ${CMAKE_INSTALL_DOCDIR}/examples)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC RENAME copyright)
 
 set(CPACK_GENERATOR DEB)

@@ -79,9 +79,11 @@ need_arm_libraries() {
 
 need_browser() {
     need python3-selenium
-    # Ubuntu has Chromium only as a snap, so there the browser test runs only if chromedriver is on the PATH.
+    # Ubuntu has Chromium only as a snap, so there the browser tests run only if the drivers are on the PATH.
     if grep -qs '^ID=debian' /etc/os-release; then
-        need chromium chromium-driver fonts-dejavu-core
+        need chromium chromium-driver firefox-esr fonts-dejavu-core
+        # Debian has no geckodriver. Without a conda manager, the tests in Firefox are skipped.
+        need_conda browser geckodriver geckodriver || true
     fi
 }
 
