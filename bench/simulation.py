@@ -13,8 +13,9 @@ from platform_model import IDLE_GAMES, OWN_GAME, Attack, Platform, Session, farm
 
 FIRST_EPOCH = 20437  # A Monday.
 FAIR = ["--set=rule.preset=fair"]
-RULES = {"classic": [], "fair": FAIR,
-         "fair with a list": [*FAIR, "--set=rule.proven_days=0", "--set=rule.proven_players=proven.txt"]}
+RULES: dict[str, list[str]] = {
+    "classic": [], "fair": FAIR,
+    "fair with a list": [*FAIR, "--set=rule.proven_days=0", "--set=rule.proven_players=proven.txt"]}
 HOLDS = {"newcomers": "newcomer_leap_bps", "shift": "shift_bps", "leap": "leap_bps", "total": "total_factor",
          "empty hour": "hour_minutes"}
 
@@ -81,7 +82,7 @@ def main() -> None:
     parser.add_argument("--players", type=int, default=3000, help="honest players on a weekday")
     options = parser.parse_args()
     program, players = options.program.resolve(), options.players
-    attacks = {"none": no_attack, "three more tabs": tabs, "one game split in four": split}
+    attacks: dict[str, Attack] = {"none": no_attack, "three more tabs": tabs, "one game split in four": split}
     for aged_days, words in ((0, "fresh wallets"), (3, "wallets aged for three days")):
         attacks |= {f"{count:,} {words}": farm(count, aged_days) for count in (players // 10, players // 2)}
     print(f"| attack | {' | '.join(RULES)} |\n{'| --- ' * (len(RULES) + 1)}|")

@@ -17,8 +17,8 @@ typedef struct {
 /* The input.* settings that decide what a row means. Starts zeroed, and owns its texts. */
 typedef struct {
     char *fields[PS_FIELDS]; /* NULL or empty: look for the usual names. */
-    bool duration_optional;  /* Although it is named, as by a preset. */
     ps_string_set events;
+    bool duration_optional; /* Although it is named, as by a preset. */
     bool marks_end;
     ps_duration_unit duration_unit;
     uint32_t default_duration;
@@ -31,16 +31,16 @@ typedef struct {
      */
     bool local_numbers;
     bool has_game_id;
-    uint32_t game_id;
     bool own_placeholders;
+    uint32_t game_id;
     char *placeholders; /* This and the other lists have commas between their entries. */
 
     /* These follow from the settings above. */
     bool unit_given;
+    bool event_optional;      /* The vendor writes files in which no row has one. */
     char *aliases[PS_FIELDS]; /* A preset's names for a field, the best first, in place of the one in
                                  `fields`. */
     char *gameless_events;    /* Globs for a vendor's own events, which are skipped if they have no game. */
-    bool event_optional;      /* The vendor writes files in which no row has one. */
 } ps_input;
 
 typedef struct ps_job {

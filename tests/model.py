@@ -48,7 +48,8 @@ def player_points(sets, games, excluded_games=(), excluded_players=(), eligible_
     for player, own in counted.items():
         tabs = Counter(minute for minutes in own.values() for minute in minutes)
         credits = {game: min(sum(1000 // tabs[m] if rule["share_minutes"] else 1000 for m in minutes),
-                             1000 * rule["cap_minutes"]) + 1000 * rule["bonus_minutes"] for game, minutes in own.items()}
+                             1000 * rule["cap_minutes"]) + 1000 * rule["bonus_minutes"] for game,
+                   minutes in own.items()}
         total = sum(credits.values())
         for game, credit in credits.items():
             points[game][player] = credit * min(total, 1000 * rule["budget_minutes"] or total) // (total or 1)
@@ -65,7 +66,8 @@ def weights(sets, games, history=(), proven_players=None, **settings):
 
     old = {game: sum(value for player, value in each.items() if is_proven(player)) for game, each in points.items()}
     new = {game: sum(each.values()) - old[game] for game, each in points.items()}
-    if rule["newcomer_bps"] < 10000 and sum(old.values()) and (proven_players is not None or sum(map(bool, history)) >= 7):
+    if rule["newcomer_bps"] < 10000 and sum(old.values()) \
+            and (proven_players is not None or sum(map(bool, history)) >= 7):
         limit = sum(old.values()) * rule["newcomer_bps"] // (10000 - rule["newcomer_bps"])
         if sum(new.values()) > limit:
             new = {game: value * limit // sum(new.values()) for game, value in new.items()}

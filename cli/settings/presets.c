@@ -54,7 +54,7 @@ void ps_preset_complete(const ps_settings *settings, ps_input *input) {
             : "");
     /* Segment's page, screen and identify calls have no event. */
     input->event_optional = preset == SEGMENT && !ps_setting_given(settings, PS_INPUT_EVENT);
-    if (input->events.count == 0 && (*input->gameless_events || input->event_optional))
+    if (input->events.count == 0 && (preset == POSTHOG || preset == GA4 || input->event_optional))
         input->aliases[PS_EVENT] = ps_format("%s", presets[preset][PS_INPUT_EVENT]);
     if (preset != PLAYFAB)
         return;

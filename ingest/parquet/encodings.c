@@ -47,6 +47,7 @@ static ps_status find_plain_spans(ps_values *values, ps_slice data, ps_span *spa
 /* Each value is the start of the one before, if `shared` is not NULL, and then some bytes of `data`. */
 static ps_status join_pieces(ps_values *values, const uint32_t *shared, const uint32_t *sizes, ps_slice data,
                              ps_span *spans, size_t width, size_t *spare_bytes, ps_error *error) {
+    PS_ASSERT(sizes);
     uint64_t total = 0, taken = 0, last = 0;
     for (size_t i = 0; i < values->count; i++) {
         if (shared && shared[i] > last)

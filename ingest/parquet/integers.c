@@ -14,7 +14,7 @@ static bool start_run(ps_hybrid *runs) {
     /* Some writers leave out the padding of the last run. */
     runs->left = runs->packed ? size * 8 / runs->bits : head & 1 ? (head >> 1) * 8 : head >> 1;
     runs->next_bit = runs->value = 0;
-    if (!runs->packed)
+    if (!runs->packed && runs->rest.data)
         memcpy(&runs->value, runs->rest.data, size);
     runs->rest = ps_slice_from(runs->rest, size);
     return runs->packed || size == wanted;

@@ -16,6 +16,7 @@ void ps_blame_add(ps_blame *blame, ps_slice player, uint64_t rows) {
         number = ps_string_set_add(&blame->players, player);
         *PS_APPEND(blame->rows, known) = 0;
     }
+    PS_ASSERT(blame->rows);
     blame->rows[number] += rows;
 }
 

@@ -53,8 +53,8 @@ typedef struct {
 
 typedef struct ps_text_cells {
     /* These two come first, to lie on cache lines. */
-    ps_batch batch;
     _Alignas(64) ps_span spans[PS_BATCH_ROWS][PS_ROW_SPANS];
+    ps_batch batch;
     ps_column columns[PS_SPANS];
     ps_consumer *consumer;
     const ps_layout *layout;

@@ -29,7 +29,7 @@ typedef struct {
 /* Free the site even after a failure. */
 ps_status ps_site_begin(ps_site_options options, ps_site **site, ps_error *error);
 /* Days come in order. */
-ps_status ps_site_add_day(ps_site *site, ps_site_day day, ps_error *error);
+ps_status ps_site_add_day(ps_site *site, ps_site_day facts, ps_error *error);
 ps_status ps_site_finish(ps_site *site, const ps_ledger *ledger, size_t *changed_files, ps_error *error);
 void ps_site_free(ps_site *site);
 

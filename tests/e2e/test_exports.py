@@ -80,7 +80,8 @@ VENDORS = {
     "ga4": (lines({"event_timestamp": str(t * 10**6), "event_name": "play", "user_id": None, "user_pseudo_id": p,
                    "event_params": [ga4_parameter("level", 9), ga4_parameter("game_id", g),
                                     ga4_parameter("duration", d)]} for t, p, g, d in ROWS), sets(input__preset="ga4")),
-    "posthog": (lines([*({"event": "play", "timestamp": t, "distinct_id": p, "properties": {"game_id": g, "duration": d}}
+    "posthog": (lines([*({"event": "play", "timestamp": t, "distinct_id": p,
+                          "properties": {"game_id": g, "duration": d}}
                          for t, p, g, d in ROWS),
                        *({"event": "$pageview", "timestamp": t, "distinct_id": p, "properties": {}}
                          for t, p, _, _ in ROWS)]), sets(input__preset="posthog")),
@@ -110,7 +111,8 @@ def test_placeholders_are_nobody_unless_the_list_is_replaced(desk):
 
 
 def test_a_wallet_from_postgres_is_banned_and_is_its_creator(desk):
-    day = desk.write("day.csv", table(ROWS + [(START, "\\x" + creator(4)[2:], 4, 600), (START, "\\x" + "ee" * 20, 5, 600)]))
+    day = desk.write("day.csv", table(ROWS
+                                      + [(START, "\\x" + creator(4)[2:], 4, 600), (START, "\\x" + "ee" * 20, 5, 600)]))
     banned = sets(rule__excluded_players=desk.write("banned.txt", "\u200b0x" + "EE" * 20 + "\u2060\n"))
     assert desk.settle("--dry-run", day, *banned)["calldata"] == plan_of(ROWS)
     desk.write("banned.txt", "bob\n" + ("0x" + "ee" * 20) * 2)
@@ -137,7 +139,8 @@ def test_sources_paths_and_litter(desk):
 
 def test_the_last_line_of_a_growing_log_waits(desk):
     with open(desk.folder / "play.log", "w") as log:
-        log.write(table([(t, p, d, g) for t, p, g, d in ROWS], ("ts", "player", "duration", "game")) + f"{START},z,600,1")
+        log.write(table([(t, p, d, g) for t, p, g, d in ROWS], ("ts", "player", "duration", "game"))
+                  + f"{START},z,600,1")
         log.flush()
         assert desk.json("ingest", "play.log")["input"]["accepted"] == len(ROWS)
         log.write("2\n")

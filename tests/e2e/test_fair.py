@@ -93,7 +93,8 @@ def test_a_frozen_plan_pins_who_was_proven(desk):
     options = [*FAIR, *sets(rule__proven_players=desk.write("proven.txt", "nobody\n"))]
     desk.settle(desk.write("days.csv", table(regulars(range(-7, 1)) + fresh)), *options)
     frozen = desk.bundle()
-    desk.run("ingest", desk.write("late.csv", table([(t - day * DAY, *rest) for t, *rest in fresh for day in (1, 2, 3)])))
+    desk.run("ingest", desk.write("late.csv",
+                                  table([(t - day * DAY, *rest) for t, *rest in fresh for day in (1, 2, 3)])))
     (desk.folder / f"out/epoch-{EPOCH}/audit.csv").unlink()
     desk.settle(*options)
     assert desk.bundle() == frozen

@@ -63,7 +63,8 @@ def test_threads_share_one_row_group_and_rejects_can_be_mended(desk, written):
     results = []
     for threads in (1, 3):
         store = ["--store", f"store{threads}"]
-        plan = desk.settle(written / "large", "--threads", threads, *store, says=["large:8: the game", "large:600002: "])
+        plan = desk.settle(written / "large", "--threads", threads, *store,
+                           says=["large:8: the game", "large:600002: "])
         source = desk.json("status", "--epoch", EPOCH, *store)["epochs"][0]["sources"][0]
         results.append((plan["calldata"], plan["input"], source["digest"]))
     assert results[0] == results[1] and plan["input"]["rejected"] == 7
@@ -73,7 +74,8 @@ def test_threads_share_one_row_group_and_rejects_can_be_mended(desk, written):
 
 def test_damage_is_named_and_never_crashes(desk, written):
     data = (written / "snappy").read_bytes()
-    for content, says in ((data[:-1], "cut short"), (data[:4], "cut short"), (data[:-8] + b"\xff" * 4 + b"PAR1", "footer"),
+    for content, says in ((data[:-1], "cut short"), (data[:4], "cut short"),
+                          (data[:-8] + b"\xff" * 4 + b"PAR1", "footer"),
                           (data[:99] + b"!" + data[100:], "checksum"), (b"PARE" + data[4:-4] + b"PARE", "encrypted")):
         desk.refuses("ingest", desk.write("bad", content), exit=3, says=says)
     chance = random.Random(5)

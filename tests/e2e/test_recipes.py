@@ -48,6 +48,18 @@ def test_the_postgres_recipe(desk, postgres):
     assert desk.settle("day.csv", "--dry-run")["calldata"] == desk.settle(clean, "--dry-run")["calldata"]
 
 
+def test_the_recipe_for_starts_and_stops(desk, postgres):
+    events = [(0, "ann", 1, "start"), (600, "ann", 1, "stop"), (600, "ann", 1, "start"), (900, "ann", 1, "stop"),
+              (0, "bob", 2, "start"), (7200, "bob", 2, "start"), (7500, "bob", 2, "stop"), (60, "cy", 2, "stop")]
+    values = ",".join(f"(to_timestamp({START + time}), '{player}', {game}, '{kind}')" for time, player, game,
+                      kind in events)
+    subprocess.run(["psql", "-c", "CREATE TABLE events (ts timestamptz, player text, game_id int, event text);"
+                    f"INSERT INTO events VALUES {values}"], env=postgres, check=True)
+    query = re.search(r"^ +(SELECT player.*?'start')$", TELEMETRY, re.M | re.S)[1]
+    desk.settle(desk.write("day.csv", subprocess.check_output(["psql", "--csv", "-c", query], env=postgres)))
+    assert [claim["weight"] for claim in desk.claims()] == ["15000", "6000"]
+
+
 def test_the_systemd_units(tmp_path):
     for unit in ROOT.glob("docs/examples/playshare.*"):
         (tmp_path / unit.name).write_text(unit.read_text().replace("ExecStart=playshare", f"ExecStart={PROGRAM}"))

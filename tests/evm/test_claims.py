@@ -177,7 +177,8 @@ def test_200_games_one_reverting_creator_and_kills(make_rig):
     rig.configure(nightly__claim="true", nightly__tail_minutes=0, nightly__first_epoch=rig.epoch)
     for day in range(2):
         start = rig.chain.start_of(rig.epoch + day)
-        rig.write(f"telemetry/{day}.csv", table([(start, f"p{n}", n + 1, rng.randrange(200, 7000)) for n in range(200)]))
+        rig.write(f"telemetry/{day}.csv",
+                  table([(start, f"p{n}", n + 1, rng.randrange(200, 7000)) for n in range(200)]))
     rig.chain.wait_days(2)
 
     def killed_at_broadcast(forward):

@@ -28,7 +28,8 @@ def forge(rng, files):
     content, lines = files[name], files[name].splitlines(keepends=True)
     place, at = rng.choice(list(re.finditer(rb"\d", content))).start(), rng.randrange(len(lines))
     word = rng.choice(list(re.finditer(rb"[a-z_]{4,}|,(?=\n)|$", content)))
-    words = [b"", b"true", b"false", b"null", b"too_short", b",self_play", b",excluded_player", b"not_eligible", b"hidden"]
+    words = [b"", b"true", b"false", b"null", b"too_short", b",self_play", b",excluded_player", b"not_eligible",
+             b"hidden"]
     forged = rng.choice([content[:place] + b"%d" % rng.randrange(10) + content[place + 1:]] * 4 + [
         content[:word.start()] + rng.choice(words) + content[word.end():],
         b"".join(lines[:at] + lines[at + 1:]), b"".join(lines[:at] + [lines[at - 1]] + lines[at:]),
@@ -39,22 +40,26 @@ def forge(rng, files):
     return {**files, "manifest.json": manifest, name: forged}
 
 
-@pytest.mark.parametrize("kind", ["classic", "fair", "fair-list", "no-audit", "fair-no-audit", "weights", "fair-weights"])
+@pytest.mark.parametrize("kind", ["classic", "fair", "fair-list", "no-audit", "fair-no-audit", "weights",
+                                  "fair-weights"])
 def test_it_agrees_with_verify_on_every_forgery(desk, kind):
     rng = random.Random(kind)
     games = [{**game, "title": title, "hidden": game["id"] == 6} for game, title in zip(registry(7), TITLES + ["x"])]
     players = [f"p{n}" for n in range(12)] + [games[0]["creator"]]
     rows = [(START - day * 86400, player, 1, 0) for day in range(1, 9) for player in players[:5]]
-    rows += [(START + rng.randrange(9000), rng.choice(players), rng.randint(1, 8), rng.choice([0, 300, 9000])) for _ in range(70)]
+    rows += [(START + rng.randrange(9000), rng.choice(players), rng.randint(1, 8), rng.choice([0, 300, 9000]))
+             for _ in range(70)]
     desk.state(games=games, balance=10**19 + 7)
     options = sets(rule__preset="fair" if "fair" in kind else "classic", output__audit="no-audit" not in kind,
                    rule__max_games=4, rule__max_share_bps=2600, rule__bonus_minutes=1,
-                   rule__excluded_players=desk.write("out.txt", "p3\n"), rule__excluded_games=desk.write("games.txt", "7\n"))
+                   rule__excluded_players=desk.write("out.txt", "p3\n"),
+                   rule__excluded_games=desk.write("games.txt", "7\n"))
     if "list" in kind:
         options += sets(rule__proven_days=0, rule__proven_players=desk.write("proven.txt", "p1\np2\n"),
                         rule__eligible_players=desk.write("in.txt", "\n".join(players[1:])))
     scores = "game_id,weight\n" + "".join(f"{game},{rng.getrandbits(90) * (game != 2)}\n" for game in range(1, 8))
-    desk.settle(*options, *["--weights", desk.write("w.csv", scores)] if "weights" in kind else [desk.write("d.csv", table(rows))])
+    desk.settle(*options, *["--weights", desk.write("w.csv", scores)] if "weights" in kind
+                else [desk.write("d.csv", table(rows))])
     honest, folders = f"out/epoch-{EPOCH}", [f"forged/{number}" for number in range(150)]
     for folder in folders:
         for name, content in forge(rng, desk.bundle()).items():

@@ -9,7 +9,8 @@ from harness import EPOCH, PROGRAM, START, creator, registry, sets, table
 from localchain import OTHER_KEY, tool
 from visitor import Visitor, start_browser
 
-TITLES = ["2048", "</script><img src=x onerror=alert(1)>=1+1", "Pokémon " + "Adventure" * 9, "Bob’s Game", "Twin", "Twin", "1"]
+TITLES = ["2048", "</script><img src=x onerror=alert(1)>=1+1", "Pokémon " + "Adventure" * 9, "Bob’s Game", "Twin",
+          "Twin", "1"]
 BUILDER = f"0x{0xb0b:040x}"
 
 
@@ -118,7 +119,8 @@ def test_a_builder_reads_the_site_from_disk(days, visitor):
     visitor.opens("#/game/2/99999", "no plan and no settlement for “99999”")
     assert "Rank 2" not in visitor.text()
     visitor.looks_up(creator(1), "2.000000 ETH")
-    assert [cell.text for cell in visitor.find("td[data-label='Days paid'], td[data-label=Earned]")] == ["1", "2.000000 ETH"]
+    assert [cell.text for cell in visitor.find("td[data-label='Days paid'], td[data-label=Earned]")] \
+        == ["1", "2.000000 ETH"]
     visitor.opens("#/game/1/2025-12-26", "platform's own formula", "Highest: 2.000000 ETH", "0.666666 ETH")
     assert visitor.find("td[data-label=Players]")[0].text == "unknown"
     visitor.opens(f"#/epoch/{EPOCH}", "Minutes played by hour", "Played, and not paid", "Reserved: settled")
@@ -130,8 +132,10 @@ def test_a_builder_reads_the_site_from_disk(days, visitor):
 
 def test_search(days, visitor):
     visitor.host(days.folder / "site")
-    for query, found in [("2048", "Game 1,"), ("pokemon", "Game 3,"), ("Bob's", "Game 4,"), (str(EPOCH + 1), "Epoch 20447"),
-                         ("2025-12-24", "Epoch 20446"), ("twin", "Twin (game 6)"), ("50%", "Nothing found"), ("1", "closest")]:
+    for query, found in [("2048", "Game 1,"), ("pokemon", "Game 3,"), ("Bob's", "Game 4,"),
+                         (str(EPOCH + 1), "Epoch 20447"),
+                         ("2025-12-24", "Epoch 20446"), ("twin", "Twin (game 6)"), ("50%", "Nothing found"),
+                         ("1", "closest")]:
         visitor.looks_up(query, found)
     assert [cell.text for cell in visitor.find("td[data-label=Id]")] == ["7", "1", "2"]
     visitor.opens("#/search/50%", "fits “50%”")
@@ -141,7 +145,8 @@ def test_an_open_tab_survives_a_new_site_a_cache_and_a_failed_load(days, visitor
     visitor.host(days.folder / "site")
     visitor.looks_up(creator(1), "2025-12-26")
     days.state(games=registry(9), block=101, timestamp=START + 9 * 86400, balance=9 * 10**18)
-    days.settle(days.write("more.csv", table([(START + 4 * 86400, "p", game, 600) for game in (1, 8)])), epoch=EPOCH + 4)
+    days.settle(days.write("more.csv", table([(START + 4 * 86400, "p", game, 600) for game in (1, 8)])), epoch=EPOCH
+                + 4)
     days.run("report", "--out", "site")
     visitor.looks_up(creator(1), "2025-12-28")
     view = days.folder / "site/view/game-8.js"
@@ -160,11 +165,13 @@ def test_a_phone(days, visitor):
     for route, part in [("#/", "Days"), (f"#/creator/{creator(2)}", "History"), (f"#/epoch/{EPOCH + 1}", TITLES[2]),
                         ("#/search/twin", "closest"), ("#/game/1", "By day")]:
         visitor.opens(route, part)
-        assert visitor.driver.execute_script("const all = document.documentElement; return all.scrollWidth <= all.clientWidth")
+        page = visitor.find("html")[0]
+        assert page.get_property("scrollWidth") <= page.get_property("clientWidth")
     assert visitor.find("td[data-label=Rank]")[0].is_displayed()
     visitor.find(f"a[href='#/game/1/{EPOCH}']")[0].click()
     visitor.sees("How 2025-12-24 was worked out")
-    assert abs(visitor.driver.execute_script("return document.getElementById('chosen').getBoundingClientRect().top")) < 2
+    assert abs(visitor.driver.execute_script("return document.getElementById('chosen').getBoundingClientRect().top")) \
+        < 2
     visitor.driver.switch_to.default_content()
 
 
@@ -172,7 +179,8 @@ def test_report_writes_only_what_was_played_and_what_changed(days):
     def report(*options):
         before = {path: path.stat().st_mtime_ns for path in (days.folder / "site").rglob("*.*")}
         days.run("report", "--out", "site", *options)
-        return {path.name for path in (days.folder / "site").rglob("*.*") if before.get(path) != path.stat().st_mtime_ns}
+        return {path.name for path in (days.folder / "site").rglob("*.*")
+                if before.get(path) != path.stat().st_mtime_ns}
 
     assert {name for name in days.files("site/data") if "game" in name} == {f"game-{n}.json" for n in (1, 2, 3, 4)}
     assert report("--state", "state.json") == set()

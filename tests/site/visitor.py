@@ -45,7 +45,8 @@ class Host(SimpleHTTPRequestHandler):
     """Lets browsers keep every file for a year, and passes the test wallet's calls to the chain."""
 
     def end_headers(self):
-        self.send_header("Cache-Control", "max-age=31536000" if Path(self.translate_path(self.path)).exists() else "no-store")
+        self.send_header("Cache-Control", "max-age=31536000" if Path(self.translate_path(self.path)).exists()
+                         else "no-store")
         super().end_headers()
 
     def do_POST(self):
@@ -101,4 +102,5 @@ class Visitor:
         self.sees(*parts)
 
     def gets_wallet(self, account):
-        self.driver.execute_script((Path(__file__).parent / "wallet.js").read_text() + "wallet.account = arguments[0];", account)
+        self.driver.execute_script((Path(__file__).parent / "wallet.js").read_text()
+                                   + "wallet.account = arguments[0];", account)

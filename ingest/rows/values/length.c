@@ -21,8 +21,8 @@ static ps_slice without_end(ps_slice text, const char *end) {
 }
 
 static const char duration_stems[] = "duration\0sessionduration\0playduration\0gameduration\0sessionlength\0";
-static const char length_words[] = "duration\0playtime\0length\0elapsed\0logout\0logoff\0timespent\0timeplaye"
-                                   "d\0minutes\0seconds\0engagement\0";
+static const char length_words[] = "duration\0playtime\0length\0elapsed\0logout\0logoff\0timespent\0"
+                                   "timeplayed\0minutes\0seconds\0engagement\0";
 
 ps_duration_unit ps_unit_in_name(ps_slice plain, ps_slice *stem) {
     /* The longer of two that end alike comes first. */
@@ -79,8 +79,8 @@ bool ps_has_starts_and_stops(ps_slice text) {
     static const char *const kinds[] = {
         "start\0started\0begin\0login\0join\0joined\0connect\0open\0opened\0",
         "end\0ended\0stop\0stopped\0logout\0leave\0left\0quit\0disconnect\0close\0closed\0"};
-    static const char subjects[] = "session\0game\0play\0player\0user\0app\0match\0";
-    char word[WORD_MOST_BYTES];
+    static const char *const subjects[] = {"session", "game", "play", "player", "user", "app", "match"};
+    char word[WORD_MOST_BYTES] = {0};
     unsigned found = 0;
     for (size_t at = 0, size = 0; at <= text.size; at++) {
         const char byte = (char)(at < text.size ? text.data[at] : ','), letter = (char)(byte | 0x20);
@@ -92,11 +92,11 @@ bool ps_has_starts_and_stops(ps_slice text) {
             continue;
         }
         ps_slice verb = {word, size < sizeof word ? size : 0};
-        for (const char *subject = subjects; *subject && verb.size >= 3; subject += strlen(subject) + 1)
-            verb =
-                ps_slice_starts(verb, subject) && !ps_slice_starts(ps_slice_from(verb, strlen(subject)), "er")
-                    ? ps_slice_from(verb, strlen(subject))
-                    : without_end(verb, subject);
+        for (size_t i = 0; i < PS_COUNT(subjects) && verb.size >= 3; i++)
+            verb = ps_slice_starts(verb, subjects[i]) &&
+                           !ps_slice_starts(ps_slice_from(verb, strlen(subjects[i])), "er")
+                       ? ps_slice_from(verb, strlen(subjects[i]))
+                       : without_end(verb, subjects[i]);
         for (unsigned kind = 0; kind < 2 && verb.size >= 3; kind++)
             found |= (unsigned)is_any(verb, kinds[kind], ps_slice_is) << kind;
         size = 0;

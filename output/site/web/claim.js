@@ -5,7 +5,7 @@ const { networkOf, rpcArgument, transactionLink } = require("./network.js");
 const { withWallets, switchChain, readNumber, plainWords } = require("./wallet.js");
 const { claimMany, sum } = require("./check/encoding.js");
 
-const POLL_MS = 500, PATIENCE_MS = 180000;
+const POLL_MS = 500, PATIENCE_MS = 180000, SHOWN_DAYS = 3;
 
 /** @typedef {{epoch: number, games: number[], wei: bigint, deadline: number}} Claim */
 /** @typedef {(...words: Child[]) => void} Say */
@@ -86,12 +86,13 @@ function claimCard(index, rewards) {
     if (claims.length > 1) overall.textContent = `All ${claims.length} days are done. The figures here follow with the site's next update.`;
   }
 
+  const days = claims.map((claim, at) => make("div", { class: "claim" },
+    text(make("strong", {}, `${dateOf(index, claim.epoch)}: ${ethText(claim.wei)}. `), deadlineText(index, claim)), outcomes[at], byHand(index, claim, claims.length === 1)));
   return card("Ready to claim", make("strong", { class: "large" }, eth(total)),
     text(`${count(total)} wei. Anyone may claim, and the ETH always goes to the game's creator.`, claims.length > 1 && ` It takes one transaction for each of ${counted(claims.length, "day")}.`),
     withWallets(found => found.length ? found.map(wallet => button(`Claim with ${wallet.name}`, () => claimAll(wallet.provider)))
       : [notice("No wallet was found in this browser. Open the page in your wallet's own, or send the call yourself.")]), overall,
-    ...claims.map((claim, at) => make("div", { class: "claim" },
-      text(make("strong", {}, `${dateOf(index, claim.epoch)}: ${ethText(claim.wei)}. `), deadlineText(index, claim)), outcomes[at], byHand(index, claim, claims.length === 1))));
+    ...days.slice(0, SHOWN_DAYS), days.length > SHOWN_DAYS && make("details", {}, make("summary", {}, counted(days.length - SHOWN_DAYS, "later day")), ...days.slice(SHOWN_DAYS)));
 }
 
 module.exports = { claimCard };
