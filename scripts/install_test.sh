@@ -26,7 +26,7 @@ dpkg-deb --extract packages/*.deb unpacked
 apt-get install --simulate "$work"/packages/*.deb >/dev/null
 depends=$(dpkg-deb --field packages/*.deb Depends)
 for library in libcurl4 libgmp libgomp liblmdb libxxhash libnettle libjansson libinih libisal libzstd libsecp256k1 libseccomp \
-    libutf8proc snappy liblz4 libbrotlidec; do
+    libutf8proc libsnappy liblz4 libbrotli; do
     grep -q "$library" <<<"$depends"
 done
 
