@@ -4,6 +4,7 @@
 #define SETTLE .goal = PS_GOAL_SETTLE, .has_plan = true
 #define CANCEL .goal = PS_GOAL_CANCEL, .has_plan = true
 #define HARVEST .goal = PS_GOAL_HARVEST
+#define CLAIM .goal = PS_GOAL_CLAIM
 #define WAITING(kind) .under_way = true, .last_kind = PS_TX_##kind
 #define SPENT .under_way = true, .nonce_spent = true
 #define RECEIPT(what, ok) SPENT, .receipt = {.found = true, .succeeded = (ok), .kind = PS_TX_##what}
@@ -40,6 +41,13 @@ static const struct {
              {{SETTLE, WAITING(SETTLE), .sender_retired = true}, {PS_FATE_SUPERSEDED, PS_SEND_SETTLE}},
              {{SETTLE, WAITING(HARVEST), .sender_retired = true}, {PS_FATE_SUPERSEDED, PS_END_CANCELLED}},
              {{CANCEL, WAITING(HARVEST), .sender_retired = true}, {PS_FATE_SUPERSEDED, PS_END_DONE}},
+             {{CLAIM}, {PS_FATE_OPEN, PS_SEND_CLAIM}},
+             {{CLAIM, WAITING(CLAIM), .out_of_time = true}, {PS_FATE_OPEN, PS_END_NOT_MINED}},
+             {{CLAIM, WAITING(CLAIM), .sender_retired = true}, {PS_FATE_SUPERSEDED, PS_END_DONE}},
+             {{CLAIM, RECEIPT(CLAIM, true)}, {PS_FATE_CLAIMED, PS_END_DONE}},
+             {{CLAIM, RECEIPT(CLAIM, false)}, {PS_FATE_REVERTED, PS_END_REVERTED}},
+             {{CANCEL, WAITING(CLAIM)}, {PS_FATE_OPEN, PS_SEND_HARVEST}},
+             {{HARVEST, RECEIPT(CLAIM, true)}, {PS_FATE_CLAIMED, PS_SEND_HARVEST}},
              {{HARVEST}, {PS_FATE_OPEN, PS_SEND_HARVEST}},
              {{HARVEST, RECEIPT(HARVEST, true)}, {PS_FATE_HARVESTED, PS_END_DONE}},
              {{HARVEST, RECEIPT(HARVEST, false)}, {PS_FATE_REVERTED, PS_END_REVERTED}}};
@@ -53,7 +61,7 @@ TEST(each_case_has_its_step) {
 }
 
 TEST(no_facts_at_all_lead_to_a_second_settlement) {
-    for (unsigned bits = 0; bits < 3 << 11; bits++) {
+    for (unsigned bits = 0; bits < 4 << 11; bits++) {
         const ps_send_facts facts = {
             bits >> 11,    bits & 1,  bits & 2,
             bits & 4,      bits & 8,  bits & 16,
