@@ -158,19 +158,32 @@ ps_status ps_node_simulate(ps_node *node, ps_address sender, ps_slice calldata, 
     return status;
 }
 
-ps_status ps_node_try(ps_node *node, ps_address sender, ps_slice calldata, uint64_t gas, bool *passes,
+ps_status ps_node_try(ps_node *node, ps_address sender, ps_slice calldata, uint64_t most_gas, uint64_t *gas,
                       ps_error *error) {
-    json_t *object = ps_call_object(node->contract, calldata);
-    ps_json_set(object, "from", ps_json_hex(&sender, sizeof sender));
-    ps_json_set(object, "gas", json_string(ps_quantity_text(gas).text));
-    ps_rpc_call call = {.method = "eth_call",
-                        .params = json_pack("[os]", object, "latest"),
-                        .want = PS_WANT_DATA,
-                        .may_run_out_of_gas = true};
-    const ps_status status = ps_rpc_ask(node->rpc, &call, 1, error);
-    *passes = call.outcome == PS_RPC_ANSWERED;
-    ps_rpc_call_free(&call);
-    return status;
+    /* Only the estimate counts the L1 data. */
+    enum { L1_GAS = 2000000 };
+    const struct {
+        const char *method;
+        ps_rpc_want want;
+        uint64_t gas;
+    } steps[] = {{"eth_call", PS_WANT_DATA, most_gas},
+                 {"eth_estimateGas", PS_WANT_QUANTITY, most_gas + L1_GAS}};
+    for (size_t i = 0; i < PS_COUNT(steps); i++) {
+        json_t *object = ps_call_object(node->contract, calldata);
+        ps_json_set(object, "from", ps_json_hex(&sender, sizeof sender));
+        ps_json_set(object, "gas", json_string(ps_quantity_text(steps[i].gas).text));
+        ps_rpc_call call = {steps[i].method, json_pack("[os]", object, "latest"), steps[i].want,
+                            .may_run_out_of_gas = true};
+        const ps_status status = ps_rpc_ask(node->rpc, &call, 1, error);
+        const bool passes = call.outcome == PS_RPC_ANSWERED &&
+                            (i == 0 || (ps_json_to_u64(call.result, gas) && *gas <= steps[i].gas));
+        ps_rpc_call_free(&call);
+        if (status != PS_OK || !passes) {
+            *gas = 0;
+            return status;
+        }
+    }
+    return PS_OK;
 }
 
 ps_broadcast ps_node_broadcast(ps_node *node, ps_slice raw) {

@@ -54,8 +54,9 @@ ps_status ps_node_operator(ps_node *node, ps_address *address, ps_error *error);
 ps_status ps_node_simulate(ps_node *node, ps_address sender, ps_slice calldata, uint64_t *gas,
                            ps_error *error);
 
-/* Whether the call goes through within that much gas. */
-ps_status ps_node_try(ps_node *node, ps_address sender, ps_slice calldata, uint64_t gas, bool *passes,
+/* Simulates a call that may use `most_gas`, besides its L1 data. `*gas` gets the estimate, or 0 where the
+ * call fails within that. */
+ps_status ps_node_try(ps_node *node, ps_address sender, ps_slice calldata, uint64_t most_gas, uint64_t *gas,
                       ps_error *error);
 
 typedef enum {

@@ -78,7 +78,8 @@ static void take_error(ps_rpc *rpc, ps_rpc_call *call, const json_t *error) {
     ps_slice code = ps_json_slice(json_object_get(error, "code"));
     call->fault = without_secrets(rpc, *message ? message : "an error without a message");
     if (ps_slice_is(code, "3") || mentions(message, "revert") ||
-        (call->may_run_out_of_gas && (mentions(message, "out of gas") || mentions(message, "OutOfGas")))) {
+        (call->may_run_out_of_gas && (mentions(message, "out of gas") || mentions(message, "OutOfGas") ||
+                                      mentions(message, "gas required exceeds")))) {
         call->outcome = PS_RPC_REVERTED;
         call->result = json_incref(json_is_object(data) ? json_object_get(data, "data") : data);
     } else if (call->want == PS_WANT_OBJECT_OR_NULL &&

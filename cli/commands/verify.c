@@ -7,7 +7,7 @@
 #include "output/verify/verify.h"
 #include "workflow/chain/connection.h"
 
-typedef enum { NOT_ASKED, NOT_SETTLED, WEIGHTS_AGREE, ALL_AGREES } chain_finding;
+typedef enum { NOT_ASKED, NOT_SETTLED, WEIGHTS_AGREE, SHARES_AGREE, ALL_AGREES } chain_finding;
 
 static void state(ps_run_state *run, const char *list, const char *sentence) {
     if (!json_object_get(run->json, list)) {
@@ -22,7 +22,7 @@ static void state(ps_run_state *run, const char *list, const char *sentence) {
 static ps_status compare_reads(ps_run_state *run, const ps_plan *plan, const ps_reads *reads,
                                chain_finding *finding, ps_error *error) {
     const ps_abi *abi = &run->session.node.abi;
-    bool settled = false, same = true;
+    bool settled = false, same = true, any_pending = false;
     size_t at = 0;
     mpz_t value;
     mpz_init(value);
@@ -34,6 +34,7 @@ static ps_status compare_reads(ps_run_state *run, const ps_plan *plan, const ps_
         settled |= mpz_sgn(value) > 0;
         same &= ps_read_word(ps_reads_result(reads, at++), 0, value) &&
                 (mpz_sgn(value) == 0 || mpz_cmp(value, game->share_wei) == 0);
+        any_pending |= mpz_sgn(value) > 0;
     }
     if (abi->document) {
         ps_slice header = ps_reads_result(reads, at);
@@ -43,7 +44,10 @@ static ps_status compare_reads(ps_run_state *run, const ps_plan *plan, const ps_
         settled |= mpz_sgn(value) > 0;
     }
     mpz_clear(value);
-    *finding = !settled ? NOT_SETTLED : abi->document ? ALL_AGREES : WEIGHTS_AGREE;
+    *finding = !settled        ? NOT_SETTLED
+               : abi->document ? ALL_AGREES
+               : any_pending   ? SHARES_AGREE
+                               : WEIGHTS_AGREE;
     return settled && !same ? ps_fail(error, PS_FAILED,
                                       "the bundle is consistent, but the chain settled epoch %" PRIu32
                                       " with other figures",
@@ -82,12 +86,18 @@ static ps_status ask_chain(ps_run_state *run, const ps_plan *plan, chain_finding
 }
 
 static void tell(ps_run_state *run, const ps_plan *plan, bool audited, chain_finding finding) {
-    static const char *const of_chain[] = {"That this is what is on chain. Set chain.rpc to compare.",
-                                           "That this will be sent: the chain has none of its weights.",
-                                           "The totals on chain. Set chain.abi to compare them."};
-    ps_say(run, "The bundle for %s verifies: %s ETH to %s, for contract %s.\n",
+    static const char *const of_chain[] = {
+        "That this is what is on chain. Set chain.rpc to compare.",
+        "That this will be sent: the chain has none of its weights.",
+        "The amount on chain, since no share is pending there. Set chain.abi to compare it.",
+        "The totals on chain. Set chain.abi to compare them."};
+    static const char *const in_short[] = {"", " It is NOT on chain.",
+                                           " Its amount was NOT compared with the chain.",
+                                           " The chain agrees.", " The chain agrees."};
+    ps_say(run, "The bundle for %s verifies: %s ETH to %s, for contract %s.%s\n",
            ps_epoch_text(plan->genesis, plan->epoch).text, ps_eth_text(plan->amount_wei).text,
-           ps_counted(ps_plan_paid_count(plan), "game").text, ps_address_text(plan->vault.contract).text);
+           ps_counted(ps_plan_paid_count(plan), "game").text, ps_address_text(plan->vault.contract).text,
+           in_short[finding]);
     state(run, "proved", "Every file has the hash that the manifest gives.");
     state(run, "proved",
           "The calldata, the tables and the manifest agree, and shares and dust add up to the amount.");
@@ -96,8 +106,9 @@ static void tell(ps_run_state *run, const ps_plan *plan, bool audited, chain_fin
                   : "The weights follow from the scores in games.csv by steps 6 and 7 of the rule.");
     if (finding >= WEIGHTS_AGREE)
         state(run, "proved",
-              finding == ALL_AGREES
-                  ? "The chain has this amount and these weights."
+              finding == ALL_AGREES ? "The chain has this amount and these weights."
+              : finding == WEIGHTS_AGREE
+                  ? "The chain has these weights."
                   : "The chain has these weights, and what is pending there equals these shares.");
     state(run, "trusted",
           audited ? "That audit.csv is the play that really happened, and that the right players were "

@@ -9,7 +9,7 @@
 
 enum { SHOWN_AT_EACH_END = 10 };
 
-static size_t show_days(ps_run_state *run, const ps_whatif *whatif) {
+static size_t show_days(ps_run_state *run, const ps_whatif *whatif, const ps_vault *vault) {
     static const struct {
         const char *code;
         const char *words;
@@ -17,18 +17,27 @@ static size_t show_days(ps_run_state *run, const ps_whatif *whatif) {
                 {"no_plan", "it has no plan in this store"},
                 {"pruned", "its minutes were pruned"},
                 {"weights", "it was settled with --weights"}};
-    json_t *compared = json_array(), *left_out = json_array();
+    json_t *compared = json_array(), *left_out = json_array(), *unsettled = json_array();
     for (const ps_whatif_day *day = whatif->days; day < whatif->days + whatif->day_count; day++) {
         ps_alarm_on_lost_history(run, day->epoch, day->lost_epochs);
         if (day->use == PS_DAY_COMPARED) {
             ps_json_push(compared, ps_json_count(day->epoch));
+            if (!ps_vault_is_settled(vault, day->epoch))
+                ps_json_push(unsettled, ps_json_count(day->epoch));
             continue;
         }
         ps_alarm(run, "%s is left out: %s", ps_epoch_name(run, day->epoch).text, uses[day->use].words);
         ps_json_push(left_out,
                      json_pack("{sI ss}", "epoch", (json_int_t)day->epoch, "reason", uses[day->use].code));
     }
-    json_object_update_new(run->json, json_pack("{so so}", "epochs", compared, "left_out", left_out));
+    if (json_array_size(unsettled))
+        ps_alarm(run,
+                 "what counts as paid is only planned for %s, from %s on. Replan such a day, and do not tip "
+                 "for it",
+                 ps_counted(json_array_size(unsettled), "unsettled epoch").text,
+                 ps_epoch_name(run, (uint32_t)json_integer_value(json_array_get(unsettled, 0))).text);
+    json_object_update_new(
+        run->json, json_pack("{so so so}", "epochs", compared, "left_out", left_out, "unsettled", unsettled));
     return json_array_size(compared);
 }
 
@@ -56,8 +65,8 @@ static void show(ps_run_state *run, ps_whatif *whatif, const ps_vault *vault, si
                    ps_title_text(vault, game->game).text);
     }
     ps_say(run,
-           "Over %s, %s would gain and %zu lose. %s ETH would move, which is %s of what was paid. Nothing "
-           "was changed.\n",
+           "Over %s, %s would gain and %zu lose. %s ETH would move, which is %s of what was paid. Each day "
+           "kept its amount, and nothing was changed.\n",
            ps_counted(days, "epoch").text, ps_counted(gains, "game").text, losses,
            ps_eth_text(moved_wei).text, ps_percent_text(moved_wei, paid_wei).text);
     json_t *games = json_array();
@@ -80,7 +89,7 @@ static ps_status compare(ps_run_state *run, ps_chain_state *chain, ps_error *err
     PS_CHECK(ps_open_store(run, false, error));
     PS_CHECK(ps_chain_state_offline(&run->session, chain, error));
     PS_CHECK(ps_whatif_run(run->session.store, chain, &whatif, error));
-    const size_t days = show_days(run, &whatif);
+    const size_t days = show_days(run, &whatif, &chain->vault);
     if (days == 0)
         PS_CHECK(
             ps_fail(error, PS_NOTHING,

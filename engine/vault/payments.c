@@ -22,7 +22,6 @@ static void payment_codec(ps_codec *codec, ps_payment *payment) {
         payment->payee.before = payment->payee.after;
     else
         ps_codec_bytes(codec, &payment->payee.before, sizeof(ps_address));
-    ps_codec_u64(codec, &payment->seen_block);
 }
 
 void ps_payments_codec(ps_codec *codec, void *payments) {
@@ -37,15 +36,17 @@ void ps_payments_codec(ps_codec *codec, void *payments) {
         record->items[i].transaction =
             ps_codec_choice(codec, record->items[i].transaction, (unsigned)record->claim_count + 1);
     }
-    PS_CODEC_ARRAY(codec, record->reverted_games, record->reverted_count);
-    for (size_t i = 0; i < record->reverted_count; i++)
-        ps_codec_u32(codec, &record->reverted_games[i]);
+    PS_CODEC_ARRAY(codec, record->reverts, record->revert_count);
+    for (size_t i = 0; i < record->revert_count; i++) {
+        ps_codec_u32(codec, &record->reverts[i].game);
+        ps_codec_bytes(codec, &record->reverts[i].creator, sizeof(ps_address));
+    }
 }
 
 void ps_payments_free(ps_payments *payments) {
     free(payments->items);
     free(payments->claims);
-    free(payments->reverted_games);
+    free(payments->reverts);
     *payments = (ps_payments){0};
 }
 
@@ -65,7 +66,10 @@ ps_hash ps_claim_hash(const ps_payments *payments, uint32_t game) {
     return payment && payment->transaction ? payments->claims[payment->transaction - 1] : (ps_hash){{0}};
 }
 
-bool ps_payments_reverted(const ps_payments *payments, uint32_t game) {
-    return ps_search(&game, payments->reverted_games, payments->reverted_count, sizeof game,
-                     ps_compare_u32) != NULL;
+bool ps_payments_reverted(const ps_payments *payments, const ps_game *game) {
+    for (size_t i = 0; game && i < payments->revert_count; i++)
+        if (payments->reverts[i].game == game->id &&
+            ps_address_equal(payments->reverts[i].creator, game->creator))
+            return true;
+    return false;
 }

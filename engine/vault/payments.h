@@ -20,9 +20,14 @@ bool ps_payee_may_be(ps_payee payee, ps_address creator);
 typedef struct {
     uint32_t game;
     ps_payee payee;
-    uint64_t seen_block;
     uint32_t transaction; /* Its place in `claims`, from 1; or 0 where this store did not send it. */
 } ps_payment;
+
+/* A claim for that creator passed its simulation, and reverted when it was mined. */
+typedef struct {
+    uint32_t game;
+    ps_address creator;
+} ps_mined_revert;
 
 /* Starts zeroed. */
 typedef struct {
@@ -31,8 +36,8 @@ typedef struct {
     size_t count;
     ps_hash *claims;
     size_t claim_count;
-    uint32_t *reverted_games; /* Their claims passed the simulation, and reverted when mined. */
-    size_t reverted_count;
+    ps_mined_revert *reverts;
+    size_t revert_count;
 } ps_payments;
 
 void ps_payments_codec(ps_codec *codec, void *payments);
@@ -43,6 +48,6 @@ ps_payment *ps_payments_find(const ps_payments *payments, uint32_t game);
 ps_payee ps_payee_of(const ps_payments *payments, const ps_vault *vault, uint32_t game, bool is_closed);
 /* Zeros where it is not known. */
 ps_hash ps_claim_hash(const ps_payments *payments, uint32_t game);
-bool ps_payments_reverted(const ps_payments *payments, uint32_t game);
+bool ps_payments_reverted(const ps_payments *payments, const ps_game *game);
 
 #endif

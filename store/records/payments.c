@@ -50,7 +50,7 @@ static ps_status note_settlement(ps_store *store, const ps_chain_state *old, con
             PS_CHECK(ps_store_plan(store, epoch, &plan, error));
         const ps_payee payee = {creator_of(watched ? &old->vault : &plan.vault, game),
                                 creator_of(vault, game)};
-        *PS_APPEND(items, count) = known ? *known : (ps_payment){game, payee, vault->block, 0};
+        *PS_APPEND(items, count) = known ? *known : (ps_payment){game, payee, 0};
         kept += known != NULL;
     }
     if (kept != count || kept != stored.count) {
@@ -78,41 +78,40 @@ ps_status ps_store_note_payments(ps_store *store, const ps_chain_state *old, con
     return PS_OK;
 }
 
-static void note_claim(ps_payments *payments, const uint32_t *games, size_t count, ps_hash hash,
-                       uint64_t block) {
-    *PS_APPEND(payments->claims, payments->claim_count) = hash;
-    for (size_t i = 0; i < count; i++) {
-        ps_payment *payment = ps_payments_find(payments, games[i]);
-        /* claimMany() passes over a share that somebody else claimed first. */
-        if (payment && payment->seen_block >= block)
-            payment->transaction = (uint32_t)payments->claim_count;
-    }
+/* Stores and frees payments that were read with that status. */
+static ps_status write_back(ps_store *store, uint32_t epoch, ps_payments *payments, ps_status status) {
+    if (status == PS_OK)
+        ps_store_write(store, key_of(epoch), ps_payments_codec, payments);
+    ps_payments_free(payments);
+    return status;
 }
 
-ps_status ps_store_note_transaction(ps_store *store, uint32_t epoch, ps_slice calldata, ps_hash hash,
-                                    uint64_t block, bool succeeded, ps_error *error) {
-    const ps_tx_kind kind = ps_tx_kind_of(calldata);
+ps_status ps_store_note_settling(ps_store *store, uint32_t epoch, ps_hash hash, ps_error *error) {
     ps_payments payments = {0};
-    uint32_t *games = NULL;
-    size_t count = 0;
-    ps_status status;
-    if (kind == PS_TX_CLAIM ? !ps_claim_many_decode(calldata, &epoch, &games, &count)
-                            : kind != PS_TX_SETTLE || !succeeded)
-        return PS_OK;
-    PS_CHECK(ps_store_payments(store, epoch, &payments, error));
-    if (kind == PS_TX_SETTLE) {
-        payments.settlement = hash;
-    } else if (succeeded) {
-        note_claim(&payments, games, count, hash, block);
-    } else if (count == 1) {
-        *PS_APPEND(payments.reverted_games, payments.reverted_count) = games[0];
-        payments.reverted_count = ps_sort_unique_u32(payments.reverted_games, payments.reverted_count);
+    const ps_status status = ps_store_payments(store, epoch, &payments, error);
+    payments.settlement = hash;
+    return write_back(store, epoch, &payments, status);
+}
+
+ps_status ps_store_note_claim(ps_store *store, uint32_t epoch, const uint32_t *games, size_t count,
+                              ps_hash hash, ps_error *error) {
+    ps_payments payments = {0};
+    const ps_status status = ps_store_payments(store, epoch, &payments, error);
+    *PS_APPEND(payments.claims, payments.claim_count) = hash;
+    for (size_t i = 0; i < count; i++) {
+        ps_payment *payment = ps_payments_find(&payments, games[i]);
+        if (payment)
+            payment->transaction = (uint32_t)payments.claim_count;
     }
-    ps_store_write(store, key_of(epoch), ps_payments_codec, &payments);
-done:
-    free(games);
-    ps_payments_free(&payments);
-    return status;
+    return write_back(store, epoch, &payments, status);
+}
+
+ps_status ps_store_note_revert(ps_store *store, uint32_t epoch, const ps_game *game, ps_error *error) {
+    ps_payments payments = {0};
+    const ps_status status = ps_store_payments(store, epoch, &payments, error);
+    if (!ps_payments_reverted(&payments, game))
+        *PS_APPEND(payments.reverts, payments.revert_count) = (ps_mined_revert){game->id, game->creator};
+    return write_back(store, epoch, &payments, status);
 }
 
 ps_status ps_store_settling_hash(ps_store *store, uint32_t epoch, ps_hash *hash, ps_error *error) {

@@ -38,7 +38,7 @@ def test_whatif_replays_each_plan_and_changes_nothing(desk):
                                       difference=str(would[game] - paid[game])) for game in paid]
         assert told["left_out"] == [dict(epoch=EPOCH + 2, reason="weights")] and paid != would
     assert {game["difference"] for game in desk.json("whatif")["games"]} == {"0"}
-    desk.run("whatif", *FAIR, says="would move")
+    desk.run("whatif", *FAIR, says=["would move", "only planned"])
     desk.run("whatif", "--from", EPOCH + 1, "--to", EPOCH, exit=2, says="--from")
     assert (desk.files("playshare.db"), desk.files("out")) == before
     desk.run("snapshot", "prune", "--state", "state.json", "--keep-days", 0)

@@ -13,6 +13,8 @@ from model import keccak256
 
 # Runtime code for creators that take no ETH.
 REVERTS, BURNS_GAS, REVERTS_WHEN_MINED = "0x5f5ffd", "0x5b5f56", "0x3a600557005b5f5ffd"
+# It takes ETH with under 400,000 gas, and burns all that it gets above 28 million. In between, it reverts.
+MISLEADS_ESTIMATES = "0x6301ab3f005a11601a5762061a805a116016570000005b5f5ffd5b620186a05a11601a5700"
 
 
 def address(number):
@@ -87,7 +89,7 @@ def test_a_batch_for_a_safe(settled):
     assert balance(rig, address(2)) == shares(rig)[2] + shares(rig, 1)[2] and rig.chain.nonce() == 2
 
 
-@pytest.mark.parametrize("code", [REVERTS, BURNS_GAS, REVERTS_WHEN_MINED])
+@pytest.mark.parametrize("code", [REVERTS, BURNS_GAS, REVERTS_WHEN_MINED, MISLEADS_ESTIMATES])
 def test_one_creator_blocks_nobody(settled, code):
     rig, due = settled, shares(settled)
     rig.chain.rpc("anvil_setCode", address(1), code)
@@ -130,6 +132,37 @@ def test_a_dropped_claim_goes_out_again_before_the_next_settlement(settled):
     rig.nightly()
     assert balance(rig, address(0)) == shares(rig)[0] and rig.chain.nonce() == 3
     assert statement(rig, address(0))[0]["claim_transaction"] == keccak256(bytes.fromhex(rig.proxy.broadcasts()[1][2:]))
+
+
+def test_a_revert_on_chain_is_held_against_that_creator_alone(settled):
+    rig, (_, heir, _) = settled, settled.chain.people[:3]
+    rig.configure(nightly__claim="true")
+    rig.chain.rpc("anvil_setCode", address(1), REVERTS_WHEN_MINED)
+    rig.chain.rpc("anvil_mine", "0x50")
+    rig.nightly(says="left out")
+    rig.chain.rpc("anvil_impersonateAccount", address(1))
+    rig.chain.rpc("anvil_setBalance", address(1), hex(10**18))
+    rig.chain.send("transferGame(uint256,address)", 2, heir, sender=address(1))
+    rig.proxy.answer("eth_sendRawTransaction", result="0x" + "1" * 64)
+    rig.nightly(*sets(signer__wait_seconds=0), exit=75, says="not mined yet")
+    rig.proxy.heal()
+    rig.chain.send("pause()")
+    rig.nightly(exit=75, says="paused")
+    rig.chain.send("unpause()")
+    assert "left out" not in rig.nightly().stderr and rig.chain.read("reserved()") < 3
+
+
+def test_a_share_that_its_builder_claimed_first_gets_no_transaction_of_ours(settled):
+    rig = settled
+    rig.proxy.answer("eth_sendRawTransaction", result="0x" + "1" * 64)
+    rig.run("claim", *sets(signer__wait_seconds=0), exit=75)
+    rig.chain.send("claim(uint256,uint256)", rig.epoch, 1)
+    rig.chain.rpc("eth_sendRawTransaction", rig.proxy.broadcasts()[-1])
+    rig.proxy.heal()
+    rig.run("claim", exit=5)
+    assert [bool(statement(rig, address(n))[0]["claim_transaction"]) for n in range(3)] == [False, True, True]
+    bundle = f"out/epoch-{rig.epoch}"
+    rig.run("verify", bundle, bundle, *sets(chain__abi=""), says="amount was NOT compared")
 
 
 def test_a_strangers_settlement_is_not_paid_out(settled):

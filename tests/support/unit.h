@@ -31,4 +31,11 @@ ps_phrase scratch_path(const char *name);
 ps_phrase scratch_file(const char *name, const char *content);
 int remove_scratch(void **state);
 
+/* The sanitizers are several times slower, so under them a long sweep takes one case in so many. */
+#ifdef __SANITIZE_ADDRESS__
+enum { THINNING = 8 };
+#else
+enum { THINNING = 1 };
+#endif
+
 #endif

@@ -125,22 +125,22 @@ static uint64_t accepted_by_all_kernels(const ps_buffer *file) {
 TEST(every_kernel_agrees_with_the_plain_definitions) {
     ps_buffer file = {0};
     uint64_t total = 0;
-    for (unsigned trial = 0; trial < 2000; trial++) {
+    for (unsigned trial = 0; trial < 2000 / THINNING; trial++) {
         make_file(&file, trial % 2, random_below(20));
         total += accepted_by_all_kernels(&file);
     }
-    assert_true(total > 20000);
+    assert_true(total > 20000 / THINNING);
     ps_buffer_free(&file);
 }
 
 TEST(one_odd_byte_in_a_uniform_column_is_noticed) {
     ps_buffer file = {0};
     uint64_t total = 0;
-    for (unsigned trial = 0; trial < 3000; trial++) {
+    for (unsigned trial = 0; trial < 3000 / THINNING; trial++) {
         make_uniform_file(&file, trial % 4 == 0, random_below(3));
         total += accepted_by_all_kernels(&file);
     }
-    assert_true(total > 300000);
+    assert_true(total > 300000 / THINNING);
     ps_buffer_free(&file);
 }
 

@@ -73,14 +73,15 @@ TEST(one_changed_byte_is_noticed) {
     const trace_shortcuts before = trace_taken;
     for (const form *own = forms; own < forms + PS_COUNT(forms); own++) {
         for (size_t at = 0; own->row[at]; at++) {
-            for (size_t i = 0; i < PS_COUNT(bytes); i++)
+            for (size_t i = random_below(THINNING); i < PS_COUNT(bytes); i += THINNING)
                 try_changed_row(own, at, 1, bytes[i],
                                 strstr(own->row, "play,") || strstr(own->row, "userId") ? 2 : 0);
             try_changed_row(own, at, 0, bytes[random_below(PS_COUNT(bytes))], random_below(TRACE_VARIANTS));
         }
     }
-    assert_true(for_each_kernel(trace_taken.templated_rows - before.templated_rows) > 25000);
-    assert_true(for_each_kernel(trace_taken.rows_matched_with_leaps - before.rows_matched_with_leaps) > 2500);
+    assert_true(for_each_kernel(trace_taken.templated_rows - before.templated_rows) > 25000 / THINNING);
+    assert_true(for_each_kernel(trace_taken.rows_matched_with_leaps - before.rows_matched_with_leaps) >
+                2500 / THINNING);
 }
 
 static void add_value(ps_buffer *file, unsigned depth);

@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "base/memory.h"
+#include "chain/contract/reads.h"
 #include "store/records/chain_state.h"
 #include "store/records/payments.h"
 #include "workflow/chain/connection.h"
@@ -199,14 +200,29 @@ ps_status ps_pending_tx_is_retired(ps_pending_tx *tx, bool *retired, ps_error *e
     return PS_OK;
 }
 
-static ps_status note_receipt(ps_pending_tx *tx, const ps_receipt *receipt, ps_error *error) {
+/* The games that a mined claim paid. It passes over those that somebody else had claimed, which only the
+ * state before it shows. Where the node no longer has that, none is named. */
+static size_t find_paid_games(ps_pending_tx *tx, const ps_receipt *receipt, uint32_t *epoch,
+                              uint32_t **games) {
     const ps_epoch_record *record = &tx->epoch_status.epoch_record;
-    for (const ps_attempt *attempt = record->attempts;
-         receipt->found && attempt < record->attempts + record->attempt_count; attempt++)
-        if (ps_hash_equal(ps_keccak(attempt->raw.data, attempt->raw.size), receipt->hash))
-            return ps_store_note_transaction(tx->session->store, tx->epoch, decoded(attempt).data,
-                                             receipt->hash, receipt->block, receipt->succeeded, error);
-    return PS_OK;
+    size_t count, paid = 0;
+    /* A cancellation may have followed, but all of a record's claims are one call. */
+    if (!ps_claim_many_decode(decoded(&record->attempts[0]).data, epoch, games, &count)) {
+        *games = NULL;
+        return 0;
+    }
+    ps_reads reads = {0};
+    ps_error ignored;
+    for (size_t i = 0; i < count; i++)
+        ps_reads_add(&reads, "claimed(uint256,uint256)", *epoch, (*games)[i]);
+    const bool known = ps_reads_run(&tx->session->node, receipt->block - 1, &reads, &ignored) == PS_OK;
+    for (size_t i = 0; known && i < count; i++) {
+        uint64_t claimed;
+        if (ps_read_word_u64(ps_reads_result(&reads, i), 0, &claimed) && !claimed)
+            (*games)[paid++] = (*games)[i];
+    }
+    ps_reads_clear(&reads);
+    return paid;
 }
 
 ps_status ps_pending_tx_land(ps_pending_tx *tx, ps_tx_fate fate, const ps_receipt *receipt,
@@ -218,10 +234,15 @@ ps_status ps_pending_tx_land(ps_pending_tx *tx, ps_tx_fate fate, const ps_receip
         [PS_FATE_SUPERSEDED] = "superseded"};
     ps_store *store = tx->session->store;
     ps_epoch_record *record = &tx->epoch_status.epoch_record;
+    uint32_t claimed_epoch = 0, *games = NULL;
+    const size_t paid = fate == PS_FATE_CLAIMED ? find_paid_games(tx, receipt, &claimed_epoch, &games) : 0;
     ps_status status;
     PS_CHECK(ps_store_lock(store, NULL, error));
     PS_CHECK(ps_store_epoch_status(store, tx->chain, tx->epoch, &tx->epoch_status, error));
-    PS_CHECK(note_receipt(tx, receipt, error));
+    if (paid > 0)
+        PS_CHECK(ps_store_note_claim(store, claimed_epoch, games, paid, receipt->hash, error));
+    if (fate == PS_FATE_MINED)
+        PS_CHECK(ps_store_note_settling(store, tx->epoch, receipt->hash, error));
     if (fate == PS_FATE_MINED || fate == PS_FATE_MINED_UNSEEN)
         record->mined_block = receipt->found ? receipt->block : tx->chain->vault.block;
     else
@@ -229,5 +250,6 @@ ps_status ps_pending_tx_land(ps_pending_tx *tx, ps_tx_fate fate, const ps_receip
     ps_store_set_epoch_record(store, tx->epoch, record);
     status = ps_journal(tx->session, tx->epoch, events[fate], error, "%s", detail);
 done:
+    free(games);
     return ps_store_finish(store, status, error);
 }

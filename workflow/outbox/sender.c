@@ -46,11 +46,9 @@ static ps_status simulate(send_job *job, bool settling, uint64_t *gas, ps_error 
     ps_slice calldata = ps_buffer_slice(&job->calldata);
     ps_address sender = epoch_record->sender;
     const bool under_way = epoch_record->attempt_count > 0;
-    /* A signed claim keeps its gas whatever a creator does since, or it would hold up every later nonce. */
-    if (under_way && job->goal == PS_GOAL_CLAIM) {
-        *gas = ps_pending_tx_last(tx).gas * 100 / (100 + PS_GAS_MARGIN_PERCENT);
+    /* A claim keeps its gas whatever a creator does since, or it could hold up every later nonce. */
+    if (job->goal == PS_GOAL_CLAIM)
         return PS_OK;
-    }
     if (!under_way)
         PS_TRY(ps_find_operator(tx->session, &sender, error));
     ps_status status = ps_node_simulate(node, sender, calldata, gas, error);
@@ -238,10 +236,12 @@ ps_status ps_send(ps_session *session, ps_chain_state *chain, ps_send_goal goal,
     return run_job((send_job){{session, chain, .epoch = epoch}, goal, .options = options}, error);
 }
 
-ps_status ps_send_claim(ps_session *session, ps_chain_state *chain, ps_slice calldata,
+ps_status ps_send_claim(ps_session *session, ps_chain_state *chain, ps_slice calldata, uint64_t gas,
                         const ps_send_options *options, ps_error *error) {
     return run_job(
-        (send_job){{session, chain, .epoch = PS_NO_EPOCH}, PS_GOAL_CLAIM, options, .claim = calldata}, error);
+        (send_job){
+            {session, chain, .epoch = PS_NO_EPOCH}, PS_GOAL_CLAIM, options, .claim = calldata, .gas = gas},
+        error);
 }
 
 ps_status ps_finish_errand(ps_session *session, ps_chain_state *chain, const ps_send_options *options,
@@ -250,9 +250,10 @@ ps_status ps_finish_errand(ps_session *session, ps_chain_state *chain, const ps_
     ps_status status =
         ps_store_epoch_record(session->store, PS_NO_EPOCH, &left.epoch_status.epoch_record, error);
     if (status == PS_OK && left.epoch_status.epoch_record.attempt_count > 0) {
-        const ps_slice calldata = ps_pending_tx_last(&left).data;
-        const bool is_claim = ps_tx_kind_of(calldata) == PS_TX_CLAIM;
-        status = is_claim ? ps_send_claim(session, chain, calldata, options, error)
+        const ps_transaction last = ps_pending_tx_last(&left);
+        const bool is_claim = ps_tx_kind_of(last.data) == PS_TX_CLAIM;
+        status = is_claim ? ps_send_claim(session, chain, last.data,
+                                          last.gas * 100 / (100 + PS_GAS_MARGIN_PERCENT), options, error)
                           : ps_send(session, chain, PS_GOAL_HARVEST, PS_NO_EPOCH, options, error);
         /* What a reverted claim left is found again, along with its cause. */
         status = is_claim && status == PS_REFUSED && error->cause == PS_CAUSE_MINED_REVERT ? PS_OK : status;

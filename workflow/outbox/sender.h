@@ -21,9 +21,10 @@ typedef struct {
 ps_status ps_send(ps_session *session, ps_chain_state *chain, ps_send_goal goal, uint32_t epoch,
                   const ps_send_options *options, ps_error *error);
 
-/* The same for a claimMany(). No other errand may be under way. A revert on chain has PS_CAUSE_MINED_REVERT.
+/* The same for a claimMany() that has been simulated, with its estimate. No other errand may be under way. A
+ * revert on chain has PS_CAUSE_MINED_REVERT.
  */
-ps_status ps_send_claim(ps_session *session, ps_chain_state *chain, ps_slice calldata,
+ps_status ps_send_claim(ps_session *session, ps_chain_state *chain, ps_slice calldata, uint64_t gas,
                         const ps_send_options *options, ps_error *error);
 /* Sees through the harvest or claim that an earlier run left, if any. */
 ps_status ps_finish_errand(ps_session *session, ps_chain_state *chain, const ps_send_options *options,

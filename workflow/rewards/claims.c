@@ -48,10 +48,11 @@ static ps_buffer calldata_of(group games) {
     return calldata;
 }
 
-static ps_status try_group(claim_job *job, group games, bool *passes, ps_error *error) {
+/* `*gas` is 0 for a group that fails. */
+static ps_status try_group(claim_job *job, group games, uint64_t *gas, ps_error *error) {
     ps_buffer calldata = calldata_of(games);
     const ps_status status = ps_node_try(&job->session->node, job->sender, ps_buffer_slice(&calldata),
-                                         GAS_FOR_CALL + GAS_FOR_GAME * games.count, passes, error);
+                                         GAS_FOR_CALL + GAS_FOR_GAME * games.count, gas, error);
     ps_buffer_free(&calldata);
     return status;
 }
@@ -81,7 +82,9 @@ done:
 }
 
 static ps_status simulate(claim_job *job, group games, bool *passed, ps_error *error) {
-    PS_TRY(try_group(job, games, passed, error));
+    uint64_t gas;
+    PS_TRY(try_group(job, games, &gas, error));
+    *passed = gas > 0;
     if (*passed) {
         add_all(&job->passing, games);
         *PS_APPEND(job->group_ends, job->group_count) = job->passing.count;
@@ -91,13 +94,13 @@ static ps_status simulate(claim_job *job, group games, bool *passed, ps_error *e
 
 /* claimMany() passes over a game without a weight, so only the vault itself can refuse this. */
 static ps_status check_vault_pays(claim_job *job, uint32_t epoch, ps_error *error) {
-    bool passes = false;
+    uint64_t gas = 0;
     if (!job->chain->vault.paused)
         PS_TRY(try_group(job, (group){&(ps_reward){epoch, UINT32_MAX, .status = PS_REWARD_CLAIMABLE}, 1},
-                         &passes, error));
-    return passes ? PS_OK
-                  : ps_fail(error, PS_LATER, "the vault %s paused, so its claims wait",
-                            job->chain->vault.paused ? "is" : "refuses every claim, and may be");
+                         &gas, error));
+    return gas ? PS_OK
+               : ps_fail(error, PS_LATER, "the vault %s paused, so its claims wait",
+                         job->chain->vault.paused ? "is" : "refuses every claim, and may be");
 }
 
 static bool is_claimed(const ps_chain_state *chain, const ps_reward *reward) {
@@ -106,12 +109,26 @@ static bool is_claimed(const ps_chain_state *chain, const ps_reward *reward) {
     return weight && settlement->claimed[weight - settlement->call.weights];
 }
 
+static ps_status note_revert(claim_job *job, const ps_reward *reward, ps_error *error) {
+    ps_store *store = job->session->store;
+    const ps_game *game = ps_vault_game(&job->chain->vault, reward->game);
+    ps_status status = ps_store_lock(store, NULL, error);
+    if (status == PS_OK && game)
+        status = ps_store_note_revert(store, reward->epoch, game, error);
+    return ps_store_finish(store, status, error);
+}
+
 /* A contract can tell a simulation from a transaction, so a revert on chain is narrowed down as well. */
 static ps_status send_group(claim_job *job, group games, bool *passed, ps_error *error) {
     ps_claiming *claiming = job->claiming;
+    uint64_t gas;
+    *passed = false;
+    PS_TRY(try_group(job, games, &gas, error));
+    if (gas == 0)
+        return check_vault_pays(job, games.items->epoch, error);
     ps_buffer calldata = calldata_of(games);
     ps_status status = claiming->sending ? ps_send_claim(job->session, job->chain, ps_buffer_slice(&calldata),
-                                                         claiming->sending, error)
+                                                         gas, claiming->sending, error)
                                          : PS_OK;
     for (size_t i = 0; claiming->sending && status == PS_OK && i < games.count; i++)
         if (!is_claimed(job->chain, &games.items[i]))
@@ -125,9 +142,10 @@ static ps_status send_group(claim_job *job, group games, bool *passed, ps_error 
         return PS_OK;
     }
     ps_buffer_free(&calldata);
-    const bool reverted =
-        status == PS_REFUSED && (error->cause == PS_CAUSE_REVERT || error->cause == PS_CAUSE_MINED_REVERT);
-    return reverted ? check_vault_pays(job, games.items->epoch, error) : status;
+    if (status != PS_REFUSED || error->cause != PS_CAUSE_MINED_REVERT)
+        return status;
+    PS_TRY(check_vault_pays(job, games.items->epoch, error));
+    return games.count == 1 ? note_revert(job, games.items, error) : PS_OK;
 }
 
 static ps_status pay(claim_job *job, group wanted, ps_error *error) {
@@ -137,10 +155,10 @@ static ps_status pay(claim_job *job, group wanted, ps_error *error) {
     if (job->passing.count == 0)
         PS_TRY(check_vault_pays(job, wanted.items->epoch, error));
     add_all(&job->claiming->unpayable, (group){job->failing.items, job->failing.count});
-    bool together = false;
+    uint64_t joint_gas = 0;
     if (job->group_count > 1)
-        PS_TRY(try_group(job, (group){job->passing.items, job->passing.count}, &together, error));
-    for (size_t i = together ? job->group_count - 1 : 0, start = 0; i < job->group_count;
+        PS_TRY(try_group(job, (group){job->passing.items, job->passing.count}, &joint_gas, error));
+    for (size_t i = joint_gas ? job->group_count - 1 : 0, start = 0; i < job->group_count;
          start = job->group_ends[i++])
         PS_TRY(narrow_down(job, (group){job->passing.items + start, job->group_ends[i] - start}, send_group,
                            &job->claiming->unpayable, error));
@@ -167,7 +185,8 @@ static ps_status claim_epoch(claim_job job, uint32_t epoch, ps_error *error) {
         if (mpz_cmp(reward->share_wei, claiming->min_share_wei) < 0)
             claiming->too_small++;
         else
-            add_all(claiming->unattended && ps_payments_reverted(&payments, reward->game)
+            add_all(claiming->unattended &&
+                            ps_payments_reverted(&payments, ps_vault_game(&job.chain->vault, reward->game))
                         ? &claiming->unpayable
                         : &wanted,
                     (group){reward, 1});
