@@ -153,6 +153,7 @@ def test_a_setting_that_is_given_wins_over_the_preset(desk):
     assert weights_of(desk) == {1: 10000}
 
 
+@pytest.mark.slow
 def test_farms_are_held_and_honest_days_are_not():
     assert simulation.honest_holds(Path(PROGRAM), 300) <= 1
     for aged_days, hold in ((0, "newcomers"), (3, "shift")):

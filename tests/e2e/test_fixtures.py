@@ -27,7 +27,7 @@ def test_the_store_opens_whole(old):
 def test_the_bundle_verifies_and_a_newer_one_is_refused(old):
     assert old.json("verify", f"epoch-{EPOCH}")["recomputed"]
     manifest = old.folder / f"epoch-{EPOCH}/manifest.json"
-    manifest.write_text(manifest.read_text().replace('"format": 1', '"format": 2'))
+    manifest.write_text(manifest.read_text().replace('"format": 1', '"format": 3'))
     old.run("verify", f"epoch-{EPOCH}", exit=1, says="upgrade playshare")
 
 

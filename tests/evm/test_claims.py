@@ -202,6 +202,7 @@ def test_a_claimed_share_stays_with_the_creator_of_the_time(due):
     rig.run("statement", "--creator", third, "--quiet", says="cannot know")
 
 
+@pytest.mark.slow
 def test_200_games_one_reverting_creator_and_kills(make_rig):
     rig, rng = make_rig(games=0), random.Random(1)
     for number in range(20):

@@ -85,6 +85,7 @@ class History:
 
 
 @pytest.mark.parametrize("variant, multicall", [("Wide", True), ("Narrow", False)])
+@pytest.mark.slow
 def test_120_days(make_rig, variant, multicall):
     rig = make_rig(variant, multicall)
     history = History(rig, 4663)
@@ -102,8 +103,11 @@ def test_120_days(make_rig, variant, multicall):
     newcomer = ("--store", "builder.db")
     rig.run("sync", *newcomer)
     for game in history.creators:
-        assert rig.json("pending", "--game", game, *newcomer)["rewards"] \
-            == rig.json("pending", "--game", game)["rewards"]
+        # A store that came late cannot know whose the claimed shares were.
+        late, own = ([{**reward, "creator_known": None}
+                      for reward in rig.json("pending", "--game", game, *store)["rewards"]]
+                     for store in (newcomer, ()))
+        assert late == own
 
 
 def test_each_refusal_mirrors_a_revert(rig):

@@ -10,7 +10,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 from harness import ROOT, sets
 
-EVENTS = ["held", "waiting", "settled", "skipped", "failed", "late_rows", "foreign_settlement", "low_gas", "near_sweep"]
+EVENTS = ["held", "waiting", "settled", "skipped", "failed", "late_rows", "foreign_settlement", "low_gas", "near_sweep",
+          "unpayable"]
 
 
 @pytest.mark.parametrize("planned", [True, False])

@@ -42,7 +42,7 @@ def test_a_command_keeps_its_flags(desk, command):
 
 
 def test_the_settings_keep_their_names_and_defaults(desk):
-    desk.run("init")
+    desk.run("init", *sets(rule__preset="classic"))
     defaults = {}
     for line in (desk.folder / "playshare.ini").read_text().splitlines():
         if line.startswith("["):
@@ -54,9 +54,9 @@ def test_the_settings_keep_their_names_and_defaults(desk):
 
 def test_the_store_gives_the_same_answers(desk):
     restore(desk)
+    as_recorded = sets(approval__above=1, approval__first_plan="false", rule__excluded_players="banned.txt")
     for query, answer in json.loads((RELEASED / "answers.json").read_text()).items():
-        assert_has_all_of(desk.json(*query.split(), *sets(approval__above=1, rule__excluded_players="banned.txt")),
-                          answer)
+        assert_has_all_of(desk.json(*query.split(), *as_recorded), answer)
 
 
 def test_the_snapshot_gives_the_bundles_and_they_verify(desk):

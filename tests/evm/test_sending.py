@@ -26,6 +26,7 @@ def heal(rig):
     rig.proxy.heal()
 
 
+@pytest.mark.slow
 def test_a_kill_at_each_request(make_rig):
     """Each step of a night lies between two requests. The node still gets the one at which the run dies."""
     rig = make_rig("Narrow")

@@ -5,6 +5,7 @@ import random
 import threading
 import time
 
+import pytest
 from harness import sets
 
 NIGHTS = 120
@@ -64,6 +65,7 @@ class Nights:
         return [("waiting", day), ("settled", day)]
 
 
+@pytest.mark.slow
 def test_120_nights(rig):
     rig.listen()
     nights = Nights(rig, 13)

@@ -9,6 +9,7 @@ from harness import sets
 from localchain import methods
 
 
+@pytest.mark.slow
 def test_a_first_sync_of_2000_games_and_90_epochs(make_rig):
     rig = make_rig(games=2000)
     rig.chain.wait_days(90)

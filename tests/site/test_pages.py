@@ -12,6 +12,7 @@ from visitor import Visitor, start_browser
 TITLES = ["2048", "</script><img src=x onerror=alert(1)>=1+1", "Pokémon " + "Adventure" * 9, "Bob’s Game", "Twin",
           "Twin", "1"]
 BUILDER = f"0x{0xb0b:040x}"
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module", params=["chromium", "firefox"])
