@@ -89,7 +89,7 @@ def test_nothing_but_the_facts_changes_a_byte(tmp_path, seed):
 
 
 def test_play_that_spills_gives_the_same_bytes(tmp_path):
-    """The program makes one scratch file for the parser's output, and one more for each thing that spills."""
+    """The program makes two scratch files for the parser, and one more for each thing that spills."""
     rng = random.Random(1)
     day = table([(START + rng.randrange(86400), f"0x{rng.getrandbits(160):040x}", 1 + n % 5, 120)
                  for n in range(200000)])
@@ -105,5 +105,5 @@ def test_play_that_spills_gives_the_same_bytes(tmp_path):
         return (desk.folder / "calls").read_text().count(f'"{scratch}"'), desk.bundle()
 
     (roomy_files, expected), (tight_files, spilled) = settle("2G"), settle("32M")
-    assert roomy_files == 1 and tight_files > 2
+    assert roomy_files == 2 and tight_files > 3
     assert spilled == expected
