@@ -51,10 +51,11 @@ typedef struct {
     bool for_templates;       /* The edges are those of lines, not of cells. */
 } ps_piece;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): there is one for each thread. */
 typedef struct ps_text_cells {
     /* These two come first, to lie on cache lines. */
-    _Alignas(64) ps_span spans[PS_BATCH_ROWS][PS_ROW_SPANS];
     ps_batch batch;
+    _Alignas(64) ps_span spans[PS_BATCH_ROWS][PS_ROW_SPANS];
     ps_column columns[PS_SPANS];
     ps_consumer *consumer;
     const ps_layout *layout;
