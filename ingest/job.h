@@ -51,20 +51,20 @@ typedef struct ps_job {
     int64_t now;
     uint64_t seed;
     uint64_t budget_bytes;
+    char *match;             /* Globs for the files that a section of the settings is for. */
+    struct ps_job *sections; /* Each is a whole job but for its seed, and has no sections itself. */
+    size_t section_count;
     uint32_t max_rejected_bps;
     uint32_t threads;
     uint32_t chunk_bytes; /* PS_CHUNK_BYTES; tests take less, to put boundaries everywhere. */
     bool preview;
     bool must_confine;
-    bool reads_on;           /* After a file has failed, so as to find all that do. */
-    char *match;             /* Globs for the files that a section of the settings is for. */
-    struct ps_job *sections; /* Each is a whole job but for its seed, and has no sections itself. */
-    size_t section_count;
+    bool reads_on; /* After a file has failed, so as to find all that do. */
 
     /* The worker gets none of these. */
+    bool zone_must_matter;  /* It is set, and nothing says that the times do not need it. */
     char *ignored;          /* Globs. */
     char *excluded_players; /* The path of a list of players whose rejected rows count for nothing. */
-    bool zone_must_matter;  /* It is set, and nothing says that the times do not need it. */
 } ps_job;
 
 /* The first section that matches the file, or else the job itself. */
