@@ -36,6 +36,17 @@ ps_status ps_epoch_option(const ps_run_state *run, uint32_t *epoch, ps_error *er
     return read_epoch(run, PS_OPT_EPOCH, epoch, error);
 }
 
+ps_status ps_unswept_option(const ps_run_state *run, const ps_chain_state *chain,
+                            const ps_settlement **settlement, ps_error *error) {
+    uint32_t epoch;
+    PS_TRY(ps_epoch_option(run, &epoch, error));
+    *settlement = ps_chain_state_settlement(chain, epoch);
+    if (*settlement && !(*settlement)->swept_at)
+        return PS_OK;
+    return ps_fail(error, PS_REFUSED, "%s is %s", ps_epoch_name(run, epoch).text,
+                   *settlement ? "swept already" : "not settled, as far as the last sync knows");
+}
+
 ps_status ps_range_option(const ps_run_state *run, uint32_t *first, uint32_t *last, ps_error *error) {
     *first = 0;
     *last = PS_NO_EPOCH;

@@ -26,6 +26,9 @@ const char *ps_option_or(const ps_run_state *run, ps_option option, const char *
 bool ps_given(const ps_run_state *run, ps_option option);
 /* Reads --epoch, which must have been given. */
 ps_status ps_epoch_option(const ps_run_state *run, uint32_t *epoch, ps_error *error);
+/* Reads --epoch, and finds its settlement. PS_REFUSED unless there is one that can still be claimed from. */
+ps_status ps_unswept_option(const ps_run_state *run, const ps_chain_state *chain,
+                            const ps_settlement **settlement, ps_error *error);
 /* Reads --from and --to, or --epoch for both. An end that is not given is open. */
 ps_status ps_range_option(const ps_run_state *run, uint32_t *first, uint32_t *last, ps_error *error);
 /* Reads --creator or --game. */

@@ -26,7 +26,7 @@ ps_status ps_command_harvest(ps_run_state *run, ps_error *error) {
 /* The settlements that --epoch leaves. */
 static ps_status choose(ps_run_state *run, ps_chain_state *chain, size_t *first, size_t *end,
                         ps_error *error) {
-    uint32_t epoch;
+    const ps_settlement *settlement;
     PS_TRY(ps_open_store(run, false, error));
     PS_TRY(ps_chain_state_latest(&run->session, chain, error));
     PS_TRY(ps_chain_state_require(chain, error));
@@ -34,11 +34,7 @@ static ps_status choose(ps_run_state *run, ps_chain_state *chain, size_t *first,
     *end = chain->settlement_count;
     if (!ps_given(run, PS_OPT_EPOCH))
         return PS_OK;
-    PS_TRY(ps_epoch_option(run, &epoch, error));
-    const ps_settlement *settlement = ps_chain_state_settlement(chain, epoch);
-    if (!settlement || settlement->swept_at)
-        return ps_fail(error, PS_REFUSED, "%s is %s", ps_epoch_name(run, epoch).text,
-                       settlement ? "swept already" : "not settled, as far as the last sync knows");
+    PS_TRY(ps_unswept_option(run, chain, &settlement, error));
     *first = (size_t)(settlement - chain->settlements);
     *end = *first + 1;
     return PS_OK;

@@ -6,19 +6,6 @@
 #include "workflow/chain/connection.h"
 #include "workflow/chain/state.h"
 
-static ps_status choose_epoch(ps_run_state *run, const ps_chain_state *chain, uint32_t *epoch,
-                              ps_error *error) {
-    *epoch = PS_NO_EPOCH;
-    if (!ps_given(run, PS_OPT_EPOCH))
-        return PS_OK;
-    PS_TRY(ps_epoch_option(run, epoch, error));
-    const ps_settlement *settlement = ps_chain_state_settlement(chain, *epoch);
-    return settlement && !settlement->swept_at
-               ? PS_OK
-               : ps_fail(error, PS_REFUSED, "%s is %s", ps_epoch_name(run, *epoch).text,
-                         settlement ? "swept already" : "not settled");
-}
-
 static ps_status write_batch(ps_run_state *run, const ps_vault *vault, const ps_claiming *claiming,
                              ps_error *error) {
     const char *path = ps_option_or(run, PS_OPT_SAFE, "");
@@ -44,8 +31,11 @@ static ps_status claim(ps_run_state *run, ps_chain_state *chain, ps_error *error
     PS_TRY((dry_run ? ps_chain_state_online : ps_sync_store)(&run->session, chain, error));
     const ps_send_options sending = ps_configure_sending(&run->settings, NULL);
     mpz_t min_share_wei;
-    ps_claiming claiming = {sends ? &sending : NULL, .min_share_wei = min_share_wei};
-    PS_TRY(choose_epoch(run, chain, &claiming.only_epoch, error));
+    const ps_settlement *only = NULL;
+    if (ps_given(run, PS_OPT_EPOCH))
+        PS_TRY(ps_unswept_option(run, chain, &only, error));
+    ps_claiming claiming = {sends ? &sending : NULL, .min_share_wei = min_share_wei,
+                            .only_epoch = only ? only->call.epoch : PS_NO_EPOCH};
     mpz_init(min_share_wei);
     ps_setting_amount(&run->settings, PS_CLAIM_MIN_SHARE, min_share_wei);
     mpz_t reserved_wei;

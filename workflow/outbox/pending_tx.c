@@ -21,9 +21,9 @@ static ps_transaction decoded(const ps_attempt *attempt) {
     return transaction;
 }
 
-ps_transaction ps_pending_tx_last(const ps_pending_tx *tx) {
-    PS_ASSERT(tx->epoch_status.epoch_record.attempt_count > 0);
-    return decoded(&tx->epoch_status.epoch_record.attempts[tx->epoch_status.epoch_record.attempt_count - 1]);
+ps_transaction ps_last_attempt(const ps_epoch_record *record) {
+    PS_ASSERT(record->attempt_count > 0);
+    return decoded(&record->attempts[record->attempt_count - 1]);
 }
 
 ps_status ps_pending_tx_is_spent(ps_pending_tx *tx, bool *spent, ps_error *error) {
@@ -82,7 +82,7 @@ static ps_status choose_fees(ps_pending_tx *tx, ps_pricing pricing, ps_transacti
     transaction->tip_wei = 0;
     const ps_epoch_record *record = &tx->epoch_status.epoch_record;
     if (pricing == PS_PRICE_FOLLOW)
-        least_wei = PS_MAX(least_wei, ps_pending_tx_last(tx).max_fee_wei + 1);
+        least_wei = PS_MAX(least_wei, ps_last_attempt(&tx->epoch_status.epoch_record).max_fee_wei + 1);
     for (size_t i = 0; pricing == PS_PRICE_OUTBID && i < record->attempt_count; i++) {
         const ps_transaction earlier = decoded(&record->attempts[i]);
         least_wei = PS_MAX(least_wei, raised(earlier.max_fee_wei));

@@ -32,8 +32,8 @@ ps_status ps_pending_tx_is_spent(ps_pending_tx *tx, bool *spent, ps_error *error
 ps_status ps_pending_tx_land(ps_pending_tx *tx, ps_tx_fate fate, const ps_receipt *receipt,
                              const char *detail, ps_error *error);
 
-/* The last attempt, decoded. */
-ps_transaction ps_pending_tx_last(const ps_pending_tx *tx);
+/* Decodes it. There must be one. */
+ps_transaction ps_last_attempt(const ps_epoch_record *record);
 
 /* Whether the attempts are a former operator's, and can settle nothing any more. */
 ps_status ps_pending_tx_is_retired(ps_pending_tx *tx, bool *retired, ps_error *error);

@@ -80,7 +80,7 @@ static ps_status prepare(send_job *job, ps_tx_kind kind, ps_error *error) {
     PS_TRY(simulate(job, settling, &job->gas, error));
     /* Old bytes go out again as they are, since they may only have been dropped. */
     if (epoch_record->attempt_count > 0 &&
-        ps_slice_equal(ps_pending_tx_last(tx).data, ps_buffer_slice(&job->calldata)))
+        ps_slice_equal(ps_last_attempt(&tx->epoch_status.epoch_record).data, ps_buffer_slice(&job->calldata)))
         return PS_OK;
     return ps_pending_tx_sign(tx, ps_buffer_slice(&job->calldata), job->gas, PS_PRICE_AFRESH, error);
 }
@@ -96,8 +96,9 @@ static ps_status broadcast(send_job *job, ps_error *error) {
     if (job->broadcast.answer == PS_BROADCAST_TAKEN && !stuck)
         return PS_OK;
     PS_TRY(ps_node_block(&tx->session->node, "latest", false, &head, error));
-    const ps_pricing pricing = ps_choose_pricing(&(ps_price_facts){
-        job->broadcast.answer, stuck, ps_pending_tx_last(tx).max_fee_wei, head.base_fee_wei});
+    const ps_pricing pricing = ps_choose_pricing(
+        &(ps_price_facts){job->broadcast.answer, stuck,
+                          ps_last_attempt(&tx->epoch_status.epoch_record).max_fee_wei, head.base_fee_wei});
     if (pricing == PS_PRICE_KEEP)
         return PS_OK;
     const ps_status status =
@@ -148,7 +149,7 @@ static ps_status gather_facts(send_job *job, bool first_round, ps_send_facts *fa
                         .figures_known = known->settled != NULL, .differs = known->differs};
     facts->under_way = ps_epoch_record_is_under_way(&known->epoch_record, facts->settled);
     if (facts->under_way) {
-        facts->last_kind = ps_tx_kind_of(ps_pending_tx_last(tx).data);
+        facts->last_kind = ps_tx_kind_of(ps_last_attempt(&tx->epoch_status.epoch_record).data);
         PS_TRY(ps_pending_tx_is_spent(tx, &facts->nonce_spent, error));
     }
     if (facts->nonce_spent)
@@ -246,11 +247,10 @@ ps_status ps_send_claim(ps_session *session, ps_chain_state *chain, ps_slice cal
 
 ps_status ps_finish_errand(ps_session *session, ps_chain_state *chain, const ps_send_options *options,
                            ps_error *error) {
-    ps_pending_tx left = {0};
-    ps_status status =
-        ps_store_epoch_record(session->store, PS_NO_EPOCH, &left.epoch_status.epoch_record, error);
-    if (status == PS_OK && left.epoch_status.epoch_record.attempt_count > 0) {
-        const ps_transaction last = ps_pending_tx_last(&left);
+    ps_epoch_record left = {0};
+    ps_status status = ps_store_epoch_record(session->store, PS_NO_EPOCH, &left, error);
+    if (status == PS_OK && left.attempt_count > 0) {
+        const ps_transaction last = ps_last_attempt(&left);
         const bool is_claim = ps_tx_kind_of(last.data) == PS_TX_CLAIM;
         status = is_claim ? ps_send_claim(session, chain, last.data,
                                           last.gas * 100 / (100 + PS_GAS_MARGIN_PERCENT), options, error)
@@ -258,6 +258,6 @@ ps_status ps_finish_errand(ps_session *session, ps_chain_state *chain, const ps_
         /* What a reverted claim left is found again, along with its cause. */
         status = is_claim && status == PS_REFUSED && error->cause == PS_CAUSE_MINED_REVERT ? PS_OK : status;
     }
-    ps_epoch_record_free(&left.epoch_status.epoch_record);
+    ps_epoch_record_free(&left);
     return status;
 }
