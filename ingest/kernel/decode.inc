@@ -52,8 +52,10 @@ PS_HOT size_t usual_players(ps_text_cells *cells, size_t row, bool may_be_quoted
 }
 
 /* Each loop is compiled twice, so that bare cells pay nothing for quoted ones. */
-#define FOR_COLUMN(function, field, row) \
-    (cells->columns[field].may_be_quoted ? function(cells, row, true) : function(cells, row, false))
+#define FOR_COLUMN(function, field, row)                                               \
+    (row < cells->batch.count && looks_quoted(cells->text, cells->columns[field], row) \
+         ? function(cells, row, true)                                                  \
+         : function(cells, row, false))
 
 APART size_t next_unusual_time(ps_text_cells *cells, size_t row) {
     return FOR_COLUMN(usual_times, PS_TIME, row);
@@ -63,15 +65,30 @@ APART size_t next_unusual_player(ps_text_cells *cells, size_t row) {
     return FOR_COLUMN(usual_players, PS_PLAYER, row);
 }
 
+/* The size of a number's whole part, or 0 if anything but a fraction follows it. Sizes come mixed, so this
+ * does not branch. */
+PS_HOT size_t whole_size(plain_cell cell, ps_decimal_mark decimal) {
+    const char mark = decimal == PS_DECIMAL_COMMA ? ',' : '.';
+    /* One bit for each size that the mark and the fraction may have together. */
+    const uint64_t with_mark = ~(uint64_t)(1U << 1 | (unsigned)!is_sure_mark(mark, decimal) << 4),
+                   without = 1;
+    const size_t size = cell.size % 32;
+    const uint64_t others = lowest_bits(non_digits(cell.at), size);
+    const size_t digits = lowest_bit(others | UINT64_C(1) << size);
+    const uint64_t is_plain = (others & (others - 1)) + cell.size / 32 == 0;
+    const uint64_t tails = (with_mark & unforeseeable(-(uint64_t)(cell.at[digits] == mark))) | without;
+    return digits & -(tails >> (size - digits) & is_plain);
+}
+
 /* Returns the bits of all the numbers, ORed. */
 PS_HOT uint32_t convert_column(const char *text, ps_column column, size_t count, uint32_t *numbers,
-                               bool may_be_quoted) {
+                               bool may_be_quoted, const ps_decimal_mark *cut_at) {
     uint64_t words[PS_BATCH_ROWS + 4], sizes[PS_BATCH_ROWS + 4];
-#pragma GCC unroll 8
+#pragma GCC unroll 4
     for (size_t row = 0; row < count; row++, column.edges += column.stride) {
         plain_cell cell = cell_at(text, column, 0, may_be_quoted);
-        words[row] = load_word(cell.at + cell.size - 8);
-        sizes[row] = cell.size;
+        sizes[row] = cut_at ? whole_size(cell, *cut_at) : cell.size;
+        words[row] = load_word(cell.at + sizes[row] - 8);
     }
     for (size_t row = count; row < count + 4; row++)
         words[row] = sizes[row] = 0;
@@ -85,13 +102,23 @@ PS_HOT uint32_t convert_column(const char *text, ps_column column, size_t count,
     return all;
 }
 
-/* Fills `numbers` for the whole batch, and at most three places beyond its rows. False if one of them is
- * NOT_A_NUMBER. Numbers are mostly bare, even where other cells are quoted. */
+/* Both fill `numbers` for the whole batch, and at most three places beyond its rows. False if one of them is
+ * NOT_A_NUMBER. */
 APART bool read_numbers(const ps_text_cells *cells, size_t field, uint32_t *numbers) {
     const ps_column column = cells->columns[field];
-    if (!column.may_be_quoted || ps_is_digit(cells->text[ps_span_at(&column, 0).after - 1]))
-        return convert_column(cells->text, column, cells->batch.count, numbers, false) != NOT_A_NUMBER;
-    return convert_column(cells->text, column, cells->batch.count, numbers, true) != NOT_A_NUMBER;
+    const size_t count = cells->batch.count;
+    return (!looks_quoted(cells->text, column, 0)
+                ? convert_column(cells->text, column, count, numbers, false, NULL)
+                : convert_column(cells->text, column, count, numbers, true, NULL)) != NOT_A_NUMBER;
+}
+
+APART bool read_whole_parts(const ps_text_cells *cells, size_t field, uint32_t *numbers) {
+    const ps_column column = cells->columns[field];
+    const size_t count = cells->batch.count;
+    const bool bare = !looks_quoted(cells->text, column, 0);
+    const ps_decimal_mark decimal = column.json && bare ? PS_DECIMAL_POINT : cells->layout->decimal;
+    return (bare ? convert_column(cells->text, column, count, numbers, false, &decimal)
+                 : convert_column(cells->text, column, count, numbers, true, &decimal)) != NOT_A_NUMBER;
 }
 
 static void decode_game_names(ps_text_cells *cells) {
@@ -149,6 +176,17 @@ PS_HOT uint32_t seconds_of_decimal(plain_cell cell, ps_decimal_mark decimal, ps_
     return ps_duration_seconds(whole, unit) + (uint32_t)more;
 }
 
+/* A fraction of a second counts for nothing. Whether a column has them is judged by a few of its rows. */
+static bool has_idle_fractions(const ps_text_cells *cells) {
+    const ps_column column = cells->columns[PS_DURATION];
+    bool any = false;
+    for (size_t row = 0; row < PS_MIN(cells->batch.count, 4); row++) {
+        const plain_cell cell = cell_at(cells->text, column, row, column.may_be_quoted);
+        any |= leading_digits(cell.at) < cell.size;
+    }
+    return any && ps_unit_factor(cells->consumer->unit) == 1;
+}
+
 static void decode_durations(ps_text_cells *cells) {
     const ps_duration_unit unit = cells->consumer->unit;
     const size_t count = cells->batch.count;
@@ -156,7 +194,7 @@ static void decode_durations(ps_text_cells *cells) {
     if (unit == PS_UNIT_END)
         memset(seconds, UINT8_MAX, count * sizeof *seconds);
     else
-        read_numbers(cells, PS_DURATION, seconds);
+        (has_idle_fractions(cells) ? read_whole_parts : read_numbers)(cells, PS_DURATION, seconds);
     for (size_t row = 0; unit != PS_UNIT_SECONDS && row < count; row++)
         if (seconds[row] != NOT_A_NUMBER)
             seconds[row] = ps_duration_seconds(seconds[row], unit);

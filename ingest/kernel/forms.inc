@@ -18,6 +18,12 @@ PS_HOT plain_cell cell_at(const char *text, ps_column column, size_t row, bool m
     return cell;
 }
 
+/* Quotes cost time, and a column's cells mostly all have them or all lack them. */
+PS_HOT bool looks_quoted(const char *text, ps_column column, size_t row) {
+    const char last = text[ps_span_at(&column, row).after - 1];
+    return column.may_be_quoted && (last == '"' || last == '\r');
+}
+
 PS_HOT bool iso_time(const ps_day_memo *days, plain_cell cell, int64_t *time) {
     const ps_day_memo *memo = &days[ps_day_memo_place(cell.at, cell.size)];
     if (!PS_LIKELY(memo->size == cell.size))
@@ -40,20 +46,27 @@ PS_HOT bool time_in_known_hour(const ps_hour_memos *memos, plain_cell cell, int6
     return true;
 }
 
-/* The whole part of "30.25" or "30,25", and where its fraction's digits start. False for any other form, and
- * for a mark before three digits that may not be the decimal one. */
+/* At most 32. */
+PS_HOT size_t leading_digits(const char *at) {
+    return lowest_bit(non_digits(at) | UINT64_C(1) << 32);
+}
+
+/* Whether a mark before three digits is the decimal one, and does not part the thousands. */
+PS_HOT bool is_sure_mark(char mark, ps_decimal_mark decimal) {
+    return mark == ',' ? decimal == PS_DECIMAL_COMMA
+                       : decimal == PS_DECIMAL_POINT || decimal == PS_DECIMAL_LIKELY_POINT;
+}
+
+/* The whole part of "30.25" or "30,25", and where its fraction's digits start. False for any other form. */
 PS_HOT bool split_decimal(plain_cell cell, ps_decimal_mark decimal, uint32_t *whole, plain_cell *fraction) {
-    const size_t digits = lowest_bit(non_digits(cell.at) | UINT64_C(1) << 32);
+    const size_t digits = leading_digits(cell.at);
     if (digits - 1 >= 8 || digits + 1 >= cell.size)
         return false;
     const char mark = cell.at[digits];
     *fraction = (plain_cell){cell.at + digits + 1, cell.size - digits - 1, false};
     *whole = number_of(digit_values(cell.at + digits, digits));
-    const bool is_sure = fraction->size != 3 ||
-                         (mark == ',' ? decimal == PS_DECIMAL_COMMA
-                                      : decimal == PS_DECIMAL_POINT || decimal == PS_DECIMAL_LIKELY_POINT);
-    return (mark == '.' || mark == ',') && is_sure &&
-           lowest_bit(non_digits(fraction->at) | UINT64_C(1) << 32) >= fraction->size;
+    return (mark == '.' || mark == ',') && (fraction->size != 3 || is_sure_mark(mark, decimal)) &&
+           leading_digits(fraction->at) >= fraction->size;
 }
 
 /* Since 2001, the first ten digits are the seconds in every unit. */

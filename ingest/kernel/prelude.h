@@ -8,7 +8,7 @@
  * - write_places: base plus the number of each set bit. It may write 64 in any case.
  * - differences: one bit for each of 32 bytes in which two texts differ.
  * - string_stops, non_ascii: one bit for each of 32 bytes that is a quote, backslash or control; above 126.
- * - non_digits: one bit for the first of 32 bytes that is no digit, and maybe for later ones.
+ * - non_digits: one bit for each of 32 bytes that is no digit.
  * - plain_string_bytes: how many of 64 bytes come before the first such stop.
  * - literal_head, load_head, has_head: the first so many of 32 bytes, as a mask gives them, and whether a
  * text starts so.

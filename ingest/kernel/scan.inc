@@ -8,7 +8,7 @@ static size_t count_byte(ps_slice text, char byte) {
     return count;
 }
 
-enum { LINE_STEP_BLOCKS = 32, LINE_STEP_BYTES = 64 * LINE_STEP_BLOCKS };
+enum { STEP_BLOCKS = 32, STEP_BYTES = 64 * STEP_BLOCKS };
 
 /* A block rarely ends more than one line, and a branch on whether it ends any would often be wrong. */
 PS_HOT uint32_t *add_line_ends(uint32_t *edges, size_t at, uint64_t ends) {
@@ -23,9 +23,9 @@ PS_HOT uint32_t *add_line_ends(uint32_t *edges, size_t at, uint64_t ends) {
  * block. */
 PS_HOT uint32_t *add_step_of_lines(uint32_t *edges, const char *text, size_t at, char terminator,
                                    sightings *quotes, ps_lookahead *ahead) {
-    _Alignas(64) uint64_t ends[LINE_STEP_BLOCKS];
+    _Alignas(64) uint64_t ends[STEP_BLOCKS];
 #pragma GCC unroll 32
-    for (size_t i = 0; i < LINE_STEP_BLOCKS; i++) {
+    for (size_t i = 0; i < STEP_BLOCKS; i++) {
         const block bytes = load_block(text + at + 64 * i);
         if (i % 4 == 0)
             ps_look_ahead(ahead);
@@ -36,7 +36,7 @@ PS_HOT uint32_t *add_step_of_lines(uint32_t *edges, const char *text, size_t at,
 #endif
     }
 #ifdef SPARSE_PLACES
-    for (size_t first = 0; first < LINE_STEP_BLOCKS; first += 8) {
+    for (size_t first = 0; first < STEP_BLOCKS; first += 8) {
         uint32_t *end = write_sparse_places(edges, (uint32_t)(at + 64 * first), ends + first);
         for (size_t i = first; !end && i < first + 8; i++)
             edges = add_line_ends(edges, at + 64 * i, ends[i]);
@@ -58,8 +58,7 @@ PS_HOT ps_scan find_lines(char terminator, const char *text, size_t from, size_t
         size = PS_MIN(to - at, 64 - (uintptr_t)(text + at) % 64);
         quotes |= block_equals(first, '"') & low_mask(size);
         next = add_line_ends(next, at, block_equals(first, terminator) & low_mask(size));
-        for (; at + size + LINE_STEP_BYTES <= to && !(stop_at_quote && any_sighted(seen));
-             size += LINE_STEP_BYTES)
+        for (; at + size + STEP_BYTES <= to && !(stop_at_quote && any_sighted(seen)); size += STEP_BYTES)
             next = add_step_of_lines(next, text, at + size, terminator, &seen, &ahead);
         if (stop_at_quote && (quotes || any_sighted(seen)))
             return (ps_scan){.quoted = true};
@@ -74,31 +73,27 @@ static ps_scan scan_unquoted_lines(char terminator, const char *text, size_t fro
     return find_lines(terminator, text, from, to, edges, ahead, true);
 }
 
-/* What one block passes on to the next, each in bit 0. */
+/* What one block passes on to the next. */
 typedef struct {
-    uint64_t in_quotes;
-    uint64_t after_separator;
-    uint64_t after_closing;
+    uint64_t in_quotes;   /* All ones, or 0. */
+    uint64_t after_quote; /* This and the next are 1 or 0. */
+    uint64_t after_bare;  /* A byte of a cell, outside quotes. */
 } quote_state;
 
-/* Removes the separators that lie within quotes. Counting quotes finds those only while each opens a cell,
- * closes one or is doubled; at any other quote this gives up, and returns false. */
-PS_HOT bool apply_quotes(quote_state *state, const char *at, uint64_t quotes, uint64_t valid,
-                         uint64_t *separators) {
-    uint64_t inside = prefix_xor(quotes) ^ -state->in_quotes;
-    uint64_t opening = quotes & inside, closing = quotes & ~inside;
-    *separators &= ~inside;
-    uint64_t after_closing = closing << 1 | state->after_closing;
-    uint64_t may_open = *separators << 1 | state->after_separator | after_closing;
-    uint64_t strays = after_closing & ~(*separators | quotes) & valid;
-    if (strays) {
-        /* The '\r' of a CRLF may follow a closing quote. The byte after it can lie in the next block. */
-        uint64_t crlf = block_equals(load_block(at), '\r') & block_equals(load_block(at + 1), '\n');
-        strays &= ~crlf;
-    }
-    state->in_quotes = inside >> 63;
-    state->after_closing = closing >> 63;
-    return !((opening & ~may_open) | strays);
+/* Finds the bytes within quotes. Counting quotes does that only while each opens a cell, closes one or is
+ * doubled, and so touches no bare byte. At any other quote this gives up, and returns false. */
+PS_HOT bool find_quoted(quote_state *state, const char *at, uint64_t quotes, uint64_t separators,
+                        uint64_t valid, uint64_t *inside) {
+    *inside = prefix_xor(quotes) ^ state->in_quotes;
+    const uint64_t bare = ~(*inside | separators | quotes) & valid;
+    const uint64_t late_quotes = (2 * bare + state->after_bare) & quotes,
+                   strays = (2 * quotes + state->after_quote) & bare;
+    *state = (quote_state){-(*inside >> 63), quotes >> 63, bare >> 63};
+    if (PS_LIKELY(!(late_quotes | strays)))
+        return true;
+    /* The '\r' of a CRLF may follow a closing quote. The byte after it can lie in the next block. */
+    return !(late_quotes |
+             (strays & ~(block_equals(load_block(at), '\r') & block_equals(load_block(at + 1), '\n'))));
 }
 
 /* Goes back to the last separator, and reads cells by the definition until one ends at or after `until`.
@@ -123,39 +118,50 @@ typedef struct {
     size_t at;
     uint32_t *next_edge;
     size_t rows;
-    uint64_t quotes_seen;
     uint64_t quoted_breaks;
     quote_state quotes;
     ps_lookahead ahead;
 } cursor;
 
-/* Takes the `valid` bytes of a block. False, with nothing taken, at a quote that cannot be counted. */
-PS_HOT bool scan_block(cursor *scan, ps_dialect dialect, const char *text, uint64_t valid, bool with_quotes) {
-    block bytes = load_block(text + scan->at);
+/* Looks at the `valid` bytes of a block. False at a quote that cannot be counted. */
+PS_HOT bool find_separators(cursor *scan, ps_dialect dialect, const char *at, uint64_t valid,
+                            bool with_quotes, uint64_t *found) {
+    const block bytes = load_block(at);
     ps_look_ahead(&scan->ahead);
-    uint64_t terminators = block_equals(bytes, dialect.terminator), quotes = block_equals(bytes, '"') & valid;
-    uint64_t separators = (block_equals(bytes, dialect.delimiter) | terminators) & valid;
-    if (with_quotes) {
-        if (!PS_LIKELY(apply_quotes(&scan->quotes, text + scan->at, quotes, valid, &separators)))
-            return false;
-        scan->quotes.after_separator = separators >> 63;
-        scan->quotes_seen |= quotes;
-        scan->quoted_breaks |= terminators & valid & ~separators;
-    } else if (!PS_LIKELY(quotes == 0)) {
+    const uint64_t terminators = block_equals(bytes, dialect.terminator) & valid,
+                   quotes = block_equals(bytes, '"') & valid;
+    const uint64_t separators = (block_equals(bytes, dialect.delimiter) & valid) | terminators;
+    uint64_t inside = 0;
+    if (!PS_LIKELY(with_quotes ? find_quoted(&scan->quotes, at, quotes, separators, valid, &inside)
+                               : quotes == 0))
         return false;
-    }
-    write_places(scan->next_edge, (uint32_t)scan->at, separators);
-    scan->next_edge += __builtin_popcountll(separators);
-    scan->rows += (size_t)__builtin_popcountll(with_quotes ? separators & terminators : terminators);
-    scan->at += 64;
+    scan->quoted_breaks |= terminators & inside;
+    scan->rows += (size_t)__builtin_popcountll(terminators & ~inside);
+    *found = separators & ~inside;
     return true;
 }
 
+PS_HOT void take_block(cursor *scan, uint64_t separators) {
+    write_places(scan->next_edge, (uint32_t)scan->at, separators);
+    scan->next_edge += __builtin_popcountll(separators);
+    scan->at += 64;
+}
+
+/* Writing places branches on their number, and a wrong guess costs far less where that is known already. So
+ * many blocks are searched first. */
 PS_HOT void scan_whole_blocks(cursor *scan, ps_dialect dialect, const char *text, size_t to,
                               bool with_quotes) {
     cursor own = *scan;
-    for (bool counted = true; counted && own.at + 64 < to;)
-        counted = scan_block(&own, dialect, text, UINT64_MAX, with_quotes);
+    for (bool counted = true; counted && own.at + 64 < to;) {
+        uint64_t separators[STEP_BLOCKS], *found = separators;
+        const uint64_t *end = found + PS_MIN(STEP_BLOCKS, (to - own.at - 1) / 64);
+        for (const char *at = text + own.at;
+             found < end && find_separators(&own, dialect, at, UINT64_MAX, with_quotes, found); at += 64)
+            found++;
+        counted = found == end;
+        for (const uint64_t *each = separators; each < found; each++)
+            take_block(&own, *each);
+    }
     *scan = own;
 }
 
@@ -172,27 +178,27 @@ static ps_scan scan_cells(ps_dialect dialect, const char *text, size_t from, siz
     cursor scan = {.at = from, .next_edge = edges, .ahead = *ahead};
     ps_scan slow = {0};
     scan_unquoted(&scan, dialect, text, to);
-    scan.quotes.after_separator =
-        scan.at == from || (scan.next_edge > edges && scan.next_edge[-1] == scan.at - 1);
+    const bool quoted = memchr(text + scan.at, '"', PS_MIN(to - scan.at, 64));
+    scan.quotes.after_bare = scan.at > from && !(scan.next_edge > edges && scan.next_edge[-1] == scan.at - 1);
     while (scan.at < to) {
         scan_quoted(&scan, dialect, text, to);
-        if (scan.at + 64 >= to && scan_block(&scan, dialect, text, low_mask(to - scan.at), true))
+        uint64_t last;
+        if (scan.at + 64 >= to &&
+            find_separators(&scan, dialect, text + scan.at, low_mask(to - scan.at), true, &last)) {
+            take_block(&scan, last);
             break;
+        }
         slow.cells = (size_t)(scan.next_edge - edges);
         slow.rows = scan.rows;
         size_t at = scan_slowly(dialect, text, from, scan.at + 64, to, edges, &slow);
-        scan = (cursor){at, edges + slow.cells, slow.rows, 1, 1, {.after_separator = 1}, scan.ahead};
+        scan = (cursor){at, edges + slow.cells, slow.rows, 1, .ahead = scan.ahead};
     }
     *ahead = scan.ahead;
     size_t cells = (size_t)(scan.next_edge - edges);
     while (cells > 0 && text[edges[cells - 1] & ~PS_MALFORMED_CELL] != dialect.terminator)
         cells--;
-    return (ps_scan){cells,
-                     scan.rows,
-                     cells ? (edges[cells - 1] & ~PS_MALFORMED_CELL) + 1 : from,
-                     scan.quotes_seen != 0,
-                     slow.malformed,
-                     scan.quoted_breaks != 0};
+    return (ps_scan){cells,  scan.rows,      cells ? (edges[cells - 1] & ~PS_MALFORMED_CELL) + 1 : from,
+                     quoted, slow.malformed, scan.quoted_breaks != 0};
 }
 
 static ps_scan scan(ps_dialect dialect, const char *text, size_t from, size_t to, uint32_t *edges,
