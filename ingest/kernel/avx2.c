@@ -97,11 +97,11 @@ PS_HOT __m256i weigh_digits(const row_reader *reader, const ps_row_template *row
 }
 
 PS_HOT hex_faults read_row(const row_reader *reader, hex_faults faults, const char *row,
-                           const ps_row_template *row_template, size_t reach, bool is_text, ps_mark *mark,
+                           const ps_row_template *row_template, size_t reach, uint32_t tag, ps_mark *mark,
                            ps_row_time *time) {
     (void)reach;
     const char *player = row + row_template->player_at;
-    const bool is_wallet = !is_text && !reader->is_uuid;
+    const bool is_wallet = tag == PS_TAG_WALLET, is_text = tag == PS_TAG_LIMIT;
     const __m256i words = _mm256_blend_epi32(
         _mm256_blend_epi32(spread_word(row + row_template->words_at[PS_TIME_DIGITS]),
                            spread_word(row + row_template->words_at[PS_DURATION_DIGITS]), 0x0C),

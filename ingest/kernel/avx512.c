@@ -104,7 +104,7 @@ PS_HOT block look_up_hex(block text) {
 }
 
 PS_HOT hex_faults read_row(const row_reader *reader, hex_faults faults, const char *row,
-                           const ps_row_template *row_template, size_t reach, bool is_text, ps_mark *mark,
+                           const ps_row_template *row_template, size_t reach, uint32_t tag, ps_mark *mark,
                            ps_row_time *time) {
     const block places = _mm512_loadu_si512(row_template->places);
     block digits = _mm512_permutex2var_epi8(load_block(row), places, load_block(row + 64));
@@ -118,7 +118,7 @@ PS_HOT hex_faults read_row(const row_reader *reader, hex_faults faults, const ch
     const block low_halves = _mm512_set_epi64(0, 0, 0, 0, 0x3D3C393835343130, 0x2D2C292825242120,
                                               0x1D1C191815141110, 0x0D0C090805040100);
     store_row(reader, _mm512_castsi512_si256(_mm512_permutexvar_epi8(low_halves, fours)), mark, time);
-    return is_text ? faults : _mm512_or_si512(faults, values);
+    return tag == PS_TAG_LIMIT ? faults : _mm512_or_si512(faults, values);
 }
 
 PS_HOT hex_faults add_wallet(hex_faults faults, const char *digits, ps_mark *mark) {

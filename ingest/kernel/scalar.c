@@ -78,12 +78,7 @@ PS_HOT uint32_t string_stops(const char *at) {
 }
 
 PS_HOT uint32_t non_digits(const char *at) {
-    for (size_t i = 0; i < 32; i += 8) {
-        const uint64_t others = above_nine(load_word(at + i) ^ repeated('0'));
-        if (others)
-            return 1U << (i + (size_t)__builtin_ctzll(others) / 8);
-    }
-    return 0;
+    return bits_of((words_2)(load_16(at) - '0' > 9)) | bits_of((words_2)(load_16(at + 16) - '0' > 9)) << 16;
 }
 
 PS_HOT uint32_t non_ascii(const char *at) {
@@ -188,7 +183,7 @@ PS_HOT uint32_t templated_number(const char *row, const ps_row_template *row_tem
 }
 
 PS_HOT hex_faults read_row(const row_reader *form, hex_faults faults, const char *row,
-                           const ps_row_template *row_template, size_t reach, bool is_text, ps_mark *mark,
+                           const ps_row_template *row_template, size_t reach, uint32_t tag, ps_mark *mark,
                            ps_row_time *time) {
     (void)reach;
     const char *player = row + row_template->player_at;
@@ -198,10 +193,9 @@ PS_HOT hex_faults read_row(const row_reader *form, hex_faults faults, const char
         form->is_clock ? digits / 1000000 * 3600 + digits / 1000 % 100 * 60 + digits % 100 : digits;
     time->duration = templated_number(row, row_template, PS_DURATION_DIGITS);
     *mark = (ps_mark){.game = templated_number(row, row_template, PS_GAME_DIGITS)};
-    if (is_text)
+    if (tag == PS_TAG_LIMIT)
         return faults;
-    return !(form->player_tag == PS_TAG_UUID ? decode_uuid(player, mark->key)
-                                             : decode_wallet(player, mark->key)) ||
+    return !(tag == PS_TAG_UUID ? decode_uuid(player, mark->key) : decode_wallet(player, mark->key)) ||
            faults;
 }
 

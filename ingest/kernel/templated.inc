@@ -34,11 +34,13 @@ PS_HOT const ps_row_template *template_for(const ps_row_templates *set, const ch
                : NULL;
 }
 
-/* `plain` promises short rows that are keyed by their size, and have no free JSON string. */
+/* Unless `plain_reach` is 0, it promises rows of at most so many bytes that are keyed by their size, and have
+ * no free JSON string. */
 PS_HOT size_t read_fitting(ps_text_cells *cells, const ps_row_templates *set, uint32_t first, uint32_t last,
-                           uint32_t *misfits, bool is_text, bool plain) {
+                           uint32_t *misfits, uint32_t tag, size_t plain_reach) {
     const char *text = cells->text + 1;
-    const size_t reach = plain ? PS_MIN(set->reach, 128) : set->reach, count = last - first;
+    const bool plain = plain_reach > 0;
+    const size_t reach = plain ? plain_reach : set->reach, count = last - first;
     const bool avoids_backslash = !plain && set->avoids_backslash;
     const uint32_t *const edges = cells->piece.edges + first, *const first_misfit = misfits;
     /* All that is done with a row would wait for a key that takes long, so those are found beforehand. */
@@ -52,7 +54,6 @@ PS_HOT size_t read_fitting(ps_text_cells *cells, const ps_row_templates *set, ui
     ps_mark *mark = cells->batch.marks;
     ps_row_time *time = cells->batch.row_times;
     size_t longest = 0;
-#pragma GCC unroll 2
     for (size_t i = 0; i < count; i++) {
         const char *row = text + edges[i];
         const ps_row_template *row_template =
@@ -66,8 +67,8 @@ PS_HOT size_t read_fitting(ps_text_cells *cells, const ps_row_templates *set, ui
             *misfits++ = first + (uint32_t)i;
             continue;
         }
-        faults = read_row(&reader, faults, row, row_template, reach, is_text, mark, time++);
-        if (is_text) {
+        faults = read_row(&reader, faults, row, row_template, reach, tag, mark, time++);
+        if (tag == PS_TAG_LIMIT) {
             set_text_player(mark,
                             (plain_cell){row + row_template->player_at, row_template->player_size, false});
             longest = PS_MAX(longest, row_template->player_size);
@@ -79,11 +80,19 @@ PS_HOT size_t read_fitting(ps_text_cells *cells, const ps_row_templates *set, ui
     return were_hex(faults) ? (size_t)(misfits - first_misfit) : SIZE_MAX;
 }
 
+PS_HOT size_t read_with_tag(ps_text_cells *cells, const ps_row_templates *set, uint32_t first, uint32_t last,
+                            uint32_t *misfits, uint32_t tag) {
+    if (set->reach > 128 || set->keyed_by_commas || set->avoids_backslash)
+        return read_fitting(cells, set, first, last, misfits, tag, 0);
+    return set->reach > 96 ? read_fitting(cells, set, first, last, misfits, tag, 128)
+                           : read_fitting(cells, set, first, last, misfits, tag, 96);
+}
+
 static size_t read_templated(ps_text_cells *cells, const ps_row_templates *set, uint32_t first, uint32_t last,
                              uint32_t *misfits) {
     if (set->form.player_tag == PS_TAG_LIMIT)
-        return read_fitting(cells, set, first, last, misfits, true, false);
-    if (set->reach > 128 || set->keyed_by_commas || set->avoids_backslash)
-        return read_fitting(cells, set, first, last, misfits, false, false);
-    return read_fitting(cells, set, first, last, misfits, false, true);
+        return read_fitting(cells, set, first, last, misfits, PS_TAG_LIMIT, 0);
+    return set->form.player_tag == PS_TAG_WALLET
+               ? read_with_tag(cells, set, first, last, misfits, PS_TAG_WALLET)
+               : read_with_tag(cells, set, first, last, misfits, PS_TAG_UUID);
 }

@@ -113,13 +113,18 @@ PS_HOT void convert_numbers(const uint64_t *words, const uint64_t *sizes, uint32
     _mm_storeu_si128((void *)numbers, _mm256_castsi256_si128(whole));
 }
 
-/* Each digit's value; above 15 for any other byte. */
+/* Each digit's value; above 15 for any other byte. A byte's low half says what to take from it if it is a
+ * decimal digit, and what if it is a letter. */
 PS_HOT __m256i hex_values(__m256i text) {
-    __m256i digit = _mm256_sub_epi8(
-        _mm256_subs_epu8(_mm256_add_epi8(text, splat((char)(255 - '9'))), splat(6)), splat((char)0xF0));
-    __m256i letter =
-        _mm256_adds_epu8(_mm256_sub_epi8(_mm256_or_si256(text, splat(0x20)), splat('a')), splat(10));
-    return _mm256_min_epu8(digit, letter);
+    enum { NONE = -128, LETTER = 'a' - 10 };
+    const __m256i of_digit = _mm256_broadcastsi128_si256(
+        _mm_setr_epi8('0', '0', '0', '0', '0', '0', '0', '0', '0', '0', NONE, NONE, NONE, NONE, NONE, NONE));
+    const __m256i of_letter =
+        _mm256_broadcastsi128_si256(_mm_setr_epi8(NONE, LETTER, LETTER, LETTER, LETTER, LETTER, LETTER, NONE,
+                                                  NONE, NONE, NONE, NONE, NONE, NONE, NONE, NONE));
+    return _mm256_min_epu8(
+        _mm256_sub_epi8(text, _mm256_shuffle_epi8(of_digit, text)),
+        _mm256_sub_epi8(_mm256_or_si256(text, splat(0x20)), _mm256_shuffle_epi8(of_letter, text)));
 }
 
 PS_HOT void store_hex(__m256i values, uint8_t *bytes) {
@@ -170,7 +175,6 @@ PS_HOT bool decode_uuid(const char *text, uint8_t key[PS_MARK_KEY_BYTES]) {
 typedef struct {
     __m256i by_half;
     const uint64_t *by_pair;
-    bool is_uuid;
 } row_reader;
 
 PS_HOT row_reader start_rows(ps_row_form form) {
@@ -178,7 +182,7 @@ PS_HOT row_reader start_rows(ps_row_form form) {
     static const uint64_t by_pair[2][8] = {{number, number, number, key, key, key, key, key},
                                            {clock, number, number, key, key, key, key, key}};
     return (row_reader){_mm256_setr_epi32(form.is_clock ? 0x1003C : 0x12710, 0x12710, 0x12710, 0, 0, 0, 0, 0),
-                        by_pair[form.is_clock], form.player_tag == PS_TAG_UUID};
+                        by_pair[form.is_clock]};
 }
 
 /* `halves` has those of the three numbers, and then the key. */

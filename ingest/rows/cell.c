@@ -251,13 +251,14 @@ static bool holds_placeholder(const ps_placeholders *placeholders, ps_mark mark,
 
 bool ps_any_placeholder(const ps_consumer *consumer, const ps_batch *batch, size_t count, uint32_t tag) {
     const ps_placeholders *placeholders = &consumer->job->placeholders;
-    uint64_t lowest = UINT64_MAX;
     bool any = placeholders->any_wide;
     if (tag < PS_TAG_LIMIT && placeholders->all_hex_is_zero) {
+        /* Only a zero borrows, which sets the top bit. */
+        uint64_t borrows = 0;
 #pragma GCC unroll 8
         for (size_t row = 0; row < count; row++)
-            lowest = PS_MIN(lowest, key_start(&batch->marks[row]));
-        any = lowest == 0;
+            borrows |= (uint64_t)(uint32_t)key_start(&batch->marks[row]) - 1;
+        any = borrows >> 63;
     } else {
 #pragma GCC unroll 8
         for (size_t row = 0; row < count; row++)
