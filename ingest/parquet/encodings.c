@@ -31,15 +31,19 @@ static ps_span span_of(const ps_values *values, const char *start, size_t size) 
     return (ps_span){place - 1, place + (uint32_t)size};
 }
 
-static ps_status find_plain_spans(ps_values *values, ps_slice data, ps_span *spans, ps_error *error) {
+static ps_status find_plain_spans(const ps_values *values, ps_slice data, ps_span *spans, ps_error *error) {
+    const ps_values own = *values;
     const char *at = data.data, *end = at + data.size;
-    for (size_t i = 0; i < values->count; i++) {
+    for (size_t i = 0; i < own.count;) {
         uint32_t size;
         memcpy(&size, at, sizeof size);
-        if (sizeof size + size > (size_t)(end - at))
-            return fail_malformed(error);
-        spans[i] = span_of(values, at + sizeof size, size);
-        at += sizeof size + size;
+        /* Where sizes repeat, finding a value need not wait for the size of the one before. */
+        do {
+            if (sizeof size + size > (size_t)(end - at))
+                return fail_malformed(error);
+            spans[i++] = span_of(&own, at + sizeof size, size);
+            at += sizeof size + size;
+        } while (i < own.count && memcmp(at, &size, sizeof size) == 0);
     }
     return PS_OK;
 }

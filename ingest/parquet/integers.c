@@ -20,15 +20,26 @@ static bool start_run(ps_hybrid *runs) {
     return runs->packed || size == wanted;
 }
 
+static inline uint64_t bits_from(const char *packed, uint64_t bit) {
+    uint64_t word;
+    memcpy(&word, packed + bit / 8, sizeof word);
+    return word >> bit % 8;
+}
+
 PS_CLONED static void unpack(const char *packed, uint64_t bit, unsigned bits, uint32_t *values,
                              size_t count) {
     const uint64_t mask = (UINT64_C(1) << bits) - 1;
+    size_t i = 0;
+    /* One load has 57 bits at least. */
+    for (; 4 * bits <= 57 && i + 4 <= count; i += 4, bit += 4 * bits) {
+        uint64_t word = bits_from(packed, bit);
 #pragma GCC unroll 4
-    for (size_t i = 0; i < count; i++, bit += bits) {
-        uint64_t word;
-        memcpy(&word, packed + bit / 8, sizeof word);
-        values[i] = (uint32_t)(word >> bit % 8 & mask);
+        for (size_t part = 0; part < 4; part++, word >>= bits)
+            values[i + part] = (uint32_t)(word & mask);
     }
+#pragma GCC unroll 4
+    for (; i < count; i++, bit += bits)
+        values[i] = (uint32_t)(bits_from(packed, bit) & mask);
 }
 
 bool ps_hybrid_take(ps_hybrid *runs, uint32_t *values, size_t count) {

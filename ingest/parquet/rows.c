@@ -175,6 +175,7 @@ typedef struct {
     const uint32_t *numbers;
     const void *items;
     uint32_t first;
+    bool has_nulls;
 } converted_column;
 
 static ps_status convert(ps_parquet_rows *own, ps_field field, converted_column *result, ps_error *error) {
@@ -190,7 +191,7 @@ static ps_status convert(ps_parquet_rows *own, ps_field field, converted_column 
             first = PS_MIN(first, from->numbers[row]);
         ps_convert(own->converter, form, pages->leaf, &pages->plain, first, pages->next_plain - first,
                    kept->plain);
-        *result = (converted_column){from->numbers, kept->plain, first};
+        *result = (converted_column){from->numbers, kept->plain, first, pages->has_nulls};
         return PS_OK;
     }
     if (kept->dictionary_number != pages->dictionaries) {
@@ -201,15 +202,52 @@ static ps_status convert(ps_parquet_rows *own, ps_field field, converted_column 
         kept->dictionary_number = pages->dictionaries;
         kept->entries = room;
     }
-    *result = (converted_column){from->numbers, kept->entries, 0};
+    *result = (converted_column){from->numbers, kept->entries, 0, pages->has_nulls};
     return PS_OK;
+}
+
+/* This and copy_numbers do not branch, and are false unless every row has a converted value. */
+static bool copy_players(ps_batch *batch, converted_column from, uint32_t *highest_tag) {
+    const size_t count = from.has_nulls ? 0 : batch->count;
+    uint32_t highest = 0, converted = !from.has_nulls;
+#pragma GCC unroll 4
+    for (size_t row = 0; row < count; row++) {
+        const ps_mark *mark = (const ps_mark *)from.items + (from.numbers[row] - from.first);
+        converted &= mark->minutes;
+        highest = PS_MAX(highest, mark->place);
+        batch->marks[row] = *mark;
+    }
+    *highest_tag = converted ? highest : 0;
+    return converted;
+}
+
+PS_HOT void put_number(ps_batch *batch, ps_field field, size_t row, int64_t value) {
+    if (field == PS_TIME)
+        batch->times[row] = value;
+    else if (field == PS_GAME)
+        batch->marks[row].game = (uint32_t)value;
+    else if (field == PS_DURATION)
+        batch->durations[row] = (uint32_t)value;
+}
+
+PS_HOT bool copy_numbers(ps_batch *batch, ps_field field, converted_column from) {
+    const size_t count = from.has_nulls ? 0 : batch->count;
+    int64_t signs = from.has_nulls ? PS_NOT_CONVERTED : 0;
+#pragma GCC unroll 8
+    for (size_t row = 0; row < count; row++) {
+        const int64_t value = ((const int64_t *)from.items)[from.numbers[row] - from.first];
+        signs |= value;
+        put_number(batch, field, row, value);
+    }
+    return signs >= 0;
 }
 
 static void gather_players(ps_consumer *consumer, ps_batch *batch, converted_column players,
                            converted_column fallbacks) {
-    uint32_t highest_tag = 0;
+    uint32_t highest_tag;
     bool all_converted = true;
-    for (size_t row = 0, count = batch->count; row < count; row++) {
+    const size_t count = copy_players(batch, players, &highest_tag) ? 0 : batch->count;
+    for (size_t row = 0; row < count; row++) {
         const converted_column *from =
             players.numbers[row] == PS_NULL_VALUE && fallbacks.numbers ? &fallbacks : &players;
         const ps_mark *mark = from->numbers[row] == PS_NULL_VALUE
@@ -231,6 +269,8 @@ static void gather_players(ps_consumer *consumer, ps_batch *batch, converted_col
 PS_HOT void gather_numbers(ps_consumer *consumer, ps_batch *batch, ps_field field, converted_column from) {
     const bool is_end = field == PS_DURATION && consumer->unit == PS_UNIT_END;
     const bool has_default = field == PS_DURATION;
+    if (!is_end && copy_numbers(batch, field, from))
+        return;
     for (size_t row = 0, count = batch->count; row < count; row++) {
         const bool is_null = from.numbers[row] == PS_NULL_VALUE;
         int64_t value =
@@ -243,12 +283,8 @@ PS_HOT void gather_numbers(ps_consumer *consumer, ps_batch *batch, ps_field fiel
             value = consumer->job->input.default_duration;
         if (value == PS_NOT_CONVERTED)
             ps_cell_decode(consumer, batch, row, field);
-        else if (field == PS_TIME)
-            batch->times[row] = value;
-        else if (field == PS_GAME)
-            batch->marks[row].game = (uint32_t)value;
-        else if (field == PS_DURATION)
-            batch->durations[row] = (uint32_t)value;
+        else
+            put_number(batch, field, row, value);
     }
 }
 
