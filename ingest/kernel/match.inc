@@ -34,12 +34,11 @@ PS_HOT bool measure_string(const char *at, size_t *size) {
 }
 
 PS_HOT bool measure_integer(const char *at, size_t *size) {
-    const uint32_t others = non_digits(at);
     const bool leading_zero = ((load_word(at) ^ repeated('0')) & 0xF0FF) == 0;
-    *size = lowest_bit(others | UINT64_C(1) << 32);
+    *size = leading_digits(at);
     /* The next literal checks what follows. Here it only must not go on with the number. */
     const uint8_t next = (uint8_t)at[*size];
-    return !(others & 1) && !leading_zero && (PS_LIKELY(next <= ',') || (next | 0x20) == '}');
+    return *size > 0 && !leading_zero && ((next <= ',') | ((next | 0x20) == '}'));
 }
 
 typedef struct {
@@ -251,23 +250,30 @@ static uint64_t take_step(const row_group *group, agenda *open, const ps_step *s
     return leapt | rows;
 }
 
-static uint64_t match_automaton(ps_text_cells *cells, ps_json_automaton *automaton, size_t first,
-                                uint64_t rows) {
-    uint32_t places[PS_MATCH_ROWS];
-    const row_group group = {cells->text, cells->ahead, cells->spans + first, places,
-                             automaton->after_cell != 0};
+static uint64_t match_together(const row_group *group, ps_json_automaton *automaton, uint64_t rows) {
     agenda open;
     open.count = open.ended = 0;
-    FOR_EACH_ROW (row, rows)
-        places[row] = group.spans[row][automaton->is_inner ? PS_INNER_JSON : PS_WHOLE_ROW].before + 1;
-    if (automaton->step_count > 0)
-        send_rows(&open, automaton->states, rows);
+    send_rows(&open, automaton->states, rows);
     while (open.count > 0) {
         ps_state *state = next_state(&open);
         uint64_t left = state->waiting;
         state->waiting = 0;
         for (const ps_step *step = state->steps; step && left; step = step->other)
-            left &= ~take_step(&group, &open, step, left);
+            left &= ~take_step(group, &open, step, left);
     }
     return open.ended;
+}
+
+#include "ingest/kernel/scattered.inc"
+
+static uint64_t match_automaton(ps_text_cells *cells, ps_json_automaton *automaton, size_t first,
+                                uint64_t rows) {
+    uint32_t places[PS_MATCH_ROWS];
+    const row_group group = {cells->text, cells->ahead, cells->spans + first, places,
+                             automaton->after_cell != 0};
+    if (automaton->step_count == 0)
+        return 0;
+    FOR_EACH_ROW (row, rows)
+        places[row] = group.spans[row][automaton->is_inner ? PS_INNER_JSON : PS_WHOLE_ROW].before + 1;
+    return (automaton->is_scattered ? match_scattered : match_together)(&group, automaton, rows);
 }

@@ -96,14 +96,33 @@ static size_t count_templated(ps_text_cells *own, const ps_row_templates *templa
     return count;
 }
 
+/* Together or scattered, the same rows must be accepted, and with the same fields. */
+static uint64_t match_both_ways(ps_text_cells *own, ps_json_automaton *automaton, size_t first,
+                                uint64_t wanted) {
+    static ps_span before[PS_MATCH_ROWS][PS_ROW_SPANS], other_way[PS_MATCH_ROWS][PS_ROW_SPANS];
+    memcpy(before, own->spans[first], sizeof before);
+    automaton->is_scattered = !automaton->is_scattered;
+    const uint64_t expected = traced->match_automaton(own, automaton, first, wanted);
+    automaton->is_scattered = !automaton->is_scattered;
+    memcpy(other_way, own->spans[first], sizeof other_way);
+    memcpy(own->spans[first], before, sizeof before);
+    const uint64_t matched = traced->match_automaton(own, automaton, first, wanted);
+    PS_ASSERT(matched == expected);
+    for (size_t row = 0; row < PS_MATCH_ROWS; row++)
+        PS_ASSERT(!(matched >> row & 1) ||
+                  memcmp(other_way[row], own->spans[first + row], sizeof *other_way) == 0);
+    return matched;
+}
+
 static uint64_t count_matched(ps_text_cells *own, ps_json_automaton *automaton, size_t first,
                               uint64_t wanted) {
-    const uint64_t matched = traced->match_automaton(own, automaton, first, wanted);
+    const uint64_t matched = match_both_ways(own, automaton, first, wanted);
     bool any_leap = false;
     for (size_t i = 0; i < automaton->step_count; i++)
         any_leap |= automaton->steps[i].leap != NULL;
     *(any_leap ? &trace_taken.rows_matched_with_leaps : &trace_taken.matched_rows) +=
         (uint64_t)__builtin_popcountll(matched);
+    trace_taken.scattered_rows += automaton->is_scattered ? (uint64_t)__builtin_popcountll(matched) : 0;
     return matched;
 }
 

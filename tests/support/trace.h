@@ -15,6 +15,7 @@ typedef struct {
     uint64_t templated_rows;
     uint64_t matched_rows;
     uint64_t rows_matched_with_leaps;
+    uint64_t scattered_rows;
 } trace_shortcuts;
 
 extern trace_shortcuts trace_taken;

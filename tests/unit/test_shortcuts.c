@@ -20,6 +20,9 @@ static const form forms[] = {
     {"time;note;player;game\n", "1735000019123;a b:1x;night_owl.fox-47509;12345678\n"},
     {"time|player|game|duration|event\n", "1735000019.5|1203|10|9|play\n"},
     {"player\ttime\tgame\tduration\n", "mull\t1735000019\t0\t\n"},
+    {"time,player,game,duration\n", "1735000019,b,5,29.138\n"},
+    {"time;player;game;duration\n", "1735000019;b;5;\"1029,138\"\r\n"},
+    {"", "{\"ts\":1735000019,\"player\":1,\"game\":5,\"duration\":29.13800000000000167}\n"},
     {"player,time,game\n", "M7,1735000019,05,,\xC2\xA0\n"},
     {"player,time,game\n", "12016.1,1735000019,5\n"},
     {"player,time,game\n", "2.30002E-16,1735000019,5\n"},
@@ -82,6 +85,15 @@ TEST(one_changed_byte_is_noticed) {
     assert_true(for_each_kernel(trace_taken.templated_rows - before.templated_rows) > 25000 / THINNING);
     assert_true(for_each_kernel(trace_taken.rows_matched_with_leaps - before.rows_matched_with_leaps) >
                 2500 / THINNING);
+}
+
+TEST(only_hex_digits_pass_for_them) {
+    static const form owns[] = {{"player,time,game\n", WALLET ",1735000019,5\n"},
+                                {"player,time,game\n", UUID ",1735000019,5\n"}};
+    for (const form *own = owns; own < owns + PS_COUNT(owns); own++)
+        for (int byte = 1; byte <= UINT8_MAX; byte++)
+            for (size_t at = 2; at < 36; at += 32)
+                try_changed_row(own, at, 1, (char[]){(char)byte, '\0'}, 0);
 }
 
 static void add_value(ps_buffer *file, unsigned depth);
@@ -152,6 +164,32 @@ TEST(rows_made_of_known_steps_are_taken_only_if_valid) {
                                 before.matched_rows - before.rows_matched_with_leaps) > 1250);
 }
 
+static uint64_t scattered_rows_among(size_t rows, bool shuffles) {
+    const char *members[] = {"\"ts\":1735000019", "\"player\":\"" WALLET "\"",
+                             "\"game\":12",       "\"duration\":30.5",
+                             "\"os\":\"a\\tb\"",  "\"a-key-of-more-than-thirty-two-bytes\":[1,\"x\"]"};
+    const uint64_t before = trace_taken.scattered_rows;
+    ps_buffer file = {0};
+    for (size_t row = 0; row < rows; row++) {
+        for (uint32_t left = PS_COUNT(members); left > 0; left--) {
+            const uint32_t chosen = shuffles ? random_below(left) : left - 1;
+            const char *member = members[chosen];
+            members[chosen] = members[left - 1];
+            members[left - 1] = member;
+            ps_buffer_printf(&file, "%c%s", left == PS_COUNT(members) ? '{' : ',', member);
+        }
+        ps_buffer_add_text(&file, "}\n");
+    }
+    assert_agreement(&file, 0);
+    ps_buffer_free(&file);
+    return for_each_kernel(trace_taken.scattered_rows - before);
+}
+
+TEST(rows_go_their_own_ways_only_where_keys_change_their_order) {
+    assert_true(scattered_rows_among(700, true) > 350);
+    assert_int_equal(scattered_rows_among(700, false), 0);
+}
+
 TEST(layouts_of_one_size_and_changes_of_day_keep_their_templates_apart) {
     static const char *const players[] = {WALLET, UUID, "a-player-whose-name-is-of-some-length"};
     const trace_shortcuts before = trace_taken;
@@ -174,5 +212,7 @@ TEST(layouts_of_one_size_and_changes_of_day_keep_their_templates_apart) {
     assert_true(for_each_kernel(trace_taken.templated_rows - before.templated_rows) > 500);
 }
 
-RUN_TESTS(CASE(one_changed_byte_is_noticed), CASE(rows_made_of_known_steps_are_taken_only_if_valid),
+RUN_TESTS(CASE(one_changed_byte_is_noticed), CASE(only_hex_digits_pass_for_them),
+          CASE(rows_go_their_own_ways_only_where_keys_change_their_order),
+          CASE(rows_made_of_known_steps_are_taken_only_if_valid),
           CASE(layouts_of_one_size_and_changes_of_day_keep_their_templates_apart))

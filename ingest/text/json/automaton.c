@@ -8,18 +8,22 @@
 #include "ingest/text/template/row_template.h"
 
 enum {
-    MOST_STEPS = 4096,
+    MOST_STEPS = 16384,
     MOST_VALUES = 4096,
     MOST_ALTERNATIVES = 32,
     MOST_PATH_BYTES = 256,
-    LITERAL_BYTES = 256 << 10,
+    LITERAL_BYTES = 512 << 10,
     /* Rows may change for good part-way through a file, so a full set that keeps missing is started anew. */
     MISSES_BEFORE_RESTART = 1 << 16
 };
 
 void ps_json_automaton_clear(ps_json_automaton *automaton) {
+    /* Guesses may still name these steps. */
+    for (size_t i = 0; i < automaton->step_count; i++)
+        automaton->steps[i].from = NULL;
     ps_string_set_free(&automaton->state_names);
     automaton->step_count = automaton->literal_bytes = automaton->misses_while_full = 0;
+    automaton->is_scattered = false;
 }
 
 void ps_json_automaton_free(ps_json_automaton *automaton) {
@@ -30,6 +34,7 @@ void ps_json_automaton_free(ps_json_automaton *automaton) {
     free(automaton->steps);
     free(automaton->literals);
     free(automaton->values);
+    free(automaton->guesses);
 }
 
 bool ps_json_automaton_begin(ps_json_automaton *automaton) {
@@ -38,6 +43,7 @@ bool ps_json_automaton_begin(ps_json_automaton *automaton) {
         automaton->steps = ps_alloc(MOST_STEPS, sizeof *automaton->steps);
         automaton->literals = ps_alloc(LITERAL_BYTES + PS_STEP_HEAD_BYTES, 1);
         automaton->values = ps_alloc(MOST_VALUES, sizeof *automaton->values);
+        automaton->guesses = ps_alloc(1 << PS_GUESS_BITS, sizeof *automaton->guesses);
     }
     if (automaton->misses_while_full > 0 && ++automaton->misses_while_full == MISSES_BEFORE_RESTART)
         ps_json_automaton_clear(automaton);
@@ -115,6 +121,7 @@ static ps_step *step_for(ps_json_automaton *automaton, ps_state *state, ps_slice
         .size = (uint16_t)literal.size,
         .kind = (uint8_t)value->kind,
         .field = (uint8_t)value->field,
+        .from = state,
         .literal = memcpy(automaton->literals + automaton->literal_bytes, literal.data, literal.size)};
     memcpy((*link)->head, literal.data, head_size);
     automaton->literal_bytes += literal.size;

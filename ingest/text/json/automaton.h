@@ -14,7 +14,7 @@
 
 typedef enum { PS_VALUE_STRING, PS_VALUE_BARE, PS_VALUE_END } ps_json_value_kind;
 
-enum { PS_STEP_HEAD_BYTES = 32, PS_STEP_SAMPLE_BYTES = 64 };
+enum { PS_STEP_HEAD_BYTES = 32, PS_STEP_SAMPLE_BYTES = 64, PS_GUESS_BITS = 16 };
 
 /* A literal, then a value. A string's quotes belong to the literals around it, and a row's terminator to its
  * last literal. */
@@ -24,8 +24,9 @@ typedef struct ps_step {
     uint16_t size;
     uint8_t kind;
     uint8_t field; /* PS_WHOLE_ROW for a value that nobody wants. */
+    const struct ps_state *from;
+    struct ps_state *to; /* NULL at the end. */
     const char *literal;
-    struct ps_state *to;        /* NULL at the end. */
     const struct ps_leap *leap; /* To try first, or NULL. */
     bool is_likely;             /* Nearly all rows that come to it take it. */
     struct ps_step *other;      /* To try if this one fails. */
@@ -64,6 +65,10 @@ typedef struct {
     size_t value_count;
     size_t misses_while_full;
     ps_buffer path;
+
+    bool is_scattered; /* Few rows share a way, as where keys come in any order. */
+    uint16_t
+        *guesses; /* For the kernel: by a hash of a state and a key, the number of the step last taken. */
 
     bool is_inner;   /* Its rows are the spans PS_INNER_JSON. */
     char after_cell; /* Unless 0, they are quoted CSV cells, and this byte follows the one that is being

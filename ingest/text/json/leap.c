@@ -90,9 +90,21 @@ static bool plan_leap(ps_leap *leap, const ps_step *first) {
     return true;
 }
 
+static bool is_scattered(const ps_json_automaton *automaton) {
+    /* Below this, a step costs more for a group than for its rows one by one. */
+    enum { FEWEST_ROWS_TOGETHER = 8 };
+    size_t steps = 0, rows = 0;
+    for (size_t i = 0; i < automaton->step_count; i++) {
+        steps += automaton->steps[i].taken > 0;
+        rows += automaton->steps[i].taken;
+    }
+    return rows < FEWEST_ROWS_TOGETHER * steps;
+}
+
 void ps_leaps_plan(ps_leaps *leaps, ps_json_automaton *automaton) {
     if (!leaps->items)
         leaps->items = ps_alloc_lines(MOST_LEAPS, sizeof *leaps->items);
+    automaton->is_scattered = is_scattered(automaton);
     for (size_t i = 0; i < automaton->state_names.count; i++) {
         put_likeliest_first(&automaton->states[i]);
         find_likely_steps(&automaton->states[i]);

@@ -31,7 +31,7 @@ void ps_leaps_reset(ps_leaps *leaps);
 void ps_leaps_free(ps_leaps *leaps);
 /* Counts a batch. If this is true, learn a sample of its rows and then plan. */
 bool ps_leaps_want_sample(ps_leaps *leaps, ps_json_automaton *automaton, size_t rows);
-/* Also puts each state's likeliest step first. */
+/* Also puts each state's likeliest step first, and judges whether the rows are scattered. */
 void ps_leaps_plan(ps_leaps *leaps, ps_json_automaton *automaton);
 
 #endif
