@@ -12,7 +12,12 @@
 
 #include "engine/minutes/mark.h"
 
+/* Under the sanitizers, each inlined copy would be instrumented apart, which takes minutes to compile. */
+#ifdef PS_SANITIZED
+#define PS_HOT static inline
+#else
 #define PS_HOT static inline __attribute__((always_inline))
+#endif
 
 /* Width class `n` holds records of 32 << n bytes. */
 enum { PS_WIDTH_CLASSES = 6, PS_NARROW_BYTES = sizeof(ps_mark) };
