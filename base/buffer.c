@@ -8,34 +8,8 @@
 
 #include "base/memory.h"
 
-ps_slice ps_slice_of(const char *text) {
-    return (ps_slice){text, strlen(text)};
-}
-
-ps_slice ps_slice_from(ps_slice slice, size_t offset) {
-    return (ps_slice){slice.data + offset, slice.size - offset};
-}
-
-bool ps_slice_equal(ps_slice left, ps_slice right) {
-    return left.size == right.size && (left.size == 0 || memcmp(left.data, right.data, left.size) == 0);
-}
-
-bool ps_slice_is(ps_slice slice, const char *text) {
-    return ps_slice_equal(slice, ps_slice_of(text));
-}
-
 bool ps_slice_is_any_case(ps_slice slice, const char *text) {
     return slice.size == strlen(text) && (slice.size == 0 || strncasecmp(slice.data, text, slice.size) == 0);
-}
-
-bool ps_slice_starts(ps_slice slice, const char *prefix) {
-    size_t size = strlen(prefix);
-    return slice.size >= size && ps_slice_is((ps_slice){slice.data, size}, prefix);
-}
-
-bool ps_slice_ends(ps_slice slice, const char *suffix) {
-    size_t size = strlen(suffix);
-    return slice.size >= size && ps_slice_is(ps_slice_from(slice, slice.size - size), suffix);
 }
 
 int ps_slice_compare(ps_slice left, ps_slice right) {

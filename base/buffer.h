@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #include "base/error.h"
 
@@ -20,13 +21,34 @@ typedef struct {
     size_t capacity;
 } ps_buffer;
 
-ps_slice ps_slice_of(const char *text);
-ps_slice ps_slice_from(ps_slice slice, size_t offset);
-bool ps_slice_equal(ps_slice left, ps_slice right);
-bool ps_slice_is(ps_slice slice, const char *text);
+/* These are inline, so that a literal's length and bytes are known to the compiler. */
+static inline ps_slice ps_slice_of(const char *text) {
+    return (ps_slice){text, strlen(text)};
+}
+
+static inline ps_slice ps_slice_from(ps_slice slice, size_t offset) {
+    return (ps_slice){slice.data + offset, slice.size - offset};
+}
+
+static inline bool ps_slice_equal(ps_slice left, ps_slice right) {
+    return left.size == right.size && (left.size == 0 || memcmp(left.data, right.data, left.size) == 0);
+}
+
+static inline bool ps_slice_is(ps_slice slice, const char *text) {
+    return ps_slice_equal(slice, ps_slice_of(text));
+}
+
+static inline bool ps_slice_starts(ps_slice slice, const char *prefix) {
+    size_t size = strlen(prefix);
+    return slice.size >= size && ps_slice_is((ps_slice){slice.data, size}, prefix);
+}
+
+static inline bool ps_slice_ends(ps_slice slice, const char *suffix) {
+    size_t size = strlen(suffix);
+    return slice.size >= size && ps_slice_is(ps_slice_from(slice, slice.size - size), suffix);
+}
+
 bool ps_slice_is_any_case(ps_slice slice, const char *text);
-bool ps_slice_starts(ps_slice slice, const char *prefix);
-bool ps_slice_ends(ps_slice slice, const char *suffix);
 /* Byte order; a prefix comes first. */
 int ps_slice_compare(ps_slice left, ps_slice right);
 /* Takes the text up to the next `separator` off `rest`. False once nothing is left. */

@@ -4,6 +4,18 @@
  * A row ends in a control byte, which is in no valid value, and in no literal but as its last byte. So
  * nothing here can run past it. */
 
+/* From a backslash, passes over escaped quotes and plain bytes, of which JSON inside a string is made. */
+PS_HOT const char *pass_escaped_quotes(const char *at) {
+    for (;;) {
+        const uint64_t escapes = block_equals(load_block(at), '\\') & block_equals(load_block(at + 1), '"');
+        const uint64_t others =
+            (string_stops(at) | (uint64_t)string_stops(at + 32) << 32) & ~(escapes | escapes << 1);
+        if (others)
+            return at + lowest_bit(others);
+        at += 64 + (escapes >> 63);
+    }
+}
+
 PS_HOT const char *find_string_end(const char *at, bool in_cell) {
     for (;;) {
         uint32_t stops = string_stops(at);
@@ -14,6 +26,10 @@ PS_HOT const char *find_string_end(const char *at, bool in_cell) {
         at += __builtin_ctz(stops);
         if (PS_LIKELY(*at == '"'))
             return at;
+        if (!in_cell && *at == '\\' && at[1] == '"') {
+            at = pass_escaped_quotes(at);
+            continue;
+        }
         /* In a CSV cell, an escaped quote is doubled too. */
         at = *at != '\\'               ? NULL
              : in_cell && at[1] == '"' ? (at[2] == '"' ? at + 3 : NULL)
@@ -27,10 +43,33 @@ APART const char *string_end(const char *at) {
     return find_string_end(at, false);
 }
 
+/* The same within JSON that is itself inside a string. Gives the backslash before the quote. */
+static const char *find_inner_string_end(const char *at) {
+    while (at) {
+        const uint32_t stops = string_stops(at);
+        at += stops ? lowest_bit(stops) : 32;
+        if (!stops)
+            continue;
+        if (*at != '\\' || at[1] == '"')
+            return *at == '\\' ? at : NULL;
+        if (at[1] != '\\')
+            at = at[1] == '/' ? at + 2 : NULL;
+        else if (at[2] == '\\')
+            at = at[3] == '"' || at[3] == '\\' || at[3] == '/' ? at + 4 : NULL;
+        else
+            at = at[2] == '"' ? NULL : ps_json_escape_end(at + 1);
+    }
+    return NULL;
+}
+
+PS_HOT bool closes_string(const char *at, bool is_in_string) {
+    return (at[0] == (is_in_string ? '\\' : '"')) & (at[is_in_string] == '"');
+}
+
 /* Both give a value's size, if it is of the usual kind. */
-PS_HOT bool measure_string(const char *at, size_t *size) {
+PS_HOT bool measure_string(const char *at, bool is_in_string, size_t *size) {
     *size = plain_string_bytes(at);
-    return at[*size] == '"';
+    return closes_string(at + *size, is_in_string);
 }
 
 PS_HOT bool measure_integer(const char *at, size_t *size) {
@@ -92,6 +131,7 @@ typedef struct {
     bool has_literal; /* It is known already. */
     bool is_string;
     bool is_wanted;
+    bool is_in_string;
 } stepping;
 
 PS_HOT void take_value(row_group group, stepping *step, size_t row) {
@@ -99,7 +139,7 @@ PS_HOT void take_value(row_group group, stepping *step, size_t row) {
     size_t size;
     ps_look_ahead(&step->ahead);
     if (!PS_LIKELY((step->has_literal || has_head(group.text + place, step->head)) &&
-                   (step->is_string ? measure_string(step->values + place, &size)
+                   (step->is_string ? measure_string(step->values + place, step->is_in_string, &size)
                                     : measure_integer(step->values + place, &size)))) {
         step->unusual |= UINT64_C(1) << row;
         return;
@@ -111,7 +151,7 @@ PS_HOT void take_value(row_group group, stepping *step, size_t row) {
 }
 
 PS_HOT uint64_t take_values(row_group group, const ps_step *step, uint64_t rows, bool has_literal,
-                            bool is_string) {
+                            bool is_string, bool is_in_string) {
     stepping own = {load_head(step->head, step->head_mask),
                     group.text + step->size,
                     step->size,
@@ -120,7 +160,8 @@ PS_HOT uint64_t take_values(row_group group, const ps_step *step, uint64_t rows,
                     0,
                     has_literal,
                     is_string,
-                    step->field != PS_WHOLE_ROW};
+                    step->field != PS_WHOLE_ROW,
+                    is_in_string};
     CALL_FOR_ROWS(rows, take_value, group, &own);
     *group.ahead = own.ahead;
     return own.unusual;
@@ -130,25 +171,31 @@ PS_HOT uint64_t take_values(row_group group, const ps_step *step, uint64_t rows,
 APART uint64_t take_usual_values(const row_group *shared, const ps_step *step, uint64_t rows,
                                  bool has_literal) {
     const row_group group = *shared;
+    if (step->kind == PS_VALUE_STRING && step->is_in_string)
+        return take_values(group, step, rows, has_literal, true, true);
     if (step->kind == PS_VALUE_STRING)
-        return has_literal ? take_values(group, step, rows, true, true)
-                           : take_values(group, step, rows, false, true);
-    return has_literal ? take_values(group, step, rows, true, false)
-                       : take_values(group, step, rows, false, false);
+        return has_literal ? take_values(group, step, rows, true, true, false)
+                           : take_values(group, step, rows, false, true, false);
+    return has_literal ? take_values(group, step, rows, true, false, false)
+                       : take_values(group, step, rows, false, false, false);
 }
 
 static bool take_unusual(row_group group, const ps_step *step, size_t row) {
     const uint32_t quote = step->kind == PS_VALUE_STRING, start = group.places[row] + step->size;
-    if (differences(group.text + group.places[row], step->head) & step->head_mask)
+    if (differences(group.text + group.places[row], step->head) & step->head_mask ||
+        (step->is_never_null && !quote && group.text[start] == 'n'))
         return false;
-    const char *end = quote
-                          ? find_string_end(group.text + start, group.in_cells && step->field == PS_WHOLE_ROW)
-                          : ps_json_bare_end(group.text + start);
-    if (!end || (group.in_cells && step->field != PS_WHOLE_ROW &&
-                 memchr(group.text + start, '"', (size_t)(end - group.text) - start)))
+    const bool is_wanted = step->field != PS_WHOLE_ROW;
+    const char *value = group.text + start;
+    const char *end = !quote               ? ps_json_bare_end(value)
+                      : step->is_in_string ? find_inner_string_end(value)
+                                           : find_string_end(value, group.in_cells && !is_wanted);
+    /* What is escaped twice over would have to be copied. */
+    if (!end || (is_wanted && (group.in_cells || step->is_in_string) &&
+                 memchr(value, group.in_cells ? '"' : '\\', (size_t)(end - value))))
         return false;
     group.places[row] = (uint32_t)(end - group.text);
-    if (step->field != PS_WHOLE_ROW)
+    if (is_wanted)
         group.spans[row][step->field] = (ps_span){start - 1 - quote, group.places[row] + quote};
     return true;
 }

@@ -61,9 +61,9 @@ PS_HOT void check_guesses(row_group group, turn *own) {
 }
 
 /* Short and long strings come mixed, so this does not branch on the size. */
-PS_HOT bool measure_any_string(const char *at, size_t *size) {
+PS_HOT bool measure_any_string(const char *at, bool is_in_string, size_t *size) {
     *size = lowest_bit(string_stops(at) | (uint64_t)string_stops(at + 32) << 32 | UINT64_C(1) << 63);
-    return at[*size] == '"';
+    return closes_string(at + *size, is_in_string);
 }
 
 /* A value that nobody wants overwrites the span of the whole row. */
@@ -73,7 +73,7 @@ PS_HOT void take_listed(row_group group, turn *own, const row_list *list, uint32
         const uint8_t row = list->rows[i];
         const ps_step *step = own->steps[row];
         const uint32_t start = group.places[row] + step->size;
-        if (!PS_LIKELY(quote ? measure_any_string(group.text + start, &size)
+        if (!PS_LIKELY(quote ? measure_any_string(group.text + start, step->is_in_string, &size)
                              : measure_integer(group.text + start, &size))) {
             own->unusual |= UINT64_C(1) << row;
             continue;

@@ -219,6 +219,7 @@ void ps_text_cells_enter(ps_text_cells *cells, const ps_layout *layout) {
     cells->layout = layout;
     cells->ending = (ps_ending){0};
     cells->leads = (ps_name_leads){0};
+    ps_key_memos_clear(&cells->keys);
 }
 
 void ps_text_cells_init(ps_text_cells *cells, ps_consumer *consumer) {
@@ -229,6 +230,7 @@ void ps_text_cells_init(ps_text_cells *cells, ps_consumer *consumer) {
 }
 
 void ps_text_cells_free(ps_text_cells *cells) {
+    ps_key_memos_free(&cells->keys);
     ps_batch_free(&cells->batch);
     for (size_t i = 0; i < PS_COUNT(cells->scratch); i++)
         ps_buffer_free(&cells->scratch[i]);

@@ -5,6 +5,7 @@
 
 #include "ingest/rows/consumer.h"
 #include "ingest/text/ending.h"
+#include "ingest/text/json/key_memo.h"
 #include "ingest/text/json/leads.h"
 #include "ingest/text/layout.h"
 
@@ -72,6 +73,7 @@ typedef struct ps_text_cells {
     uint64_t text_offset; /* In the file, modulo 2^64. */
     ps_ending ending;
     ps_name_leads leads;
+    ps_key_memos keys;
     struct ps_json_reader *diggers; /* For the JSON in each field's column. */
 } ps_text_cells;
 

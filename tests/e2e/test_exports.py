@@ -137,6 +137,15 @@ def test_sources_paths_and_litter(desk):
     assert desk.settle("in")["calldata"] == plan_of(ROWS)
 
 
+def test_one_key_may_mean_another_field_in_each_source(desk):
+    desk.write("in/a.json", lines({"ts": t, "player": p, "level": g, "game": 9, "duration": d} for t, p, g,
+                                  d in ROWS[::2]))
+    desk.write("in/b.json", lines({"ts": t, "player": p, "level": 9, "game": g, "duration": d} for t, p, g,
+                                  d in ROWS[1::2]))
+    desk.write("playshare.ini", "[source.levels]\nmatch = a.json\ngame = level\n")
+    assert desk.settle("--threads", 1, "in")["calldata"] == plan_of(ROWS)
+
+
 def test_the_last_line_of_a_growing_log_waits(desk):
     with open(desk.folder / "play.log", "w") as log:
         log.write(table([(t, p, d, g) for t, p, g, d in ROWS], ("ts", "player", "duration", "game"))

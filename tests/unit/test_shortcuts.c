@@ -22,6 +22,12 @@ static const form forms[] = {
     {"player\ttime\tgame\tduration\n", "mull\t1735000019\t0\t\n"},
     {"time,player,game,duration\n", "1735000019,b,5,29.138\n"},
     {"time;player;game;duration\n", "1735000019;b;5;\"1029,138\"\r\n"},
+    {"", "{\"timestamp\":1735000019,\"properties\":\"{\\\"a\\\":\\\"b\\\\\\\"\\/"
+         "\\\\u00e9\\\",\\\"c\\\":\\\"dd\\\","
+         "\\\"game_id\\\":\\\"4\\\",\\\"duration\\\":10}\",\"event\":\"play\",\"userId\":\"b\"}\n"},
+    {"", "{\"timestamp\":1735000019,\"event\":\"play\",\"userId\":\"b\",\"properties\":[{\"key\":\"game_ix\","
+         "\"value\":{\"int_value\":3}},"
+         "{\"key\":\"game_id\",\"value\":{\"string_value\":null,\"int_value\":4,\"float_value\":null}}]}\n"},
     {"", "{\"ts\":1735000019,\"player\":1,\"game\":5,\"duration\":29.13800000000000167}\n"},
     {"player,time,game\n", "M7,1735000019,05,,\xC2\xA0\n"},
     {"player,time,game\n", "12016.1,1735000019,5\n"},
@@ -131,11 +137,44 @@ static size_t random_joint(ps_slice row) {
 }
 
 /* Each later row is the start of one row and the end of another, so it often leads along known steps. */
+static void add_entries(ps_buffer *out) {
+    static const char *const keys[] = {"game_id", "duration", "b"},
+                             *const types[] = {"string_value", "int_value", "$oid", "b"},
+                             *const values[] = {"null",  "null",      "7",
+                                                "\"8\"", "\"a\\\"\"", "{\"int_value\":null}"};
+    ps_buffer_add_text(out, "[");
+    for (size_t i = 0, first = random_below(3), count = 1 + random_below(3); i < count; i++) {
+        ps_buffer_printf(out, "%s{\"key\":\"%s\",\"value\":{", i ? "," : "",
+                         keys[(first + i) % PS_COUNT(keys)]);
+        for (uint32_t left = 1 + random_below(2); left > 0; left--)
+            ps_buffer_printf(out, "\"%s\":%s%s", types[random_below(PS_COUNT(types))],
+                             values[random_below(PS_COUNT(values))], left > 1 ? "," : "");
+        ps_buffer_add_text(out, random_below(16) ? "}}" : "},\"value\":{\"int_value\":null}}");
+    }
+    ps_buffer_add_text(out, "]");
+}
+
+/* An object or a list of keys and values, as it is or inside a string. */
+static void add_properties(ps_buffer *row) {
+    ps_buffer json = {0};
+    if (random_below(2))
+        add_entries(&json);
+    else
+        ps_buffer_printf(&json, "{\"a\":%s,\"%s\":%s}", random_below(2) ? "1" : "\"\\\\\"",
+                         random_below(2) ? "game_id" : "b", random_below(2) ? "2" : "\"3\"");
+    const bool in_string = random_below(2);
+    ps_buffer_printf(row, "\"%s\":%s", random_below(4) ? "properties" : "b", in_string ? "\"" : "");
+    for (const char *at = json.data; *at; at++)
+        ps_buffer_printf(row, "%s%c", in_string && (*at == '"' || *at == '\\') ? "\\" : "", *at);
+    ps_buffer_add_text(row, in_string ? "\"," : ",");
+    ps_buffer_free(&json);
+}
+
 TEST(rows_made_of_known_steps_are_taken_only_if_valid) {
     enum { ROWS = 30 };
     const trace_shortcuts before = trace_taken;
     for (unsigned trial = 0; trial < 200; trial++) {
-        const bool segment = trial % TRACE_VARIANTS == 2;
+        const bool segment = trial % 2;
         ps_buffer file = {0}, rows[ROWS] = {0};
         for (ps_buffer *row = rows; row < rows + ROWS; row++) {
             ps_buffer_printf(row, "{\"timestamp\":%u,%s", 1735000000 + random_below(9999),
@@ -144,8 +183,7 @@ TEST(rows_made_of_known_steps_are_taken_only_if_valid) {
                                                : "");
             add_members(row, 0);
             if (segment)
-                ps_buffer_printf(row, "\"%s\":{\"a\":1,\"%s\":2},", random_below(2) ? "properties" : "b",
-                                 random_below(2) ? "game_id" : "b");
+                add_properties(row);
             ps_buffer_printf(row, "\"%s\":\"p\"}\n", segment ? "userId" : "player");
             ps_buffer_add_slice(&file, ps_buffer_slice(row));
         }
@@ -155,13 +193,27 @@ TEST(rows_made_of_known_steps_are_taken_only_if_valid) {
             ps_buffer_add(&file, front.data, random_joint(front));
             ps_buffer_add_slice(&file, ps_slice_from(back, random_joint(back)));
         }
-        assert_agreement(&file, trial);
+        assert_agreement(&file, segment ? 2 : trial / 2);
         for (ps_buffer *row = rows; row < rows + ROWS; row++)
             ps_buffer_free(row);
         ps_buffer_free(&file);
     }
     assert_true(for_each_kernel(trace_taken.matched_rows + trace_taken.rows_matched_with_leaps -
                                 before.matched_rows - before.rows_matched_with_leaps) > 1250);
+}
+
+TEST(lists_of_entries_and_json_inside_strings_are_learnt) {
+    for (const form *own = forms; own < forms + PS_COUNT(forms); own++) {
+        if (own->header[0] || !strstr(own->row, "properties"))
+            continue;
+        const trace_shortcuts before = trace_taken;
+        ps_buffer file = {0};
+        for (size_t row = 0; row < 50; row++)
+            ps_buffer_add_text(&file, own->row);
+        assert_agreement(&file, 2);
+        assert_true(for_each_kernel(trace_taken.matched_rows - before.matched_rows) > 40);
+        ps_buffer_free(&file);
+    }
 }
 
 static uint64_t scattered_rows_among(size_t rows, bool shuffles) {
@@ -212,7 +264,8 @@ TEST(layouts_of_one_size_and_changes_of_day_keep_their_templates_apart) {
     assert_true(for_each_kernel(trace_taken.templated_rows - before.templated_rows) > 500);
 }
 
-RUN_TESTS(CASE(one_changed_byte_is_noticed), CASE(only_hex_digits_pass_for_them),
+RUN_TESTS(CASE(one_changed_byte_is_noticed), CASE(lists_of_entries_and_json_inside_strings_are_learnt),
+          CASE(only_hex_digits_pass_for_them),
           CASE(rows_go_their_own_ways_only_where_keys_change_their_order),
           CASE(rows_made_of_known_steps_are_taken_only_if_valid),
           CASE(layouts_of_one_size_and_changes_of_day_keep_their_templates_apart))

@@ -10,7 +10,7 @@
 enum {
     MOST_STEPS = 16384,
     MOST_VALUES = 4096,
-    MOST_ALTERNATIVES = 32,
+    MOST_ALTERNATIVES = 64,
     MOST_PATH_BYTES = 256,
     LITERAL_BYTES = 512 << 10,
     /* Rows may change for good part-way through a file, so a full set that keeps missing is started anew. */
@@ -23,7 +23,7 @@ void ps_json_automaton_clear(ps_json_automaton *automaton) {
         automaton->steps[i].from = NULL;
     ps_string_set_free(&automaton->state_names);
     automaton->step_count = automaton->literal_bytes = automaton->misses_while_full = 0;
-    automaton->is_scattered = false;
+    automaton->wants_inner_strings = automaton->is_scattered = false;
 }
 
 void ps_json_automaton_free(ps_json_automaton *automaton) {
@@ -48,6 +48,7 @@ bool ps_json_automaton_begin(ps_json_automaton *automaton) {
     if (automaton->misses_while_full > 0 && ++automaton->misses_while_full == MISSES_BEFORE_RESTART)
         ps_json_automaton_clear(automaton);
     automaton->value_count = 0;
+    automaton->string = (ps_slice){0};
     return automaton->misses_while_full == 0;
 }
 
@@ -56,32 +57,76 @@ void ps_json_automaton_note(ps_json_automaton *automaton, ps_json_value value) {
         automaton->values[automaton->value_count++] = value;
 }
 
-/* The open containers, each as its bracket and an object's latest key. */
+/* Past the next `size` bytes that a string stands for. NULL at an escape by number. */
+static const char *pass_escaped(const char *at, size_t size) {
+    for (; at && size > 0; size--)
+        at = *at != '\\' ? at + 1 : at[1] != 'u' ? at + 2 : NULL;
+    return at;
+}
+
+bool ps_json_automaton_note_string(ps_json_automaton *automaton, size_t first, ps_slice string,
+                                   const char *text) {
+    const char *at = automaton->string.data ? NULL : string.data + 1;
+    automaton->string = string;
+    for (ps_json_value *value = automaton->values + first;
+         at && value < automaton->values + automaton->value_count; value++) {
+        const char *start = pass_escaped(at, (size_t)(value->start - text));
+        at = pass_escaped(start, (size_t)(value->end - value->start));
+        if (!at)
+            break;
+        /* So that here too one byte lies at each end of a string's text. */
+        const size_t quote = value->kind == PS_VALUE_STRING;
+        text = value->end;
+        value->start = start + quote;
+        value->end = at - quote;
+        value->is_in_string = true;
+    }
+    return at != NULL;
+}
+
+/* The open containers, each as its bracket and an object's latest key. A string with JSON in it counts as
+ * one. */
 typedef struct {
     ps_buffer *text;
-    size_t starts[PS_MAX_NESTING];
+    ps_slice string;
+    size_t starts[PS_MAX_NESTING + 1];
     size_t depth;
 } path;
 
-/* `structure` lies between two values of a valid row, so each string in it is a key. */
-static void follow_structure(path *open, ps_slice structure) {
+/* The closing quote of the key that starts at `at`. NULL for one with an escape of its own inside a string.
+ */
+static const char *key_end(const char *at) {
+    if (*at == '\\') {
+        const char *end = at[1] == '"' ? at + 2 + strcspn(at + 2, "\\") : NULL;
+        return end && end[1] == '"' ? end + 1 : NULL;
+    }
+    for (at++; *at != '"';)
+        at += *at == '\\' ? 2 : 1;
+    return at;
+}
+
+/* `structure` lies between two values of a valid row, so each string in it is a key or an entry's. False at
+ * an escape that is not understood. */
+static bool follow_structure(path *open, ps_slice structure) {
+    const ps_slice string = open->string;
     for (const char *at = structure.data, *end = at + structure.size; at < end; at++) {
-        if (*at == '{' || *at == '[') {
-            PS_ASSERT(open->depth < PS_MAX_NESTING);
+        if (*at == '{' || *at == '[' || at == string.data) {
+            PS_ASSERT(open->depth < PS_COUNT(open->starts));
             open->starts[open->depth++] = open->text->size;
             ps_buffer_add_char(open->text, *at);
-        } else if (*at == '}' || *at == ']') {
+        } else if (*at == '}' || *at == ']' || (string.data && at == string.data + string.size - 1)) {
             PS_ASSERT(open->depth > 0);
             open->text->size = open->starts[--open->depth];
-        } else if (*at == '"') {
-            const char *key = at++;
-            while (*at != '"')
-                at += *at == '\\' ? 2 : 1;
+        } else if (*at == '"' || *at == '\\') {
+            const char *key = at;
+            if (!(at = key_end(key)))
+                return false;
             PS_ASSERT(open->depth > 0);
             open->text->size = open->starts[open->depth - 1] + 1;
             ps_buffer_add(open->text, key, (size_t)(at + 1 - key));
         }
     }
+    return true;
 }
 
 /* A new state is ranked just after the one that it was reached from. */
@@ -122,9 +167,13 @@ static ps_step *step_for(ps_json_automaton *automaton, ps_state *state, ps_slice
         .kind = (uint8_t)value->kind,
         .field = (uint8_t)value->field,
         .from = state,
+        .is_never_null = value->is_never_null,
+        .is_in_string = value->is_in_string,
         .literal = memcpy(automaton->literals + automaton->literal_bytes, literal.data, literal.size)};
     memcpy((*link)->head, literal.data, head_size);
     automaton->literal_bytes += literal.size;
+    automaton->wants_inner_strings |=
+        value->is_in_string && value->kind == PS_VALUE_STRING && value->field != PS_WHOLE_ROW;
     return *link;
 }
 
@@ -158,21 +207,23 @@ void ps_json_automaton_learn(ps_json_automaton *automaton, ps_slice row) {
     if (automaton->value_count == MOST_VALUES)
         return;
     const char *at = row.data, *end = row.data + row.size + 1;
-    ps_json_automaton_note(automaton, (ps_json_value){end, end, PS_VALUE_END, PS_FIELDS, 0});
-    /* A state's name is a word for the spellings found, a byte for the kind of the last value, and the path.
-     */
-    path open = {&automaton->path, .depth = 0};
+    ps_json_automaton_note(automaton, (ps_json_value){end, end, PS_VALUE_END, .field = PS_FIELDS});
+    /* A state's name is these words, and then the path. */
+    enum { SPELLINGS, ENTRY, QUOTE, WORDS };
+    path open = {&automaton->path, automaton->string, .depth = 0};
     ps_buffer_clear(open.text);
-    uint64_t spellings = 0;
-    ps_buffer_add(open.text, (char[sizeof spellings + 1]){0}, sizeof spellings + 1);
+    ps_buffer_add(open.text, (uint64_t[WORDS]){0}, sizeof(uint64_t[WORDS]));
     ps_state *state = state_named(automaton, ps_buffer_slice(open.text), NULL);
-    for (size_t i = 0, quote = 0; i < automaton->value_count; i++) {
+    for (size_t i = 0, closer = 0; i < automaton->value_count; i++) {
         const ps_json_value *value = &automaton->values[i];
-        follow_structure(&open, (ps_slice){at + quote, (size_t)(value->start - at) - quote});
-        quote = value->kind == PS_VALUE_STRING;
-        spellings |= value->spellings;
-        memcpy(open.text->data, &spellings, sizeof spellings);
-        open.text->data[sizeof spellings] = (char)quote;
+        const size_t quote = value->kind == PS_VALUE_STRING, backslash = quote && value->is_in_string;
+        if (!follow_structure(&open,
+                              (ps_slice){at + closer, (size_t)(value->start - backslash - at) - closer}))
+            return;
+        closer = backslash + quote;
+        memcpy(open.text->data,
+               (uint64_t[WORDS]){[SPELLINGS] = value->spellings, [ENTRY] = value->entry, [QUOTE] = quote},
+               sizeof(uint64_t[WORDS]));
         const ps_slice literal = as_written(automaton, (ps_slice){at, (size_t)(value->start - at) + quote},
                                             i == 0, value->kind == PS_VALUE_END);
         ps_step *step =
@@ -183,8 +234,9 @@ void ps_json_automaton_learn(ps_json_automaton *automaton, ps_slice row) {
             step->to = state_named(automaton, ps_buffer_slice(open.text), state);
         at = value->end - quote;
         const ps_slice text = {value->start + quote, (size_t)(at - value->start) - quote};
-        /* An escaped quote is longer in a cell than here, so no leap may be planned over it. */
-        if (automaton->after_cell && memchr(text.data, '"', text.size))
+        /* In a cell or a string, an escape is not what a leap takes it for. */
+        if ((automaton->after_cell && memchr(text.data, '"', text.size)) ||
+            (value->is_in_string && memchr(text.data, '\\', text.size)))
             step->taken++;
         else
             count_value(step, text);

@@ -3,9 +3,9 @@
  * values need scanning.
  *
  * A state stands for all that bears on the rest of a row: the keys and arrays that lead to the last value,
- * and the names found so far. Each step from it was taken by a valid row, so any walk from the first state
- * to an end is valid JSON. Rows that differ in an optional key, or in an array's length, meet again in one
- * state. */
+ * and the names found so far. In a list of keys and values, an entry's key belongs to the literal. Each step
+ * from it was taken by a valid row, so any walk from the first state to an end is valid JSON. Rows that
+ * differ in an optional key, or in an array's length, meet again in one state. */
 #ifndef PS_INGEST_TEXT_JSON_AUTOMATON_H
 #define PS_INGEST_TEXT_JSON_AUTOMATON_H
 
@@ -28,8 +28,10 @@ typedef struct ps_step {
     struct ps_state *to; /* NULL at the end. */
     const char *literal;
     const struct ps_leap *leap; /* To try first, or NULL. */
-    bool is_likely;             /* Nearly all rows that come to it take it. */
-    struct ps_step *other;      /* To try if this one fails. */
+    bool is_never_null;
+    bool is_in_string;
+    bool is_likely;        /* Nearly all rows that come to it take it. */
+    struct ps_step *other; /* To try if this one fails. */
 
     /* Of the rows that were learnt since the counts were cleared: how many took it, and how many of those had
      * a value like the first one's. */
@@ -50,7 +52,11 @@ typedef struct {
     const char *end;
     ps_json_value_kind kind;
     unsigned field;
-    uint64_t spellings; /* Of the names that its key completes, whether or not they count. */
+    uint64_t
+        spellings;  /* Of the names that the row's keys have completed so far, whether or not they count. */
+    uint64_t entry; /* Of those that the entry around it completes, in a list of keys and values. */
+    bool is_never_null; /* A null in its place would belong to the literal. */
+    bool is_in_string;  /* It is part of JSON inside a string, where each quote has a backslash before it. */
 } ps_json_value;
 
 /* Starts zeroed. */
@@ -63,10 +69,12 @@ typedef struct {
     size_t literal_bytes;
     ps_json_value *values; /* Of the row that was last walked; none if the automaton cannot stand for it. */
     size_t value_count;
+    ps_slice string; /* With its quotes, if that row has one with such values. */
     size_t misses_while_full;
     ps_buffer path;
 
-    bool is_scattered; /* Few rows share a way, as where keys come in any order. */
+    bool wants_inner_strings; /* Their spans end in a backslash, in place of the quote. */
+    bool is_scattered;        /* Few rows share a way, as where keys come in any order. */
     uint16_t
         *guesses; /* For the kernel: by a hash of a state and a key, the number of the step last taken. */
 
@@ -79,6 +87,10 @@ typedef struct {
 /* Before a row is walked. False while there is no room to learn it. */
 bool ps_json_automaton_begin(ps_json_automaton *automaton);
 void ps_json_automaton_note(ps_json_automaton *automaton, ps_json_value value);
+/* The values from number `first` on were found in `text`, which is what `string` stands for. False if the
+ * automaton cannot stand for that. */
+bool ps_json_automaton_note_string(ps_json_automaton *automaton, size_t first, ps_slice string,
+                                   const char *text);
 /* Once the row has proved valid. Its terminator follows it. */
 void ps_json_automaton_learn(ps_json_automaton *automaton, ps_slice row);
 void ps_json_automaton_clear(ps_json_automaton *automaton);

@@ -58,7 +58,10 @@ static void add_step(ps_leap *leap, const ps_step *step) {
     ps_template_add_literal(&leap->ranges, leap->size, (ps_slice){step->literal, step->size});
     ps_template_add_value(&leap->ranges, start, (ps_slice){step->sample, step->sample_size}, is_string);
     if (step->to)
-        ps_template_add_literal(&leap->ranges, end, ps_slice_of(is_string ? "\"" : ","));
+        ps_template_add_literal(&leap->ranges, end,
+                                ps_slice_of(!is_string           ? ","
+                                            : step->is_in_string ? "\\"
+                                                                 : "\""));
     if (step->field < PS_FIELDS) {
         const size_t before = (size_t)2 * step->field, after = before + 1;
         leap->has_fields = true;

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "ingest/rows/batch.h"
+#include "ingest/text/json/hits.h"
 #include "ingest/text/json/walk.h"
 
 void ps_json_reader_reset(ps_json_reader *json) {
@@ -71,6 +72,19 @@ void ps_json_find_fields(ps_json_reader *json, ps_json_walker *walk, void *conte
     }
 }
 
+static void close_inner_strings(ps_text_cells *cells) {
+    ps_text_take_own(cells);
+    for (size_t row = 0; row < cells->batch.count; row++) {
+        for (ps_span *span = cells->spans[row]; span < cells->spans[row] + PS_FIELDS; span++) {
+            if (!ps_slice_ends(ps_span_text(cells, *span), "\\"))
+                continue;
+            *span = ps_extract(cells, 0, ps_span_text(cells, *span));
+            if (ps_slice_ends(ps_span_text(cells, *span), "\\"))
+                cells->own_text[span->after - 1] = '"';
+        }
+    }
+}
+
 void ps_json_finish_lines(ps_json_reader *json) {
     ps_text_cells *cells = json->cells;
     uint64_t left_out[PS_BATCH_ROWS / PS_MATCH_ROWS] = {0}, any = 0;
@@ -83,6 +97,8 @@ void ps_json_finish_lines(ps_json_reader *json) {
         if (!(left_out[row / PS_MATCH_ROWS] >> row % PS_MATCH_ROWS & 1))
             memmove(cells->spans[kept++], cells->spans[row], sizeof *cells->spans);
     cells->batch.count = kept;
+    if (json->automaton.wants_inner_strings)
+        close_inner_strings(cells);
     ps_text_finish_batch(cells);
 }
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/memory.h"
 #include "base/text.h"
 
 static const char escape_letters[] = "\"\\/bfnrt", escaped_bytes[] = "\"\\/\b\f\n\r\t";
@@ -66,16 +67,38 @@ static const char *add_escape(const char *at, const char *end, ps_buffer *out) {
     return at;
 }
 
+/* Copies, a word at a time, up to an escape other than a quote's. JSON in a string has those every few bytes.
+ */
+static const char *add_plain(const char *at, const char *end, ps_buffer *out) {
+    const uint64_t ones = 0x0101010101010101U;
+    char *const start = ps_buffer_room(out, (size_t)(end - at) + sizeof ones), *next = start;
+    while (at < end) {
+        uint64_t word;
+        memcpy(&word, at, sizeof word);
+        memcpy(next, &word, sizeof word);
+        word ^= ones * '\\';
+        const uint64_t backslashes = (word - ones) & ~word & ones << 7;
+        const size_t plain =
+            PS_MIN(backslashes ? (size_t)__builtin_ctzll(backslashes) / 8 : sizeof word, (size_t)(end - at));
+        at += plain;
+        next += plain;
+        if (!backslashes)
+            continue;
+        if (at == end || at[1] != '"')
+            break;
+        *next++ = '"';
+        at += 2;
+    }
+    ps_buffer_grew(out, (size_t)(next - start));
+    return at;
+}
+
 ps_slice ps_json_unescape(ps_slice string, ps_buffer *scratch) {
     const char *at = string.data + 1, *end = string.data + string.size - 1;
-    const char *escape = memchr(at, '\\', (size_t)(end - at));
-    if (!escape)
+    if (!memchr(at, '\\', (size_t)(end - at)))
         return (ps_slice){at, (size_t)(end - at)};
     ps_buffer_clear(scratch);
-    for (; escape; escape = memchr(at, '\\', (size_t)(end - at))) {
-        ps_buffer_add(scratch, at, (size_t)(escape - at));
-        at = add_escape(escape, end, scratch);
-    }
-    ps_buffer_add(scratch, at, (size_t)(end - at));
+    while ((at = add_plain(at, end, scratch)) < end)
+        at = add_escape(at, end, scratch);
     return ps_buffer_slice(scratch);
 }

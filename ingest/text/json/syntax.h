@@ -8,7 +8,7 @@
 const char *ps_json_bare_end(const char *at);
 /* Past the escape whose backslash is at `at`; NULL if it is not a valid one. */
 const char *ps_json_escape_end(const char *at);
-/* The text of a valid string, given with its quotes. It borrows `string` or `scratch`. */
+/* The text of a valid string, given with its quotes in padded text. It borrows `string` or `scratch`. */
 ps_slice ps_json_unescape(ps_slice string, ps_buffer *scratch);
 
 #endif

@@ -1,0 +1,34 @@
+#ifndef PLAYSHARE_INGEST_TEXT_JSON_KEY_MEMO_H
+#define PLAYSHARE_INGEST_TEXT_JSON_KEY_MEMO_H
+
+/* What the keys of one file's JSON mean. Rows repeat their keys, and comparing one with all the names is
+ * slow. */
+#ifndef PS_INGEST_TEXT_JSON_KEY_MEMO_H
+#define PS_INGEST_TEXT_JSON_KEY_MEMO_H
+
+#include "ingest/rows/names.h"
+
+typedef struct {
+    ps_path below; /* The names that go on inside its value. */
+    ps_path ended; /* Those that it completes. */
+    bool looks_like_length;
+} ps_key_meaning;
+
+/* Starts zeroed. */
+typedef struct {
+    struct ps_key_memo *items;
+    uint64_t file; /* Memos of earlier files count as empty. */
+    ps_key_meaning unkept;
+    ps_buffer scratch;
+} ps_key_memos;
+
+/* At the start of a file. */
+void ps_key_memos_clear(ps_key_memos *memos);
+void ps_key_memos_free(ps_key_memos *memos);
+/* `key` is a valid string with its quotes, in padded text. The result is good until the next call. */
+const ps_key_meaning *ps_key_meaning_of(ps_key_memos *memos, const ps_names *names, ps_path path,
+                                        ps_slice key);
+
+#endif
+
+#endif
