@@ -35,6 +35,17 @@ ROWS = {
                "FROM read_json(FILES, format = 'newline_delimited', columns = {'timestamp': 'TIMESTAMP', "
                "'distinct_id': 'VARCHAR', 'event': 'VARCHAR', "
                "'properties': 'STRUCT(game_id UINTEGER, duration INTEGER)'}) WHERE event = 'heartbeat'",
+    "posthog-string": "SELECT player, found[1]::UINTEGER AS game_id, found[2]::INTEGER AS duration, second FROM ("
+                      f"SELECT distinct_id AS player, {ISO_SECOND} AS second, "
+                      "json_extract_string(properties, ['game_id', 'duration']) AS found "
+                      "FROM read_json(FILES, format = 'newline_delimited', columns = {'timestamp': 'TIMESTAMP', "
+                      "'distinct_id': 'VARCHAR', 'event': 'VARCHAR', 'properties': 'VARCHAR'}) "
+                      "WHERE event = 'heartbeat')",
+    "ga4": "SELECT user_pseudo_id AS player, event_timestamp // 1000000 AS second, "
+           "list_filter(event_params, lambda p: p.key = 'game_id')[1].value.int_value::UINTEGER AS game_id, "
+           "list_filter(event_params, lambda p: p.key = 'duration')[1].value.int_value::INTEGER AS duration "
+           "FROM read_json(FILES, format = 'newline_delimited', columns = {'event_timestamp': 'BIGINT', "
+           "'user_pseudo_id': 'VARCHAR', 'event_params': 'STRUCT(key VARCHAR, value STRUCT(int_value BIGINT))[]'})",
 }
 
 ROWS["unordered"] = ROWS["ndjson"]

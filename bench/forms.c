@@ -23,7 +23,7 @@ static void print_ndjson(const printed_row *row) {
            row->player, row->beat.game, HEARTBEAT_SECONDS);
 }
 
-/* As Go prints a map: each row has its keys in another order. */
+/* As a hash table with a random seed is printed: each row has its keys in another order. */
 static void print_unordered(const printed_row *row) {
     unsigned order[] = {0, 1, 2, 3, 4, 5};
     uint64_t choice = hash_of(row->number);
@@ -72,7 +72,7 @@ static void print_spreadsheet(const printed_row *row) {
 }
 
 /* Browsers differ in the properties that they send, so the rows have several shapes. */
-static void print_properties(const printed_row *row, bool in_cell) {
+static void print_properties(const printed_row *row, const char *escaped, char escape) {
     static const char *const browsers[] = {"Chrome", "Safari", "Firefox", "Microsoft Edge"};
     const uint64_t device = hash_of(row->beat.player);
     char text[512], doubled[2 * sizeof text], *end = doubled;
@@ -86,26 +86,55 @@ static void print_properties(const printed_row *row, bool in_cell) {
              device >> 40 & 3 ? "" : "\"utm_source\":\"newsletter\",",
              device >> 44 & 1 ? "\"new-lobby\",\"fast-load\"" : "", row->beat.game, HEARTBEAT_SECONDS);
     for (const char *at = text; *at; at++) {
+        if (strchr(escaped, *at))
+            *end++ = escape;
         *end++ = *at;
-        if (in_cell && *at == '"')
-            *end++ = '"';
     }
     fwrite(doubled, 1, (size_t)(end - doubled), stdout);
 }
 
 #define POSTHOG_UUID "019b4f2a-%04" PRIx64 "-7000-8000-%012" PRIx64
 
+static void print_event(const printed_row *row, bool in_string) {
+    const char *quote = in_string ? "\"" : "";
+    printf("{\"uuid\":\"" POSTHOG_UUID "\",\"event\":\"heartbeat\",\"properties\":%s",
+           hash_of(row->beat.player) & 0xFFFF, hash_of(row->number) >> 16, quote);
+    print_properties(row, in_string ? "\"\\" : "", '\\');
+    printf("%s,\"distinct_id\":\"%s\",\"elements_chain\":\"\",\"timestamp\":\"%s.%03" PRIu32 "000+00:00\"}\n",
+           quote, row->player, row->clock, row->beat.millisecond % 1000);
+}
+
 static void print_posthog(const printed_row *row) {
-    printf("{\"uuid\":\"" POSTHOG_UUID "\",\"event\":\"heartbeat\",\"properties\":",
-           hash_of(row->beat.player) & 0xFFFF, hash_of(row->number) >> 16);
-    print_properties(row, false);
-    printf(",\"distinct_id\":\"%s\",\"elements_chain\":\"\",\"timestamp\":\"%s.%03" PRIu32 "000+00:00\"}\n",
-           row->player, row->clock, row->beat.millisecond % 1000);
+    print_event(row, false);
+}
+
+static void print_posthog_string(const printed_row *row) {
+    print_event(row, true);
+}
+
+/* BigQuery writes whole numbers as strings, and an event's parameters come in any order. */
+static void print_ga4(const printed_row *row) {
+    static const char *const keys[] = {"game_id", "duration", "ga_session_id", "engagement_time_msec",
+                                       "page_location"};
+    const uint64_t device = hash_of(row->beat.player), chance = hash_of(row->number);
+    const uint64_t values[] = {row->beat.game, HEARTBEAT_SECONDS, device >> 33, chance >> 50, row->beat.game};
+    printf("{\"event_timestamp\":\"%" PRId64 "000\",\"event_name\":\"heartbeat\",\"event_params\":[",
+           row->epoch * 86400000 + row->beat.millisecond);
+    for (size_t i = 0; i < 5; i++) {
+        const size_t key = (chance % 5 + i * (1 + chance / 5 % 4)) % 5;
+        printf("%s{\"key\":\"%s\",\"value\":{%s%" PRIu64 "\"}}", i ? "," : "", keys[key],
+               key == 4 ? "\"string_value\":\"https://play.example/games/" : "\"int_value\":\"", values[key]);
+    }
+    printf(
+        "],\"user_pseudo_id\":\"%s\",\"user_properties\":[],\"device\":{\"category\":\"%s\",\"language\":"
+        "\"en-gb\"},"
+        "\"geo\":{\"city\":\"%s\",\"continent\":\"Europe\"},\"platform\":\"WEB\",\"is_active_user\":true}\n",
+        row->player, device % 3 ? "desktop" : "mobile", device >> 8 & 1 ? "Leeds" : "Trondheim");
 }
 
 static void print_posthog_csv(const printed_row *row) {
     printf(POSTHOG_UUID ",heartbeat,\"", hash_of(row->beat.player) & 0xFFFF, hash_of(row->number) >> 16);
-    print_properties(row, true);
+    print_properties(row, "\"", '"');
     printf("\",%s,%.10s %s.%03" PRIu32 "000+00:00\n", row->player, row->clock, row->clock + 11,
            row->beat.millisecond % 1000);
 }
@@ -119,6 +148,8 @@ const form *find_form(const char *name) {
         {"ndjson", "", print_ndjson},
         {"unordered", "", print_unordered},
         {"posthog", "", print_posthog},
+        {"posthog-string", "", print_posthog_string},
+        {"ga4", "", print_ga4},
         {"posthog-csv", "uuid,event,properties,distinct_id,timestamp\n", print_posthog_csv}};
     for (size_t i = 0; i < sizeof forms / sizeof *forms; i++)
         if (strcmp(name, forms[i].name) == 0)

@@ -12,7 +12,8 @@
 static const char usage[] =
     "Usage: playshare-generate [--seed N] [--rows N] [--players N] [--games N] [--epoch N] [--shuffle]\n"
     "                          [--ids wallet|uuid|text] [--format FORM]\n"
-    "FORM is state, csv, reordered, postgres, spreadsheet, ndjson, unordered, posthog or posthog-csv.\n";
+    "FORM is state, csv, reordered, postgres, spreadsheet, ndjson, unordered, posthog, posthog-string,\n"
+    "posthog-csv or ga4.\n";
 
 typedef struct {
     day_spec day;

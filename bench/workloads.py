@@ -34,6 +34,9 @@ WORKLOADS = [
     Workload("spreadsheet", "CSV from a spreadsheet", form="spreadsheet", settings={"input.time_format": "mdy"}),
     Workload("posthog-csv", "CSV from PostHog", form="posthog-csv", rows_divisor=2, settings=POSTHOG),
     Workload("posthog", "NDJSON from PostHog", form="posthog", rows_divisor=2, settings=POSTHOG),
+    Workload("posthog-string", "NDJSON with JSON inside a string", form="posthog-string", rows_divisor=4,
+             settings=POSTHOG),
+    Workload("ga4", "NDJSON from GA4", form="ga4", rows_divisor=4, settings={"input.preset": "ga4"}),
     Workload("unordered", "NDJSON, keys in random order", form="unordered"),
     Workload("parquet-snappy", "Parquet by DuckDB, snappy", parquet_writer="snappy"),
     Workload("parquet-zstd", "Parquet by DuckDB, zstd", parquet_writer="zstd"),
@@ -88,7 +91,7 @@ class Day:
         return sorted(folder.iterdir())
 
     def _generate(self, workload: Workload, folder: Path) -> None:
-        suffix = "ndjson" if workload.form in ("ndjson", "unordered", "posthog") else "csv"
+        suffix = "ndjson" if workload.form in ("ndjson", "unordered", "posthog", "posthog-string", "ga4") else "csv"
         with open(folder / f"day.{suffix}", "wb") as out:
             command = self.command(workload.form, workload.rows_divisor) + list(workload.generator_options)
             subprocess.run(command, stdout=out, check=True)
