@@ -35,6 +35,13 @@ def due(rig):
     return rig
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.parent.name == "evm":
+            item.add_marker("chain")
+
+
 def pytest_terminal_summary(terminalreporter):
     points = sum(value for report in terminalreporter.getreports("passed")
                  for name, value in report.user_properties if name == "fault_points")

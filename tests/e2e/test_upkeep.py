@@ -117,7 +117,8 @@ def test_prune_drops_only_old_settled_minutes(desk):
     desk.settle("--replan", exit=4, says="pruned")
 
 
-def test_a_damaged_store_gives_exit_1_or_the_right_answer(desk):
+@pytest.mark.parametrize("flip_count", [45, pytest.param(300, marks=pytest.mark.slow)])
+def test_a_damaged_store_gives_exit_1_or_the_right_answer(desk, flip_count):
     desk.run("ingest", desk.write("a.csv", table(ROWS[:70])))
     desk.settle(day_of(desk, 1), "--amount", 100, epoch=EPOCH + 1)
     desk.run("ingest", desk.write("b.csv", table(ROWS[70:])))
@@ -126,7 +127,7 @@ def test_a_damaged_store_gives_exit_1_or_the_right_answer(desk):
     used = [place for place, byte in enumerate(data) if byte]
     heads = [page + offset for page in range(0, len(data), 4096) for offset in range(152 if page < 8192 else 24)]
     flips = [data[:at] + bytes([data[at] ^ 1 << rng.randrange(8)]) + data[at + 1:]
-             for at in rng.sample(used, 200) + rng.sample(heads, 100)]
+             for at in rng.sample(used, flip_count * 2 // 3) + rng.sample(heads, flip_count // 3)]
     failures = 0
     for damaged in flips + [data[:size] for size in range(0, len(data), 4096)]:
         shutil.rmtree(desk.folder / "playshare.db")
@@ -140,7 +141,7 @@ def test_a_damaged_store_gives_exit_1_or_the_right_answer(desk):
         assert all(result.returncode or expected in result.stdout for result in (read, written))
         assert checked.returncode >= read.returncode
         failures += checked.returncode
-    assert failures > 20
+    assert failures > flip_count / 15
 
 
 def test_a_newer_store_or_snapshot_is_refused(desk):
