@@ -83,8 +83,12 @@ size_t ps_utf8_next(ps_slice text, uint32_t *code) {
 
 bool ps_utf8_valid(ps_slice text) {
     uint32_t code;
-    for (size_t size; text.size; text = ps_slice_from(text, size)) {
-        size = ps_utf8_next(text, &code);
+    uint8_t all = 0;
+#pragma omp simd reduction(| : all)
+    for (size_t i = 0; i < text.size; i++)
+        all |= (uint8_t)text.data[i];
+    for (size_t size; all >= 0x80 && text.size; text = ps_slice_from(text, size)) {
+        size = (uint8_t)text.data[0] < 0x80 ? 1 : ps_utf8_next(text, &code);
         if (size == 0)
             return false;
     }
@@ -113,8 +117,14 @@ static bool is_white_space(uint32_t code) {
            category == UTF8PROC_CATEGORY_ZP;
 }
 
+bool ps_has_plain_ends(ps_slice text) {
+    return text.size > 0 && (int8_t)text.data[0] > ' ' && (int8_t)text.data[text.size - 1] > ' ';
+}
+
 ps_slice ps_trim(ps_slice text) {
     uint32_t code;
+    if (ps_has_plain_ends(text))
+        return text;
     while (text.size) {
         size_t size = ps_utf8_next(text, &code);
         if (size == 0 || !is_white_space(code))

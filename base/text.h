@@ -2,6 +2,8 @@
 #ifndef PS_BASE_TEXT_H
 #define PS_BASE_TEXT_H
 
+#include <stdio.h>
+
 #include "base/buffer.h"
 
 enum { PS_REPLACEMENT_CHARACTER = 0xFFFD };
@@ -33,6 +35,8 @@ void ps_utf8_add_mended(ps_buffer *out, ps_slice text);
 
 /* Without Unicode white space at either end. */
 ps_slice ps_trim(ps_slice text);
+/* Whether both are ASCII above the space, which nothing trims. */
+bool ps_has_plain_ends(ps_slice text);
 
 /* Text by value, for use inside a printf call. */
 typedef struct {

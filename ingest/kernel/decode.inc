@@ -3,36 +3,39 @@
 
 /* The loops that take shortcuts stop at the first row that needs cell.c, and return it. With no call inside
  * them, the compiler keeps their constants in registers. */
-PS_HOT size_t usual_times(ps_text_cells *cells, size_t row, bool may_be_quoted) {
+PS_HOT size_t usual_times(ps_text_cells *cells, size_t row, bool may_be_dressed) {
     const char *text = cells->text;
     const ps_column column = cells->columns[PS_TIME];
     const size_t count = cells->batch.count;
-    while (row < count && iso_time(cells->consumer->days, cell_at(text, column, row, may_be_quoted),
-                                   &cells->batch.times[row]))
+    while (row < count &&
+           iso_time(cells->consumer->days, undressed_cell_at(text, column, row, may_be_dressed),
+                    &cells->batch.times[row]))
         row++;
     while (row < count && cells->consumer->has_plain_numbers &&
-           unix_time(cell_at(text, column, row, may_be_quoted), &cells->batch.times[row]))
+           unix_time(undressed_cell_at(text, column, row, may_be_dressed), &cells->batch.times[row]))
         row++;
     while (row < count &&
-           time_in_known_hour(&cells->consumer->hours, cell_at(text, column, row, may_be_quoted),
+           time_in_known_hour(&cells->consumer->hours, undressed_cell_at(text, column, row, may_be_dressed),
                               &cells->batch.times[row]))
         row++;
     return row;
 }
 
-PS_HOT size_t usual_players(ps_text_cells *cells, size_t row, bool may_be_quoted) {
+PS_HOT size_t usual_players(ps_text_cells *cells, size_t row, bool may_be_dressed) {
     const char *text = cells->text;
     const ps_column column = cells->columns[PS_PLAYER];
     const size_t count = cells->batch.count;
-    while (row < count && wallet_player(cell_at(text, column, row, may_be_quoted), &cells->batch.marks[row]))
+    while (row < count &&
+           wallet_player(undressed_cell_at(text, column, row, may_be_dressed), &cells->batch.marks[row]))
         row++;
-    while (row < count && uuid_player(cell_at(text, column, row, may_be_quoted), &cells->batch.marks[row]))
+    while (row < count &&
+           uuid_player(undressed_cell_at(text, column, row, may_be_dressed), &cells->batch.marks[row]))
         row++;
     const bool has_fallback =
         cells->columns[PS_PLAYER_FALLBACK].edges && !*cells->consumer->names->given[PS_PLAYER];
     size_t longest = 0;
     for (; row < count; row++) {
-        plain_cell cell = cell_at(text, column, row, may_be_quoted);
+        plain_cell cell = undressed_cell_at(text, column, row, may_be_dressed);
         bool json = column.json;
         if (has_fallback && (cell.size == 0 || (json && !cell.quoted && cell.at[0] == 'n'))) {
             cell = cell_at(text, cells->columns[PS_PLAYER_FALLBACK], row,
@@ -52,9 +55,9 @@ PS_HOT size_t usual_players(ps_text_cells *cells, size_t row, bool may_be_quoted
 }
 
 /* Each loop is compiled twice, so that bare cells pay nothing for quoted ones. */
-#define FOR_COLUMN(function, field, row)                                               \
-    (row < cells->batch.count && looks_quoted(cells->text, cells->columns[field], row) \
-         ? function(cells, row, true)                                                  \
+#define FOR_COLUMN(function, field, row)                                                \
+    (row < cells->batch.count && looks_dressed(cells->text, cells->columns[field], row) \
+         ? function(cells, row, true)                                                   \
          : function(cells, row, false))
 
 APART size_t next_unusual_time(ps_text_cells *cells, size_t row) {
@@ -82,11 +85,11 @@ PS_HOT size_t whole_size(plain_cell cell, ps_decimal_mark decimal) {
 
 /* Returns the bits of all the numbers, ORed. */
 PS_HOT uint32_t convert_column(const char *text, ps_column column, size_t count, uint32_t *numbers,
-                               bool may_be_quoted, const ps_decimal_mark *cut_at) {
+                               bool may_be_dressed, const ps_decimal_mark *cut_at) {
     uint64_t words[PS_BATCH_ROWS + 4], sizes[PS_BATCH_ROWS + 4];
 #pragma GCC unroll 4
     for (size_t row = 0; row < count; row++, column.edges += column.stride) {
-        plain_cell cell = cell_at(text, column, 0, may_be_quoted);
+        plain_cell cell = undressed_cell_at(text, column, 0, may_be_dressed);
         sizes[row] = cut_at ? whole_size(cell, *cut_at) : cell.size;
         words[row] = load_word(cell.at + sizes[row] - 8);
     }
@@ -107,7 +110,7 @@ PS_HOT uint32_t convert_column(const char *text, ps_column column, size_t count,
 APART bool read_numbers(const ps_text_cells *cells, size_t field, uint32_t *numbers) {
     const ps_column column = cells->columns[field];
     const size_t count = cells->batch.count;
-    return (!looks_quoted(cells->text, column, 0)
+    return (!looks_dressed(cells->text, column, 0)
                 ? convert_column(cells->text, column, count, numbers, false, NULL)
                 : convert_column(cells->text, column, count, numbers, true, NULL)) != NOT_A_NUMBER;
 }
@@ -115,7 +118,7 @@ APART bool read_numbers(const ps_text_cells *cells, size_t field, uint32_t *numb
 APART bool read_whole_parts(const ps_text_cells *cells, size_t field, uint32_t *numbers) {
     const ps_column column = cells->columns[field];
     const size_t count = cells->batch.count;
-    const bool bare = !looks_quoted(cells->text, column, 0);
+    const bool bare = !looks_dressed(cells->text, column, 0);
     const ps_decimal_mark decimal = column.json && bare ? PS_DECIMAL_POINT : cells->layout->decimal;
     return (bare ? convert_column(cells->text, column, count, numbers, false, &decimal)
                  : convert_column(cells->text, column, count, numbers, true, &decimal)) != NOT_A_NUMBER;
@@ -130,7 +133,7 @@ static void decode_game_names(ps_text_cells *cells) {
             ps_string_set_find(&games->names, (ps_slice){cell.at, cell.size}, &number))
             cells->batch.marks[row].game = games->ids[number];
         else
-            ps_cell_game(cells->consumer, &cells->batch, row);
+            recall_cell(cells, PS_GAME, row);
     }
 }
 
@@ -150,7 +153,7 @@ static void decode_game_ids(ps_text_cells *cells) {
         if (!split_decimal(cell_at(cells->text, column, row, column.may_be_quoted), PS_DECIMAL_UNKNOWN,
                            &cells->batch.marks[row].game, &fraction) ||
             fraction.size > 1 || fraction.at[0] != '0')
-            ps_cell_game(cells->consumer, &cells->batch, row);
+            recall_cell(cells, PS_GAME, row);
     }
 }
 
@@ -213,23 +216,18 @@ static void decode_durations(ps_text_cells *cells) {
         if (seconds[row] <= PS_MAX_DURATION_SECONDS)
             continue;
         seconds[row] = cells->consumer->job->input.default_duration;
-        if (cell.size > 0 && !(column.json && !cell.quoted && cell.at[0] == 'n'))
+        if (cell.size == 0 || (column.json && !cell.quoted && cell.at[0] == 'n'))
+            continue;
+        if (unit == PS_UNIT_END)
             ps_cell_duration(cells->consumer, &cells->batch, row);
+        else
+            recall_cell(cells, PS_DURATION, row);
     }
 }
 
 static void decode_events(ps_text_cells *cells) {
-    const ps_column column = cells->columns[PS_EVENT];
-    /* The last cell that was play, as it stands in the text. */
-    ps_slice played = {0};
-    for (size_t row = 0; row < cells->batch.count; row++) {
-        ps_slice raw = ps_span_text(cells, ps_span_at(&column, row));
-        if (raw.size == played.size && raw.size - 1 < 32 &&
-            !(differences(raw.data, played.data) & low_mask(raw.size)))
-            continue;
-        ps_cell_event(cells->consumer, &cells->batch, row);
-        played = cells->batch.dropped[row] ? played : raw;
-    }
+    for (size_t row = 0; row < cells->batch.count; row++)
+        recall_cell(cells, PS_EVENT, row);
 }
 
 static void decode_games(ps_text_cells *cells) {
@@ -252,7 +250,22 @@ static void decode_games(ps_text_cells *cells) {
 static void decode_times(ps_text_cells *cells) {
     if (!uniform_times(cells))
         for (size_t row = 0; (row = next_unusual_time(cells, row)) < cells->batch.count; row++)
-            ps_cell_time(cells->consumer, &cells->batch, row);
+            recall_cell(cells, PS_TIME, row);
+}
+
+/* Text with letters beyond ASCII, that needs no trimming or unescaping. */
+static bool take_unicode_player(ps_text_cells *cells, size_t row) {
+    const ps_column column = cells->columns[PS_PLAYER];
+    const plain_cell cell = undressed_cell_at(cells->text, column, row, true);
+    const ps_slice text = {cell.at, cell.size};
+    if (cell.size > 64 || (column.json && !cell.quoted) ||
+        lowest_bits(string_stops(cell.at) | (uint64_t)string_stops(cell.at + 32) << 32, cell.size) ||
+        !lowest_bits(non_ascii(cell.at) | (uint64_t)non_ascii(cell.at + 32) << 32, cell.size) ||
+        !ps_utf8_valid(text) || ps_player_trim(text).size < text.size || ps_player_fault(text))
+        return false;
+    set_text_player(&cells->batch.marks[row], cell);
+    cells->batch.any_wide |= cell.size > PS_MARK_KEY_BYTES;
+    return true;
 }
 
 static void decode_players(ps_text_cells *cells) {
@@ -260,7 +273,8 @@ static void decode_players(ps_text_cells *cells) {
         cells->batch.player_tag = PS_TAG_WALLET;
     else
         for (size_t row = 0; (row = next_unusual_player(cells, row)) < cells->batch.count; row++)
-            ps_cell_player(cells->consumer, &cells->batch, row);
+            if (!take_unicode_player(cells, row))
+                ps_cell_player(cells->consumer, &cells->batch, row);
     ps_drop_placeholders(cells->consumer, &cells->batch);
 }
 

@@ -18,10 +18,21 @@ PS_HOT plain_cell cell_at(const char *text, ps_column column, size_t row, bool m
     return cell;
 }
 
-/* Quotes cost time, and a column's cells mostly all have them or all lack them. */
-PS_HOT bool looks_quoted(const char *text, ps_column column, size_t row) {
-    const char last = text[ps_span_at(&column, row).after - 1];
-    return column.may_be_quoted && (last == '"' || last == '\r');
+/* The same, and without the space that some writers put after a comma. */
+PS_HOT plain_cell undressed_cell_at(const char *text, ps_column column, size_t row, bool may_be_dressed) {
+    const ps_span span = ps_span_at(&column, row);
+    if (!may_be_dressed)
+        return cell_at(text, column, row, false);
+    const uint32_t edges[] = {span.before + (span.after > span.before + 1 && text[span.before + 1] == ' '),
+                              span.after};
+    return cell_at(text, (ps_column){.edges = edges}, 0, column.may_be_quoted);
+}
+
+/* Quotes and spaces cost time, and a column's cells mostly all have them or all lack them. */
+PS_HOT bool looks_dressed(const char *text, ps_column column, size_t row) {
+    const ps_span span = ps_span_at(&column, row);
+    return text[span.before + 1] == ' ' ||
+           (column.may_be_quoted && (text[span.after - 1] == '"' || text[span.after - 1] == '\r'));
 }
 
 PS_HOT bool iso_time(const ps_day_memo *days, plain_cell cell, int64_t *time) {

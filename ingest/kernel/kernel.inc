@@ -1,5 +1,6 @@
 /* Builds the kernel KERNEL from the primitives that prelude.h lists. */
 #include "ingest/kernel/forms.inc"
+#include "ingest/kernel/recall.inc"
 #ifdef VECTOR_KERNEL
 #include "aggregate/marks/absorb.inc"
 #include "ingest/kernel/uniform.inc"
@@ -13,6 +14,7 @@
 #include "ingest/kernel/decode.inc"
 #include "ingest/kernel/match.inc"
 #include "ingest/kernel/minutes.inc"
+#include "ingest/kernel/nesting.inc"
 #include "ingest/kernel/scan.inc"
 #include "ingest/kernel/templated.inc"
 
@@ -29,6 +31,7 @@ const ps_kernel KERNEL = {
     .scan_unquoted_lines = scan_unquoted_lines,
     .count = count_byte,
     .string_end = string_end,
+    .pass_nested = pass_nested,
     .match_automaton = match_automaton,
     .decode_field = decode_field,
     .cut_template = cut_template,

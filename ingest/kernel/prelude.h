@@ -36,6 +36,7 @@
 #include "base/memory.h"
 #include "ingest/rows/cell.h"
 #include "ingest/text/cells.h"
+#include "ingest/text/json/frame.h"
 #include "ingest/text/json/leap.h"
 #include "ingest/text/json/syntax.h"
 #include "ingest/text/json/walk.h"

@@ -21,12 +21,28 @@ static ps_cell read_id(const ps_consumer *consumer, const ps_batch *batch, size_
 }
 
 /* The field that names the row's player: the fallback, where the first has no id and that has one. */
-static size_t player_field(const ps_consumer *consumer, const ps_batch *batch, size_t row) {
-    const ps_cell first = read_id(consumer, batch, PS_PLAYER, row);
-    if (first.kind != PS_CELL_EMPTY && !ps_is_placeholder(&consumer->job->placeholders, first.text))
-        return PS_PLAYER;
-    return read_id(consumer, batch, PS_PLAYER_FALLBACK, row).kind == PS_CELL_EMPTY ? PS_PLAYER
-                                                                                   : PS_PLAYER_FALLBACK;
+typedef struct {
+    size_t field;
+    ps_cell value;
+    bool is_placeholder;
+} player_cell;
+
+static player_cell read_player_at(const ps_consumer *consumer, const ps_batch *batch, size_t field,
+                                  size_t row) {
+    const ps_cell value = read_id(consumer, batch, field, row);
+    return (player_cell){field, value, ps_is_placeholder(&consumer->job->placeholders, value.text)};
+}
+
+/* The cell that names the row's player: the fallback, where the first has no id and that has one. */
+static player_cell read_player(const ps_consumer *consumer, const ps_batch *batch, size_t row) {
+    const player_cell first = read_player_at(consumer, batch, PS_PLAYER, row);
+    if (first.value.kind != PS_CELL_EMPTY && !first.is_placeholder)
+        return first;
+    const player_cell fallback = read_player_at(consumer, batch, PS_PLAYER_FALLBACK, row);
+    if (fallback.value.kind != PS_CELL_EMPTY)
+        return fallback;
+    /* The first one's text is gone by now. */
+    return (player_cell){PS_PLAYER, read_id(consumer, batch, PS_PLAYER, row), first.is_placeholder};
 }
 
 static void reject(ps_consumer *consumer, ps_batch *batch, size_t row, ps_reject_kind kind, size_t field,
@@ -34,7 +50,7 @@ static void reject(ps_consumer *consumer, ps_batch *batch, size_t row, ps_reject
     ps_batch_drop(batch, row);
     if (!batch->origin->reject(batch->reader, row, kind, field, reason))
         return;
-    const ps_cell player = read_id(consumer, batch, player_field(consumer, batch, row), row);
+    const ps_cell player = read_player(consumer, batch, row).value;
     if (player.kind == PS_CELL_TEXT)
         ps_blame_add(&consumer->found.blame, player.text, 1);
 }
@@ -52,7 +68,7 @@ void ps_cell_reject(ps_consumer *consumer, ps_batch *batch, size_t row, ps_rejec
     reject(consumer, batch, row, kind, field, reason);
 }
 
-static void skip(ps_consumer *consumer, ps_batch *batch, size_t row) {
+void ps_cell_skip(ps_consumer *consumer, ps_batch *batch, size_t row) {
     ps_batch_drop(batch, row);
     if (batch->origin->is_data(batch->reader, row)) {
         consumer->found.facts.counts.rows++;
@@ -65,7 +81,7 @@ void ps_cell_event(ps_consumer *consumer, ps_batch *batch, size_t row) {
         return;
     ps_cell value = read_cell(consumer, batch, PS_EVENT, row);
     if (value.kind == PS_CELL_EMPTY || !ps_string_set_find(&consumer->job->input.events, value.text, NULL))
-        skip(consumer, batch, row);
+        ps_cell_skip(consumer, batch, row);
 }
 
 /* Returns NULL, or what is wrong with it. */
@@ -97,22 +113,22 @@ static void skip_placeholder(ps_consumer *consumer, ps_batch *batch, size_t row,
         ps_buffer_clear(&found->placeholder);
         ps_buffer_add_slice(&found->placeholder, id);
     }
-    skip(consumer, batch, row);
+    ps_cell_skip(consumer, batch, row);
 }
 
 void ps_cell_player(ps_consumer *consumer, ps_batch *batch, size_t row) {
     if (batch->dropped[row])
         return;
-    const size_t field = player_field(consumer, batch, row);
-    ps_cell value = read_id(consumer, batch, field, row);
-    if (ps_is_placeholder(&consumer->job->placeholders, value.text)) {
+    const player_cell player = read_player(consumer, batch, row);
+    ps_cell value = player.value;
+    if (player.is_placeholder) {
         skip_placeholder(consumer, batch, row, value.text);
         return;
     }
     const char *fault =
         value.kind == PS_CELL_TEXT ? ps_player_fault(value.text) : "is neither text nor a number";
     if (fault) {
-        ps_cell_reject(consumer, batch, row, PS_REJECT_PLAYER, field, fault);
+        ps_cell_reject(consumer, batch, row, PS_REJECT_PLAYER, player.field, fault);
         return;
     }
     consumer->found.float_players |=
@@ -162,7 +178,7 @@ void ps_cell_game(ps_consumer *consumer, ps_batch *batch, size_t row) {
     if (input->has_game_id)
         batch->marks[row].game = input->game_id;
     else if (value.kind == PS_CELL_EMPTY && is_vendors_own_event(consumer, batch, row))
-        skip(consumer, batch, row);
+        ps_cell_skip(consumer, batch, row);
     else
         ps_cell_reject(consumer, batch, row, PS_REJECT_GAME, PS_GAME,
                        reading == PS_AMBIGUOUS

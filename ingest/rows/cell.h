@@ -16,6 +16,8 @@ void ps_cell_duration(ps_consumer *consumer, ps_batch *batch, size_t row);
 /* The one of those that is for the field. */
 void ps_cell_decode(ps_consumer *consumer, ps_batch *batch, size_t row, ps_field field);
 
+/* Drops a row of the batch that is not play, and counts it as skipped. */
+void ps_cell_skip(ps_consumer *consumer, ps_batch *batch, size_t row);
 /* Drops a row of the batch, and rejects it as malformed, for a reason that is a whole sentence. */
 void ps_reject_malformed(ps_consumer *consumer, ps_batch *batch, size_t row, const char *reason);
 /* Drops a row of the batch, and rejects it. `fault` finishes a sentence that starts with the quoted value. */

@@ -220,6 +220,8 @@ void ps_text_cells_enter(ps_text_cells *cells, const ps_layout *layout) {
     cells->ending = (ps_ending){0};
     cells->leads = (ps_name_leads){0};
     ps_key_memos_clear(&cells->keys);
+    for (size_t field = 0; field < PS_FIELDS; field++)
+        memset(cells->memos[field].sizes, 0, sizeof cells->memos[field].sizes);
 }
 
 void ps_text_cells_init(ps_text_cells *cells, ps_consumer *consumer) {

@@ -4,6 +4,7 @@
 #define PS_INGEST_TEXT_CELLS_H
 
 #include "ingest/rows/consumer.h"
+#include "ingest/text/cell_memo.h"
 #include "ingest/text/ending.h"
 #include "ingest/text/json/key_memo.h"
 #include "ingest/text/json/leads.h"
@@ -74,6 +75,7 @@ typedef struct ps_text_cells {
     ps_ending ending;
     ps_name_leads leads;
     ps_key_memos keys;
+    ps_cell_memos memos[PS_FIELDS];
     struct ps_json_reader *diggers; /* For the JSON in each field's column. */
 } ps_text_cells;
 

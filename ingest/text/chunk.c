@@ -194,8 +194,8 @@ static bool fetch_in_order(void *context, char *bytes, ps_fetched *fetched) {
     fetched->error.status = PS_OK;
     if (ps_stream_read(file->reading->stream, bytes, most, &fetched->size, &fetched->error) == PS_OK &&
         is_framed(file))
-        ps_frame_rows(&file->frame, file->layout.syntax, bytes, fetched->size, fetched->size < most,
-                      &fetched->error);
+        ps_frame_rows(&file->frame, own->cells->consumer->kernel, file->layout.syntax, bytes, fetched->size,
+                      fetched->size < most, &fetched->error);
     if (fetched->error.status != PS_OK || fetched->size < most) {
         pthread_mutex_lock(&file->parts.lock);
         own->part->end_chunk = fetched->number + 1;

@@ -2,6 +2,7 @@
 
 #include "ingest/rows/cell.h"
 #include "ingest/text/cells.h"
+#include "ingest/text/json/frame.h"
 #include "ingest/text/json/syntax.h"
 
 extern const ps_kernel avx512_model;
@@ -39,6 +40,14 @@ static const char *string_end(const char *at) {
     return at;
 }
 
+static size_t pass_nothing(ps_frame *frame, size_t row_depth, const char *text, size_t at, size_t size) {
+    (void)frame;
+    (void)row_depth;
+    (void)text;
+    (void)size;
+    return at;
+}
+
 static uint64_t match_nothing(ps_text_cells *cells, ps_json_automaton *automaton, size_t first,
                               uint64_t rows) {
     (void)automaton;
@@ -69,6 +78,7 @@ size_t test_kernels(const ps_kernel *kernels[MOST_TEST_KERNELS]) {
     reference.scan = scan;
     reference.count = count;
     reference.string_end = string_end;
+    reference.pass_nested = pass_nothing;
     reference.match_automaton = match_nothing;
     reference.decode_field = decode_field;
     reference.cut_template = cut_nothing;

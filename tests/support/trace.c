@@ -194,6 +194,25 @@ static const char *compare_kernels(const ps_layout *layout, size_t size, uint64_
     return departing;
 }
 
+/* Frames `body` into `text` with each kernel. Returns the name of one that departs from the reference, or
+ * NULL. */
+static const char *compare_framing(ps_syntax syntax, ps_slice body, char *text, ps_status *status) {
+    const ps_kernel *kernels[MOST_TEST_KERNELS];
+    const char *departing = NULL;
+    char *expected = NULL;
+    ps_error first = {0}, error;
+    for (size_t i = 0, count = test_kernels(kernels); i < count; i++) {
+        memcpy(text, body.data, body.size);
+        *status =
+            ps_frame_rows(&(ps_frame){0}, kernels[i], syntax, text, body.size, true, i ? &error : &first);
+        expected = expected ? expected : ps_copy_text(text, body.size);
+        if (*status != first.status || memcmp(text, expected, body.size) != 0)
+            departing = kernels[i]->name;
+    }
+    free(expected);
+    return departing;
+}
+
 const char *trace_disagreement(ps_slice file, unsigned variant, uint64_t *accepted) {
     if (!reader)
         set_up();
@@ -209,8 +228,10 @@ const char *trace_disagreement(ps_slice file, unsigned variant, uint64_t *accept
         ps_slice body = ps_slice_from(file, layout.body_offset);
         char *text = memcpy(reader->cells.own_text + PS_CHUNK_AT, body.data, body.size);
         text[body.size] = layout.dialect.terminator;
-        if (layout.dialect.terminator != PS_JSON_ROW_END ||
-            ps_frame_rows(&(ps_frame){0}, layout.syntax, text, body.size, true, &error) == PS_OK)
+        ps_status framed = PS_OK;
+        if (layout.dialect.terminator == PS_JSON_ROW_END)
+            departing = compare_framing(layout.syntax, body, text, &framed);
+        if (!departing && framed == PS_OK)
             departing = compare_kernels(&layout, body.size + 1, accepted);
     }
     free(layout.header_text);

@@ -133,6 +133,24 @@ TEST(every_kernel_agrees_with_the_plain_definitions) {
     ps_buffer_free(&file);
 }
 
+TEST(every_kernel_finds_the_same_rows_in_an_array) {
+    ps_buffer lines = {0}, array = {0};
+    uint64_t total = 0;
+    for (unsigned trial = 0; trial < 400 / THINNING; trial++) {
+        make_file(&lines, true, 0);
+        ps_buffer_clear(&array);
+        ps_slice rest = ps_trim(ps_buffer_slice(&lines));
+        for (ps_slice line; ps_slice_split(&rest, '\n', &line);)
+            ps_buffer_printf(&array, "%s%.*s", array.size ? ",\n " : "[", (int)line.size, line.data);
+        ps_buffer_add_text(&array, "]");
+        mutate(&array, 2, random_below(3));
+        total += accepted_by_all_kernels(&array);
+    }
+    assert_true(total > 4000 / THINNING);
+    ps_buffer_free(&lines);
+    ps_buffer_free(&array);
+}
+
 TEST(one_odd_byte_in_a_uniform_column_is_noticed) {
     ps_buffer file = {0};
     uint64_t total = 0;
@@ -219,4 +237,5 @@ TEST(chunk_boundaries_change_nothing) {
 }
 
 RUN_TESTS(CASE(every_kernel_s_digest_is_the_library_s), CASE(every_kernel_agrees_with_the_plain_definitions),
+          CASE(every_kernel_finds_the_same_rows_in_an_array),
           CASE(one_odd_byte_in_a_uniform_column_is_noticed), CASE(chunk_boundaries_change_nothing))

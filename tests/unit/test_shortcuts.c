@@ -21,6 +21,7 @@ static const form forms[] = {
     {"time|player|game|duration|event\n", "1735000019.5|1203|10|9|play\n"},
     {"player\ttime\tgame\tduration\n", "mull\t1735000019\t0\t\n"},
     {"time,player,game,duration\n", "1735000019,b,5,29.138\n"},
+    {"time, player, game, duration\n", "1735000019, bob, \"5\", 0:01:30\n"},
     {"time;player;game;duration\n", "1735000019;b;5;\"1029,138\"\r\n"},
     {"", "{\"timestamp\":1735000019,\"properties\":\"{\\\"a\\\":\\\"b\\\\\\\"\\/"
          "\\\\u00e9\\\",\\\"c\\\":\\\"dd\\\","
@@ -30,6 +31,8 @@ static const form forms[] = {
          "{\"key\":\"game_id\",\"value\":{\"string_value\":null,\"int_value\":4,\"float_value\":null}}]}\n"},
     {"", "{\"ts\":1735000019,\"player\":1,\"game\":5,\"duration\":29.13800000000000167}\n"},
     {"player,time,game\n", "M7,1735000019,05,,\xC2\xA0\n"},
+    {"player,time,game\n", "\xC3\xA9\xE2\x80\x8B\xC2\xA0z\xC2\xADy,1735000019,5\n"},
+    {"player,time,game\n", "a\xE2\x80\x8Bz\xC2\xA0y,1735000019,5\n"},
     {"player,time,game\n", "12016.1,1735000019,5\n"},
     {"player,time,game\n", "2.30002E-16,1735000019,5\n"},
     {"player,time,game\n", "0y00ff12345678abcdefABCDEF9012345678abcdef,1735000019,5\n"},

@@ -21,9 +21,12 @@ static bool was_rounded(ps_slice text) {
 const char *ps_player_fault(ps_slice text) {
     if (text.size > PS_PLAYER_MAX_BYTES)
         return "is longer than the limit of 1,000 bytes";
+    uint8_t any_control = 0;
+#pragma omp simd reduction(| : any_control)
     for (size_t i = 0; i < text.size; i++)
-        if ((uint8_t)text.data[i] < ' ' || text.data[i] == '\x7F')
-            return "has a control character, so no list could name it";
+        any_control |= ((uint8_t)text.data[i] < ' ') | (text.data[i] == '\x7F');
+    if (any_control)
+        return "has a control character, so no list could name it";
     return was_rounded(text)
                ? "was rounded by a spreadsheet into scientific notation. Export the column as text"
                : NULL;
@@ -38,7 +41,7 @@ static bool is_invisible(ps_slice text, size_t *size) {
 }
 
 ps_slice ps_player_trim(ps_slice text) {
-    for (size_t before = SIZE_MAX, size; text.size > 0 && text.size < before;) {
+    for (size_t before = SIZE_MAX, size; text.size > 0 && text.size < before && !ps_has_plain_ends(text);) {
         before = text.size;
         text = ps_trim(text);
         if (text.size > 1 && is_invisible(text, &size))

@@ -1,9 +1,5 @@
 #include "ingest/text/json/frame.h"
 
-static const bool significant[256] = {['"'] = true, ['\\'] = true, ['['] = true,
-                                      [']'] = true, ['{'] = true,  ['}'] = true,
-                                      [','] = true, ['\n'] = true, [PS_JSON_ROW_END] = true};
-
 /* False at a byte that cannot stand there. */
 static bool follow(ps_frame *frame, bool array, char *byte) {
     if (*byte == PS_JSON_ROW_END)
@@ -25,15 +21,16 @@ static bool follow(ps_frame *frame, bool array, char *byte) {
     return true;
 }
 
-ps_status ps_frame_rows(ps_frame *frame, ps_syntax syntax, char *text, size_t size, bool last,
-                        ps_error *error) {
+ps_status ps_frame_rows(ps_frame *frame, const ps_kernel *kernel, ps_syntax syntax, char *text, size_t size,
+                        bool last, ps_error *error) {
+    const size_t row_depth = syntax == PS_JSON_ARRAY ? 2 : 1;
     for (size_t at = 0; at < size; at++) {
         if (frame->escaped && text[at] != PS_JSON_ROW_END) {
             frame->escaped = false;
             continue;
         }
-        while (frame->depth > 0 && at + 1 < size && !significant[(uint8_t)text[at]])
-            at++;
+        if (frame->depth >= row_depth)
+            at = kernel->pass_nested(frame, row_depth, text, at, size);
         if (!follow(frame, syntax == PS_JSON_ARRAY, text + at))
             return ps_fail(error, PS_BAD_INPUT,
                            "not valid JSON at %s. Give one array of objects, or one object a line",

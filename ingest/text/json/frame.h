@@ -3,16 +3,17 @@
 #ifndef PS_INGEST_TEXT_JSON_FRAME_H
 #define PS_INGEST_TEXT_JSON_FRAME_H
 
+#include "ingest/kernel/kernel.h"
 #include "ingest/text/layout.h"
 
 /* Starts zeroed. */
-typedef struct {
+typedef struct ps_frame {
     uint64_t depth;
     bool in_string;
     bool escaped;
 } ps_frame;
 
-ps_status ps_frame_rows(ps_frame *frame, ps_syntax syntax, char *text, size_t size, bool last,
-                        ps_error *error);
+ps_status ps_frame_rows(ps_frame *frame, const ps_kernel *kernel, ps_syntax syntax, char *text, size_t size,
+                        bool last, ps_error *error);
 
 #endif
