@@ -7,6 +7,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import lmdb
+import pytest
 import xxhash
 from harness import EPOCH, START, Desk, table
 from model import keccak256
