@@ -225,9 +225,24 @@ static void decode_durations(ps_text_cells *cells) {
     }
 }
 
+/* `played` is the last cell that was play, as it stands in the text. */
+APART size_t next_other_event(const ps_text_cells *cells, ps_slice played, size_t row) {
+    const ps_column column = cells->columns[PS_EVENT];
+    for (const size_t count = played.size - 1 < 32 ? cells->batch.count : 0; row < count; row++) {
+        const ps_slice raw = ps_span_text(cells, ps_span_at(&column, row));
+        if (raw.size != played.size || lowest_bits(differences(raw.data, played.data), played.size))
+            break;
+    }
+    return row;
+}
+
 static void decode_events(ps_text_cells *cells) {
-    for (size_t row = 0; row < cells->batch.count; row++)
+    ps_slice played = {0};
+    for (size_t row = 0; (row = next_other_event(cells, played, row)) < cells->batch.count; row++) {
         recall_cell(cells, PS_EVENT, row);
+        played = cells->batch.dropped[row] ? played
+                                           : ps_span_text(cells, ps_span_at(&cells->columns[PS_EVENT], row));
+    }
 }
 
 static void decode_games(ps_text_cells *cells) {
