@@ -67,12 +67,13 @@ PS_HOT bool fits_template(const char *row, const ps_row_template *row_template, 
     return _mm256_testz_si256(faults, faults);
 }
 
-PS_HOT sightings note_leap_faults(sightings seen, const char *row, const ps_row_template *row_template,
-                                  size_t at, uint64_t free_bytes) {
-    const uint64_t backslashes = block_equals(load_block(row + at), '\\') & free_bytes;
-    const __m256i faults =
-        _mm256_or_si256(template_faults(row, row_template, at), template_faults(row, row_template, at + 32));
-    return _mm256_or_si256(_mm256_or_si256(seen, faults), _mm256_set1_epi64x((long long)backslashes));
+PS_HOT sightings note_leap_faults(sightings seen, const char *row, const ps_leap *leap, size_t at) {
+#pragma GCC unroll 2
+    for (size_t half = at; half < at + 64; half += 32)
+        seen = _mm256_or_si256(
+            seen, _mm256_or_si256(template_faults(row, &leap->ranges, half),
+                                  _mm256_cmpeq_epi8(load_32(row + half), load_32(leap->barred + half))));
+    return seen;
 }
 
 PS_HOT size_t plain_string_bytes(const char *at) {

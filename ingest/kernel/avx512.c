@@ -74,11 +74,10 @@ PS_HOT bool fits_template(const char *row, const ps_row_template *row_template, 
             _kortestz_mask64_u8(block_faults(row, row_template, 128), block_faults(row, row_template, 192)));
 }
 
-PS_HOT sightings note_leap_faults(sightings seen, const char *row, const ps_row_template *row_template,
-                                  size_t at, uint64_t free_bytes) {
+PS_HOT sightings note_leap_faults(sightings seen, const char *row, const ps_leap *leap, size_t at) {
     const sightings faults =
-        _kor_mask64(block_faults(row, row_template, at),
-                    _mm512_mask_cmpeq_epi8_mask(free_bytes, load_block(row + at), _mm512_set1_epi8('\\')));
+        _kor_mask64(block_faults(row, &leap->ranges, at),
+                    _mm512_cmpeq_epi8_mask(load_block(row + at), load_block(leap->barred + at)));
     return at == 0 ? faults : _kor_mask64(seen, faults);
 }
 

@@ -203,7 +203,6 @@ static bool take_unusual(row_group group, const ps_step *step, size_t row) {
 /* One leap for many rows. */
 typedef struct {
     const ps_leap *leap;
-    uint64_t free_bytes[PS_TEMPLATE_BYTES / 64];
     size_t blocks;
     uint32_t size;
     bool has_fields;
@@ -218,7 +217,7 @@ PS_HOT void leap_row(row_group group, leaping *own, size_t row) {
         ps_look_ahead(&own->ahead);
 #pragma GCC unroll 4
     for (size_t i = 0; i < own->blocks; i++)
-        faults = note_leap_faults(faults, group.text + place, &own->leap->ranges, 64 * i, own->free_bytes[i]);
+        faults = note_leap_faults(faults, group.text + place, own->leap, 64 * i);
     if (!PS_LIKELY(!any_sighted(faults))) {
         own->failed |= UINT64_C(1) << row;
         return;
@@ -233,8 +232,7 @@ PS_HOT void leap_row(row_group group, leaping *own, size_t row) {
 }
 
 PS_HOT uint64_t leap_blocks(row_group group, const ps_leap *leap, uint64_t rows, size_t blocks) {
-    leaping own = {leap, {0}, blocks, (uint32_t)leap->size, leap->has_fields, *group.ahead, 0};
-    memcpy(own.free_bytes, leap->free_bytes, sizeof own.free_bytes);
+    leaping own = {leap, blocks, (uint32_t)leap->size, leap->has_fields, *group.ahead, 0};
     CALL_FOR_ROWS(rows, leap_row, group, &own);
     *group.ahead = own.ahead;
     return rows & ~own.failed;

@@ -118,11 +118,10 @@ PS_HOT sightings note_outside(sightings seen, const char *row, const ps_row_temp
     return seen;
 }
 
-PS_HOT sightings note_leap_faults(sightings seen, const char *row, const ps_row_template *row_template,
-                                  size_t at, uint64_t free_bytes) {
-    if (any_sighted(note_byte((sightings){0}, row + at, '\\')))
-        seen[0] |= block_equals(row + at, '\\') & free_bytes;
-    return note_outside(seen, row, row_template, at, at + 64);
+PS_HOT sightings note_leap_faults(sightings seen, const char *row, const ps_leap *leap, size_t at) {
+    for (size_t part = at; part < at + 64; part += 16)
+        seen |= (words_2)(load_16(row + part) == load_16(leap->barred + part));
+    return note_outside(seen, row, &leap->ranges, at, at + 64);
 }
 
 PS_HOT bool fits_template(const char *row, const ps_row_template *row_template, size_t reach) {

@@ -161,7 +161,6 @@ static wide model_or_chosen(wide others, uint32_t chosen, wide a, wide b) {
 /* Depending on the compiler and its options, any of these may be a macro already. */
 #undef _mm512_cmpeq_epi8_mask
 #undef _mm512_cmpgt_epu8_mask
-#undef _mm512_mask_cmpeq_epi8_mask
 #undef _mm512_mask_cmpeq_epi32_mask
 #undef _mm512_mask_blend_epi8
 #undef _mm512_slli_epi32
@@ -183,7 +182,6 @@ static wide model_or_chosen(wide others, uint32_t chosen, wide a, wide b) {
 #define _mm512_maddubs_epi16 model_weigh_pairs
 #define _mm512_mask_blend_epi8 model_blend_bytes
 #define _mm512_mask_cmpeq_epi32_mask model_equal_words
-#define _mm512_mask_cmpeq_epi8_mask(chosen, a, b) ((chosen)&model_equal(a, b))
 #define _mm512_mask_or_epi32 model_or_chosen
 #define _mm512_maskz_compress_epi8 model_compress
 #define _mm512_movepi8_mask(a) model_share_bits(a, model_repeat(0x80808080U))

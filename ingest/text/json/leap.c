@@ -1,6 +1,7 @@
 #include "ingest/text/json/leap.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
 
@@ -87,9 +88,10 @@ static bool plan_leap(ps_leap *leap, const ps_step *first) {
     add_step(leap, first);
     while (leap->to && leap->to->steps && leap->to->steps->is_likely && can_add(leap, leap->to->steps))
         add_step(leap, leap->to->steps);
+    memset(leap->barred, UINT8_MAX, sizeof leap->barred);
     for (size_t at = 0; at < leap->size; at++)
-        leap->free_bytes[at / 64] |=
-            (uint64_t)(leap->ranges.spread[at] && ps_template_admits(&leap->ranges, at, '\\')) << at % 64;
+        if (leap->ranges.spread[at] && ps_template_admits(&leap->ranges, at, '\\'))
+            leap->barred[at] = '\\';
     return true;
 }
 

@@ -7,8 +7,9 @@
 #include "ingest/text/template/row_template.h"
 
 typedef struct ps_leap {
-    ps_row_template ranges;                      /* They reach one byte further, to see the last value end. */
-    uint64_t free_bytes[PS_TEMPLATE_BYTES / 64]; /* Those whose range has the backslash. */
+    ps_row_template ranges;         /* They reach one byte further, to see the last value end. */
+    char barred[PS_TEMPLATE_BYTES]; /* The backslash where a range has it, and else a byte that text never
+                                       has. */
     size_t size;
     ps_state *to; /* NULL at the end of a row. */
     bool has_fields;
