@@ -54,7 +54,7 @@ PS_HOT size_t usual_players(ps_text_cells *cells, size_t row, bool may_be_dresse
     return row;
 }
 
-/* Each loop is compiled twice, so that bare cells pay nothing for quoted ones. */
+/* Each loop is compiled twice, so that bare cells pay nothing for quotes and spaces. */
 #define FOR_COLUMN(function, field, row)                                                \
     (row < cells->batch.count && looks_dressed(cells->text, cells->columns[field], row) \
          ? function(cells, row, true)                                                   \
@@ -68,8 +68,8 @@ APART size_t next_unusual_player(ps_text_cells *cells, size_t row) {
     return FOR_COLUMN(usual_players, PS_PLAYER, row);
 }
 
-/* The size of a number's whole part, or 0 if anything but a fraction follows it. Sizes come mixed, so this
- * does not branch. */
+/* The size of a number's whole part. It is 0 unless the cell has under 32 bytes, and nothing but a sure
+ * fraction follows. Sizes come mixed, so this does not branch. */
 PS_HOT size_t whole_size(plain_cell cell, ps_decimal_mark decimal) {
     const char mark = decimal == PS_DECIMAL_COMMA ? ',' : '.';
     /* One bit for each size that the mark and the fraction may have together. */
@@ -216,11 +216,7 @@ static void decode_durations(ps_text_cells *cells) {
         if (seconds[row] <= PS_MAX_DURATION_SECONDS)
             continue;
         seconds[row] = cells->consumer->job->input.default_duration;
-        if (cell.size == 0 || (column.json && !cell.quoted && cell.at[0] == 'n'))
-            continue;
-        if (unit == PS_UNIT_END)
-            ps_cell_duration(cells->consumer, &cells->batch, row);
-        else
+        if (cell.size > 0 && !(column.json && !cell.quoted && cell.at[0] == 'n'))
             recall_cell(cells, PS_DURATION, row);
     }
 }

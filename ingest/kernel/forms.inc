@@ -18,7 +18,7 @@ PS_HOT plain_cell cell_at(const char *text, ps_column column, size_t row, bool m
     return cell;
 }
 
-/* The same, and without the space that some writers put after a comma. */
+/* Without its quotes, and without the space that some writers put after a comma. */
 PS_HOT plain_cell undressed_cell_at(const char *text, ps_column column, size_t row, bool may_be_dressed) {
     const ps_span span = ps_span_at(&column, row);
     if (!may_be_dressed)

@@ -7,13 +7,19 @@ PS_HOT size_t memo_place(ps_slice raw) {
            (64 - PS_CELL_MEMO_BITS);
 }
 
-/* For any field but a player, and a length that is an end. Only an event is kept when it drops its row, since
- * the others do so for more than their text. */
+/* A length that is given as an end also depends on its row's start. */
+PS_HOT bool is_an_end(const ps_text_cells *cells, ps_field field, ps_slice raw) {
+    return field == PS_DURATION &&
+           (cells->consumer->unit == PS_UNIT_END || raw.data[0] == PS_UNIT_MARK + PS_UNIT_END);
+}
+
+/* For any field but the player. That a cell dropped its row is remembered only for an event, since a time, a
+ * game or a length can do so for more than its own text. */
 PS_HOT void recall_cell(ps_text_cells *cells, ps_field field, size_t row) {
     ps_batch *batch = &cells->batch;
     ps_cell_memos *memos = &cells->memos[field];
     const ps_slice raw = ps_span_text(cells, ps_span_at(&cells->columns[field], row));
-    if (batch->dropped[row] || raw.size - 1 >= PS_CELL_MEMO_BYTES) {
+    if (batch->dropped[row] || raw.size - 1 >= PS_CELL_MEMO_BYTES || is_an_end(cells, field, raw)) {
         ps_cell_decode(cells->consumer, batch, row, field);
         return;
     }

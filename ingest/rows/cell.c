@@ -20,7 +20,6 @@ static ps_cell read_id(const ps_consumer *consumer, const ps_batch *batch, size_
     return value;
 }
 
-/* The field that names the row's player: the fallback, where the first has no id and that has one. */
 typedef struct {
     size_t field;
     ps_cell value;

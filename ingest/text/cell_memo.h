@@ -1,6 +1,3 @@
-#ifndef PLAYSHARE_INGEST_TEXT_CELL_MEMO_H
-#define PLAYSHARE_INGEST_TEXT_CELL_MEMO_H
-
 /* What unusual cells came to. Times, games, lengths and events repeat, and reading one in full is slow. */
 #ifndef PS_INGEST_TEXT_CELL_MEMO_H
 #define PS_INGEST_TEXT_CELL_MEMO_H
@@ -15,7 +12,5 @@ typedef struct {
     char texts[1 << PS_CELL_MEMO_BITS][PS_CELL_MEMO_BYTES];
     int64_t values[1 << PS_CELL_MEMO_BITS];
 } ps_cell_memos;
-
-#endif
 
 #endif

@@ -56,6 +56,18 @@ def test_an_end_may_be_absent_but_not_early(desk):
     assert result["calldata"] == plan_of(ROWS) and result["input"]["rejected"] == 1
 
 
+@pytest.mark.parametrize("lead", [0, 300])
+def test_sessions_that_end_together_each_have_their_own_length(desk, lead):
+    rows = [(START, f"p{n}", 2, 60) for n in range(lead)]
+    shared = [(START + 60 * n, "ann", 1 + n % 3, 7200 - 60 * n) for n in (0, 110, 40)]
+    objects = [dict(timestamp=t, player=p, game_id=g, duration=d) for t, p, g, d in rows] + \
+        [dict(started_at=iso(t), ended_at=iso(START + 7200), player=p, game_id=g)
+         for t, p, g, _ in [*shared, (START + 7260, "ann", 1, None)]]
+    result = desk.settle("--dry-run", desk.write("day", lines(objects)), *sets(input__max_rejected_bps=5000),
+                         says="before the start")
+    assert result["calldata"] == plan_of(rows + shared) and result["input"]["rejected"] == 1
+
+
 @pytest.mark.parametrize("content, says", [
     *[(each, "input.duration") for each in with_length("playtime", lambda t, d: d)],
     (table([(t, p, g, e) for t, p, g, _ in ROWS for e in ("session_start", "session_end")],

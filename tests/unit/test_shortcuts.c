@@ -219,6 +219,31 @@ TEST(lists_of_entries_and_json_inside_strings_are_learnt) {
     }
 }
 
+/* The memo of cells trusts that the same text means the same again. */
+TEST(a_cell_that_comes_again_in_another_row_is_read_as_it_would_be_alone) {
+    static const char *const starts[] = {"ts", "started_at", "start_time"},
+                             *const lengths[] = {"duration", "minutes", "duration_ms", "ended_at",
+                                                 "end_time"},
+                             *const values[] = {"1735000100",
+                                                "\"1735000100\"",
+                                                "\"2024-12-24T00:28:20Z\"",
+                                                "\" 1735000019\"",
+                                                "1.7350002e9",
+                                                "\"0:01:30\"",
+                                                "\"NA\"",
+                                                "7e1"};
+    for (unsigned trial = 0; trial < 100; trial++) {
+        ps_buffer file = {0};
+        for (size_t row = 0; row < 200; row++)
+            ps_buffer_printf(&file, "{\"%s\":%s,\"%s\":%s,\"player\":\"p%u\",\"game\":%s}\n",
+                             starts[random_below(PS_COUNT(starts))], values[random_below(5)],
+                             lengths[random_below(PS_COUNT(lengths))], values[random_below(PS_COUNT(values))],
+                             random_below(3), values[random_below(PS_COUNT(values))]);
+        assert_agreement(&file, 0);
+        ps_buffer_free(&file);
+    }
+}
+
 static uint64_t scattered_rows_among(size_t rows, bool shuffles) {
     const char *members[] = {"\"ts\":1735000019", "\"player\":\"" WALLET "\"",
                              "\"game\":12",       "\"duration\":30.5",
@@ -269,6 +294,7 @@ TEST(layouts_of_one_size_and_changes_of_day_keep_their_templates_apart) {
 
 RUN_TESTS(CASE(one_changed_byte_is_noticed), CASE(lists_of_entries_and_json_inside_strings_are_learnt),
           CASE(only_hex_digits_pass_for_them),
+          CASE(a_cell_that_comes_again_in_another_row_is_read_as_it_would_be_alone),
           CASE(rows_go_their_own_ways_only_where_keys_change_their_order),
           CASE(rows_made_of_known_steps_are_taken_only_if_valid),
           CASE(layouts_of_one_size_and_changes_of_day_keep_their_templates_apart))

@@ -23,7 +23,7 @@ void ps_json_automaton_clear(ps_json_automaton *automaton) {
         automaton->steps[i].from = NULL;
     ps_string_set_free(&automaton->state_names);
     automaton->step_count = automaton->literal_bytes = automaton->misses_while_full = 0;
-    automaton->wants_inner_strings = automaton->is_scattered = false;
+    automaton->is_scattered = false;
 }
 
 void ps_json_automaton_free(ps_json_automaton *automaton) {
@@ -105,8 +105,8 @@ static const char *key_end(const char *at) {
     return at;
 }
 
-/* `structure` lies between two values of a valid row, so each string in it is a key or an entry's. False at
- * an escape that is not understood. */
+/* `structure` lies between two values of a valid row, so each string in it is a key, or the name of a list's
+ * entry. False at an escape that is not understood. */
 static bool follow_structure(path *open, ps_slice structure) {
     const ps_slice string = open->string;
     for (const char *at = structure.data, *end = at + structure.size; at < end; at++) {

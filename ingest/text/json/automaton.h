@@ -55,7 +55,7 @@ typedef struct {
     uint64_t
         spellings;  /* Of the names that the row's keys have completed so far, whether or not they count. */
     uint64_t entry; /* Of those that the entry around it completes, in a list of keys and values. */
-    bool is_never_null; /* A null in its place would belong to the literal. */
+    bool is_never_null; /* For a bare value: a null there would belong to the literal. */
     bool is_in_string;  /* It is part of JSON inside a string, where each quote has a backslash before it. */
 } ps_json_value;
 
@@ -73,8 +73,10 @@ typedef struct {
     size_t misses_while_full;
     ps_buffer path;
 
-    bool wants_inner_strings; /* Their spans end in a backslash, in place of the quote. */
-    bool is_scattered;        /* Few rows share a way, as where keys come in any order. */
+    /* A field has been a string in JSON inside a string, where a span ends in a backslash in place of the
+     * quote. A restart keeps this, since it may come between matching a batch and decoding it. */
+    bool wants_inner_strings;
+    bool is_scattered; /* Few rows share a way, as where keys come in any order. */
     uint16_t
         *guesses; /* For the kernel: by a hash of a state and a key, the number of the step last taken. */
 

@@ -6,7 +6,7 @@
 
 typedef struct {
     ps_text_cells *cells;
-    ps_json_automaton *automaton; /* Set while the row is learnable. */
+    ps_json_automaton *automaton; /* Told of each value while the row is learnable. */
     ps_span *spans;
     const char *end;
     bool inner;     /* The text is a copy, taken out of a string or a cell. */

@@ -1,6 +1,3 @@
-#ifndef PLAYSHARE_INGEST_TEXT_JSON_KEY_MEMO_H
-#define PLAYSHARE_INGEST_TEXT_JSON_KEY_MEMO_H
-
 /* What the keys of one file's JSON mean. Rows repeat their keys, and comparing one with all the names is
  * slow. */
 #ifndef PS_INGEST_TEXT_JSON_KEY_MEMO_H
@@ -28,7 +25,5 @@ void ps_key_memos_free(ps_key_memos *memos);
 /* `key` is a valid string with its quotes, in padded text. The result is good until the next call. */
 const ps_key_meaning *ps_key_meaning_of(ps_key_memos *memos, const ps_names *names, ps_path path,
                                         ps_slice key);
-
-#endif
 
 #endif
