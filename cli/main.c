@@ -81,8 +81,8 @@ static ps_status dispatch(ps_run_state *run, char *const *argv, ps_error *error)
     if (!argv[0] || ps_command_find(&argv, &command, error) != PS_OK) {
         if (argv[0] && !(help || asks_for_help(argv[1])))
             return PS_USAGE;
-        ps_help_overview(command && ps_slice_starts(ps_slice_of(command->name), argv[0]) ? argv[0] : "",
-                         &run->text);
+        const bool names_group = argv[0] && command && ps_slice_starts(ps_slice_of(command->name), argv[0]);
+        ps_help_overview(names_group ? argv[0] : "", &run->text);
         return PS_OK;
     }
     PS_TRY(ps_arguments_parse(&run->arguments, PS_COMMON_OPTIONS | command->options, argv, error));

@@ -55,9 +55,9 @@ PS_HOT size_t usual_players(ps_text_cells *cells, size_t row, bool may_be_dresse
 }
 
 /* Each loop is compiled twice, so that bare cells pay nothing for quotes and spaces. */
-#define FOR_COLUMN(function, field, row)                                                \
-    (row < cells->batch.count && looks_dressed(cells->text, cells->columns[field], row) \
-         ? function(cells, row, true)                                                   \
+#define FOR_COLUMN(function, field, row)                                                  \
+    ((row) < cells->batch.count && looks_dressed(cells->text, cells->columns[field], row) \
+         ? function(cells, row, true)                                                     \
          : function(cells, row, false))
 
 APART size_t next_unusual_time(ps_text_cells *cells, size_t row) {

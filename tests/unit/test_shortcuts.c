@@ -245,7 +245,7 @@ TEST(a_cell_that_comes_again_in_another_row_is_read_as_it_would_be_alone) {
 }
 
 static uint64_t scattered_rows_among(size_t rows, bool shuffles) {
-    const char *members[] = {"\"ts\":1735000019", "\"player\":\"" WALLET "\"",
+    const char *members[] = {"\"ts\":1735000019", ("\"player\":\"" WALLET "\""),
                              "\"game\":12",       "\"duration\":30.5",
                              "\"os\":\"a\\tb\"",  "\"a-key-of-more-than-thirty-two-bytes\":[1,\"x\"]"};
     const uint64_t before = trace_taken.scattered_rows;
