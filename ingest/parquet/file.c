@@ -1,10 +1,10 @@
 #include "ingest/parquet/file.h"
 
 #include <inttypes.h>
-#include <pthread.h>
 
 #include "ingest/parquet/footer.h"
 #include "ingest/parquet/rows.h"
+#include "ingest/parquet/tasks.h"
 
 enum { LEAST_MEMORY_BYTES = 14 << 20, FEWEST_ROWS_TO_SPLIT = 1 << 18 };
 
@@ -13,21 +13,8 @@ typedef struct {
     ps_parquet_bytes bytes;
     ps_footer footer;
     ps_selection selection;
-    uint64_t most_task_rows;
-
-    pthread_mutex_t lock;
-    size_t next_group;
-    uint64_t next_row; /* In that group. */
-    atomic_bool exhausted;
-    uint64_t
-        failed_row; /* Of several faults the earliest is kept, so that threads do not change the message. */
+    ps_tasks tasks;
 } parquet_file;
-
-typedef struct {
-    const ps_row_group *group;
-    uint64_t first;
-    uint64_t count;
-} task;
 
 bool ps_is_parquet(ps_slice head) {
     /* A CSV header may start with the same letters, but has no control byte after them. */
@@ -65,74 +52,58 @@ static ps_status read_footer(parquet_file *file, ps_error *error) {
     reading->report.is_json = reading->report.counts_rows = true;
     PS_TRY(ps_select_leaves(&file->footer.leaves, reading->job, &reading->names, &file->selection,
                             &reading->report, error));
-    file->most_task_rows = choose_task_rows(file);
+    ps_tasks_cut(&file->tasks, &file->footer, choose_task_rows(file));
     return PS_OK;
 }
 
 static void *open_file(ps_file_reading *reading) {
     parquet_file *file = ps_alloc(1, sizeof *file);
     file->reading = reading;
-    file->failed_row = UINT64_MAX;
-    pthread_mutex_init(&file->lock, NULL);
-    file->exhausted = read_footer(file, &reading->error) != PS_OK || file->footer.group_count == 0;
+    ps_tasks_init(&file->tasks);
+    read_footer(file, &reading->error);
     return file;
 }
 
-static bool claim(parquet_file *file, task *own) {
-    pthread_mutex_lock(&file->lock);
-    const bool any = !file->exhausted;
-    if (any) {
-        const ps_row_group *group = &file->footer.groups[file->next_group];
-        *own = (task){group, file->next_row, PS_MIN(group->rows - file->next_row, file->most_task_rows)};
-        file->next_row = (file->next_row + own->count) % group->rows;
-        file->next_group += file->next_row == 0;
-        file->exhausted = file->next_group == file->footer.group_count;
-    }
-    pthread_mutex_unlock(&file->lock);
-    return any;
-}
-
-static void note_fault(parquet_file *file, const task *own, const ps_error *error) {
-    const uint64_t row = own->group->first_row + own->first;
-    pthread_mutex_lock(&file->lock);
-    if (row < file->failed_row) {
-        file->failed_row = row;
+static void note_fault(parquet_file *file, const ps_task *own, const ps_error *error) {
+    pthread_mutex_lock(&file->tasks.lock);
+    if (ps_tasks_end_at(&file->tasks, own)) {
         file->reading->error = *error;
         file->reading->report.fault_line = own->group->first_row + 1;
         ps_error_locate(&file->reading->error, "the row group from row %" PRIu64, own->group->first_row + 1);
     }
-    file->exhausted = true;
-    pthread_mutex_unlock(&file->lock);
+    pthread_mutex_unlock(&file->tasks.lock);
 }
 
 static void read_file(void *state, ps_text_reader *text_reader) {
     parquet_file *file = state;
     ps_parquet_rows *rows = NULL;
     ps_error error;
-    for (task own; claim(file, &own);) {
+    for (const ps_task *own = NULL; (own = ps_tasks_claim(&file->tasks, own));) {
         rows =
             rows ? rows : ps_parquet_rows_create(&file->bytes, &file->footer, &file->selection, text_reader);
-        if (ps_parquet_rows_read(rows, own.group, own.first, own.count, &error) != PS_OK) {
-            note_fault(file, &own, &error);
-            break;
-        }
-        if (ps_stream_is_plain_file(file->reading->stream))
+        if (ps_parquet_rows_read(rows, own->group, own->first, own->count, &error) != PS_OK) {
+            note_fault(file, own, &error);
+            /* Its pages are in no state to go on, but earlier tasks may still be wanted. */
+            ps_parquet_rows_free(rows);
+            rows = NULL;
+        } else if (ps_stream_is_plain_file(file->reading->stream)) {
             ps_stream_note_progress(file->reading->stream,
-                                    own.count * (file->bytes.size * 1024 / file->footer.rows) / 1024);
+                                    own->count * (file->bytes.size * 1024 / file->footer.rows) / 1024);
+        }
     }
     if (rows)
         ps_parquet_rows_free(rows);
 }
 
 static bool is_exhausted(const void *state) {
-    return ((const parquet_file *)state)->exhausted;
+    return ((const parquet_file *)state)->tasks.exhausted;
 }
 
 static void close_file(void *state) {
     parquet_file *file = state;
     ps_selection_free(&file->selection);
     ps_footer_free(&file->footer);
-    pthread_mutex_destroy(&file->lock);
+    ps_tasks_free(&file->tasks);
     free(file);
 }
 

@@ -87,6 +87,15 @@ def test_damage_is_named_and_never_crashes(desk, written):
                         exit=None).returncode in (0, 3)
 
 
+def test_the_earliest_of_several_faults_is_named(desk, written):
+    damaged = bytearray((written / "snappy").read_bytes())
+    pages = len(damaged) - 8 - int.from_bytes(damaged[-8:-4], "little")
+    damaged[pages // 2:pages] = bytes(pages - pages // 2)
+    for threads in (1, 2, 4) * 3:
+        desk.refuses("ingest", desk.write("bad", bytes(damaged)), "--threads", threads, exit=3,
+                     says="the row group from row 701:")
+
+
 def is_same(ours, theirs):
     if "seconds" in theirs:
         time = datetime.fromisoformat(ours.decode().rstrip("Z")).replace(tzinfo=timezone.utc)
