@@ -3,7 +3,6 @@
 import argparse
 import os
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import chart
@@ -25,9 +24,8 @@ def check_agreement(workload: Workload, samples: list[Sample]) -> None:
 
 def compare(bench: Bench, workload: Workload) -> float:
     files = bench.day.files(workload)
-    small = replace(bench, day=replace(bench.day, rows=bench.day.rows // 20, players=bench.day.players // 20))
-    trials = {form: small.ask_duckdb(workload, form) for form in duckdb_peer.PAIRS}
-    check_agreement(workload, [small.settle(workload), *trials.values()])
+    # On the whole day, since a query that wins on a sample can take twice as long as another on all of it.
+    trials = {form: bench.ask_duckdb(workload, form) for form in duckdb_peer.PAIRS}
     best = min(trials, key=lambda form: trials[form].seconds)
     ours, theirs, reads = [], [], []
     for _ in range(bench.runs):
@@ -35,7 +33,7 @@ def compare(bench: Bench, workload: Workload) -> float:
         theirs.append(bench.ask_duckdb(workload, best))
         reads.append(bench.read_alone(workload))
     polars = bench.ask_polars(workload)
-    check_agreement(workload, [*ours, *theirs, *([polars] if polars else [])])
+    check_agreement(workload, [*ours, *theirs, *trials.values(), *([polars] if polars else [])])
     own, peer = middle(ours), middle(theirs)
     print(f"| {workload.label} | {sum(path.stat().st_size for path in files) / 1e9:.2f} | {own.seconds:.2f} "
           f"| {peer.seconds:.2f} ({best}) | **{peer.seconds / own.seconds:.1f}** "
