@@ -264,22 +264,32 @@ static bool holds_placeholder(const ps_placeholders *placeholders, ps_mark mark,
            ps_player_list_has(&placeholders->players, ps_mark_player(&mark));
 }
 
+static bool any_key_starts_with_zeros(const ps_batch *batch, size_t count) {
+    /* Only a zero borrows, which sets the top bit. */
+    uint64_t borrows = 0;
+#pragma GCC unroll 8
+    for (size_t row = 0; row < count; row++)
+        borrows |= (uint64_t)(uint32_t)key_start(&batch->marks[row]) - 1;
+    return borrows >> 63;
+}
+
+/* The first row from `row` on that the sieve does not rule out, or `count`. */
+static size_t next_suspect(const ps_placeholders *placeholders, const ps_batch *batch, size_t row,
+                           size_t count) {
+    if (placeholders->any_wide)
+        return row;
+#pragma GCC unroll 8
+    for (; row < count; row++)
+        if (placeholders->sieve[ps_sieve_place(key_start(&batch->marks[row]))])
+            break;
+    return row;
+}
+
 bool ps_any_placeholder(const ps_consumer *consumer, const ps_batch *batch, size_t count, uint32_t tag) {
     const ps_placeholders *placeholders = &consumer->job->placeholders;
-    bool any = placeholders->any_wide;
-    if (tag < PS_TAG_LIMIT && placeholders->all_hex_is_zero) {
-        /* Only a zero borrows, which sets the top bit. */
-        uint64_t borrows = 0;
-#pragma GCC unroll 8
-        for (size_t row = 0; row < count; row++)
-            borrows |= (uint64_t)(uint32_t)key_start(&batch->marks[row]) - 1;
-        any = borrows >> 63;
-    } else {
-#pragma GCC unroll 8
-        for (size_t row = 0; row < count; row++)
-            any |= placeholders->sieve[ps_sieve_place(key_start(&batch->marks[row]))];
-    }
-    for (size_t row = 0; any && row < count; row++)
+    if (tag < PS_TAG_LIMIT && placeholders->all_hex_is_zero && !any_key_starts_with_zeros(batch, count))
+        return false;
+    for (size_t row = 0; (row = next_suspect(placeholders, batch, row, count)) < count; row++)
         if (!batch->dropped[row] && holds_placeholder(placeholders, batch->marks[row], tag))
             return true;
     return false;
