@@ -1,4 +1,4 @@
-"""The default rule as DuckDB queries. The runner tries each form on a twentieth of each day, and times the fastest.
+"""The default rule as DuckDB queries. The runner tries each form once on each file, and times the fastest.
 
 They are given every advantage: column types are declared, no row is checked, a heartbeat is known to touch two
 minutes at most, and nothing is stored.
