@@ -9,7 +9,8 @@ void ps_tasks_init(ps_tasks *tasks) {
 }
 
 void ps_tasks_cut(ps_tasks *tasks, const ps_footer *footer, uint64_t most_rows) {
-    for (const ps_row_group *group = footer->groups; group < footer->groups + footer->group_count; group++) {
+    for (size_t i = 0; i < footer->group_count; i++) {
+        const ps_row_group *group = &footer->groups[i];
         for (uint64_t first = 0, count; first < group->rows; first += count) {
             count = PS_MIN(group->rows - first, most_rows);
             *PS_APPEND(tasks->items, tasks->count) = (ps_task){group, first, count, false};
