@@ -83,13 +83,12 @@ static void read_file(void *state, ps_text_reader *text_reader) {
             rows ? rows : ps_parquet_rows_create(&file->bytes, &file->footer, &file->selection, text_reader);
         if (ps_parquet_rows_read(rows, own->group, own->first, own->count, &error) != PS_OK) {
             note_fault(file, own, &error);
-            /* Its pages are in no state to go on, but earlier tasks may still be wanted. */
-            ps_parquet_rows_free(rows);
-            rows = NULL;
-        } else if (ps_stream_is_plain_file(file->reading->stream)) {
+            /* Each earlier task that is left has a reader before it, which goes on. */
+            break;
+        }
+        if (ps_stream_is_plain_file(file->reading->stream))
             ps_stream_note_progress(file->reading->stream,
                                     own->count * (file->bytes.size * 1024 / file->footer.rows) / 1024);
-        }
     }
     if (rows)
         ps_parquet_rows_free(rows);
