@@ -74,13 +74,13 @@ void ps_aggregator_free(ps_aggregator *aggregator) {
     free(aggregator);
 }
 
-void ps_aggregator_add(ps_aggregator *aggregator, uint32_t number, size_t width_class, const char *records,
-                       size_t count) {
+char *ps_aggregator_add(ps_aggregator *aggregator, uint32_t number, size_t width_class, char *page,
+                        size_t count) {
     partition *target = &aggregator->partitions[number];
     size_t share_bytes = aggregator->budget_bytes / PS_PARTITIONS;
     pthread_mutex_lock(&target->lock);
-    ps_mark_buffer_add(&target->buffers[width_class], &aggregator->pool, aggregator->seed, records, count,
-                       ps_class_bytes(width_class));
+    page = ps_mark_buffer_add(&target->buffers[width_class], &aggregator->pool, aggregator->seed, page, count,
+                              ps_class_bytes(width_class));
     if (partition_bytes(target) >= share_bytes) {
         merge_partition(aggregator, number);
         /* Merging again soon would cost more than spilling. */
@@ -88,6 +88,11 @@ void ps_aggregator_add(ps_aggregator *aggregator, uint32_t number, size_t width_
             seal_partition(aggregator, number);
     }
     pthread_mutex_unlock(&target->lock);
+    return page;
+}
+
+ps_pool *ps_aggregator_pool(ps_aggregator *aggregator) {
+    return &aggregator->pool;
 }
 
 void ps_aggregator_add_spans(ps_aggregator *aggregator, ps_spans *spans) {

@@ -6,30 +6,23 @@
 #include "aggregate/marks/width_class.h"
 #include "base/calendar.h"
 #include "base/memory.h"
-#include "base/pages.h"
 
 enum {
-    BUCKET_BYTES = 4096,
-    /* One line more, so that the buckets' ends do not all fall into one cache set. */
-    BUCKET_STRIDE = BUCKET_BYTES + 64,
     WAITING_BYTES = PS_MARK_BATCH * 2 * PS_NARROW_BYTES,
-    CLASS_BUFFER_BYTES = PS_HUGE_PAGE_BYTES,
-    /* Shuffled rows never hit the cache, so it is bypassed while it is useless. */
+    /* Shuffled rows never hit the cache, so it is bypassed, for twice as long each time that it is useless.
+     */
     BYPASS_MARKS = 1 << 20,
     LONG_SPAN_MINUTES = 8 * PS_WINDOW_MINUTES
 };
 
-_Static_assert(PS_PARTITIONS *BUCKET_STRIDE + 2 * WAITING_BYTES <= CLASS_BUFFER_BYTES,
-               "a class's buffers fit");
-
 typedef struct {
     ps_cache cache;
-    char *buckets;
     char *waiting; /* Wide records, until there is a batch of them. */
     char *evicted;
     size_t waiting_count;
     size_t bypass_marks;
-    uint16_t bucket_counts[PS_PARTITIONS];
+    size_t last_bypass_marks;
+    char *ends[PS_PARTITIONS]; /* Of the records in a page for each partition. */
 } class_buffers;
 
 struct ps_collector {
@@ -42,11 +35,9 @@ struct ps_collector {
     class_buffers classes[PS_WIDTH_CLASSES];
 };
 
-static void deliver(ps_collector *collector, size_t width_class, uint32_t number) {
-    class_buffers *own = &collector->classes[width_class];
-    ps_aggregator_add(collector->aggregator, number, width_class,
-                      own->buckets + (size_t)number * BUCKET_STRIDE, own->bucket_counts[number]);
-    own->bucket_counts[number] = 0;
+static char *deliver(ps_collector *collector, size_t width_class, uint32_t number, char *end, size_t bytes) {
+    return ps_aggregator_add(collector->aggregator, number, width_class, end - bytes,
+                             bytes / ps_class_bytes(width_class));
 }
 
 PS_HOT void scatter(ps_collector *collector, size_t width_class, const char *records, size_t count,
@@ -58,13 +49,14 @@ PS_HOT void scatter(ps_collector *collector, size_t width_class, const char *rec
     for (const char *record = records; count > 0; count--, record += width) {
         if (look_ahead)
             ps_look_ahead(&ahead);
-        uint32_t number = ps_partition_of(ps_buffered_player_hash(record, width, seed));
-        size_t used = own->bucket_counts[number]++ * width;
-        char *end = own->buckets + (size_t)number * BUCKET_STRIDE + used;
-        memcpy(end, record, width);
-        __builtin_prefetch(end + PS_MAX(width, 64), 1);
-        if (used + width == BUCKET_BYTES)
-            deliver(collector, width_class, number);
+        const uint32_t number = ps_partition_of(ps_buffered_player_hash(record, width, seed));
+        char *end = own->ends[number];
+        ps_copy_record(end, record, width);
+        end += width;
+        if ((uintptr_t)end % PS_PAGE_BYTES == 0)
+            end = deliver(collector, width_class, number, end, PS_PAGE_BYTES);
+        own->ends[number] = end;
+        __builtin_prefetch(end + PS_NARROW_BYTES, 1);
     }
     collector->lookahead = ahead;
 }
@@ -83,7 +75,10 @@ static void review_cache(ps_collector *collector, size_t width_class, const char
     ps_cache_verdict verdict = ps_cache_judge(
         &own->cache, records, count, bytes <= collector->spare_bytes && bytes < PS_LARGEST_CACHE_BYTES);
     if (verdict == PS_CACHE_IS_USELESS)
-        own->bypass_marks = BYPASS_MARKS * (bytes / PS_SMALLEST_CACHE_BYTES);
+        own->bypass_marks = own->last_bypass_marks =
+            PS_MAX(BYPASS_MARKS * (bytes / PS_SMALLEST_CACHE_BYTES), 2 * own->last_bypass_marks);
+    if (verdict == PS_CACHE_HELPS)
+        own->last_bypass_marks = 0;
     if (verdict != PS_CACHE_IS_SMALL)
         return;
     drain_cache(collector, width_class);
@@ -105,7 +100,7 @@ PS_HOT void add_records(ps_collector *collector, size_t width_class, const char 
 
 static inline class_buffers *open_class(ps_collector *collector, size_t width_class) {
     class_buffers *own = &collector->classes[width_class];
-    if (!own->buckets) {
+    if (!own->waiting) {
         /* Three sessions that share a pair of slots push each other out, so it pays to keep most pairs empty.
          */
         const size_t extra_bytes =
@@ -113,9 +108,9 @@ static inline class_buffers *open_class(ps_collector *collector, size_t width_cl
         collector->spare_bytes -= extra_bytes;
         own->cache = ps_cache_create(PS_SMALLEST_CACHE_BYTES + extra_bytes, ps_class_bytes(width_class),
                                      collector->seed);
-        own->buckets = ps_pages_alloc(CLASS_BUFFER_BYTES);
-        ps_pages_try_huge(own->buckets);
-        own->waiting = own->buckets + (size_t)PS_PARTITIONS * BUCKET_STRIDE;
+        for (size_t i = 0; i < PS_PARTITIONS; i++)
+            own->ends[i] = ps_pool_take(ps_aggregator_pool(collector->aggregator));
+        own->waiting = ps_alloc_lines(2, WAITING_BYTES);
         own->evicted = own->waiting + WAITING_BYTES;
     }
     return own;
@@ -214,15 +209,17 @@ static void drain_class(ps_collector *collector, size_t width_class) {
     if (own->waiting_count)
         add_waiting(collector, width_class);
     drain_cache(collector, width_class);
-    for (uint32_t i = 0; i < PS_PARTITIONS; i++)
-        if (own->bucket_counts[i])
-            deliver(collector, width_class, i);
-    ps_pages_free(own->buckets, CLASS_BUFFER_BYTES);
+    for (uint32_t i = 0; i < PS_PARTITIONS; i++) {
+        const size_t bytes = (uintptr_t)own->ends[i] % PS_PAGE_BYTES;
+        ps_pool_return(ps_aggregator_pool(collector->aggregator),
+                       bytes ? deliver(collector, width_class, i, own->ends[i], bytes) : own->ends[i]);
+    }
+    free(own->waiting);
 }
 
 void ps_collector_finish(ps_collector *collector) {
     for (size_t i = 0; i < PS_WIDTH_CLASSES; i++)
-        if (collector->classes[i].buckets)
+        if (collector->classes[i].waiting)
             drain_class(collector, i);
     ps_aggregator_add_spans(collector->aggregator, &collector->spans);
     free(collector);

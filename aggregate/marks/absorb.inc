@@ -4,8 +4,7 @@
  * may be weak, since a collision costs only a miss.
  * - record_misses: adds a record's minutes to its equal in a pair of slots, and gives 0; or else all ones.
  * Both slots are written either way: a store whose address awaited the comparison would hold up the loads
- * behind it. A record of zeros equals an empty slot, and fills it.
- * - copy_record. */
+ * behind it. A record of zeros equals an empty slot, and fills it. */
 
 /* A new session's slot comes from main memory, which takes as long as probing many others. */
 enum { GROUP = 32, FETCH_AHEAD = 3 * GROUP };
@@ -45,10 +44,10 @@ PS_HOT char *insert_record(probe at, size_t i, char *evicted) {
     /* Its equal may have gone in since. */
     if (!record_misses(newer, record, at.width))
         return evicted;
-    copy_record(evicted, older, at.width);
+    ps_copy_record(evicted, older, at.width);
     evicted += ((const ps_mark *)(const void *)older)->minutes ? at.width : 0;
-    copy_record(older, newer, at.width);
-    copy_record(newer, record, at.width);
+    ps_copy_record(older, newer, at.width);
+    ps_copy_record(newer, record, at.width);
     return evicted;
 }
 

@@ -25,10 +25,6 @@ PS_HOT uint64_t record_hash(const char *record, size_t width, uint64_t factor) {
     return hash >> 32;
 }
 
-PS_HOT void copy_record(char *to, const char *from, size_t width) {
-    memcpy(to, from, width);
-}
-
 PS_HOT uint64_t record_misses(char *pair, const char *record, size_t width) {
     ps_mark *first = (void *)pair, *second = (void *)(pair + width);
     const uint32_t minutes = ((const ps_mark *)(const void *)record)->minutes;
@@ -59,7 +55,7 @@ static bool are_close_in_time(const char *records, size_t count, size_t width) {
 ps_cache_verdict ps_cache_judge(ps_cache *cache, const char *records, size_t count, bool may_grow) {
     /* A few records say nothing of the order. */
     if (cache->trial_marks * cache->width < cache->bytes || count * cache->width < 16 * PS_NARROW_BYTES)
-        return PS_CACHE_HELPS;
+        return PS_CACHE_UNJUDGED;
     size_t missed_eighths = 8 * cache->trial_misses / cache->trial_marks;
     cache->trial_marks = cache->trial_misses = 0;
     if (missed_eighths >= 3 && may_grow && are_close_in_time(records, count, cache->width))

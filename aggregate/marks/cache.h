@@ -18,6 +18,7 @@ typedef struct {
 } ps_cache;
 
 typedef enum {
+    PS_CACHE_UNJUDGED,
     PS_CACHE_HELPS,
     PS_CACHE_IS_SMALL, /* Rows come in time order, from more sessions at once than it holds. */
     PS_CACHE_IS_USELESS

@@ -11,7 +11,7 @@ typedef struct {
     char **pages;
     size_t page_count;
     size_t count;
-    size_t merged_count; /* The first so many records all differ. */
+    size_t merged_count; /* The first so many records have been merged with each other. */
     bool repeats;        /* The last merge found a quarter of the new records to be repeats. */
 } ps_mark_buffer;
 
@@ -20,10 +20,10 @@ static inline ps_mark *ps_mark_buffer_at(const ps_mark_buffer *buffer, size_t nu
                                number * width % PS_PAGE_BYTES);
 }
 
-/* Merges whenever the buffer has doubled, or tripled while it has few repeats, so that memory follows the
- * distinct marks. */
-void ps_mark_buffer_add(ps_mark_buffer *buffer, ps_pool *pool, uint64_t seed, const char *records,
-                        size_t count, size_t width);
+/* Takes a page of the pool that starts with `count` records, and gives a free one for it. Merges whenever the
+ * buffer has doubled, or tripled while it has few repeats, so that memory follows the distinct marks. */
+char *ps_mark_buffer_add(ps_mark_buffer *buffer, ps_pool *pool, uint64_t seed, char *page, size_t count,
+                         size_t width);
 void ps_mark_buffer_merge(ps_mark_buffer *buffer, ps_pool *pool, uint64_t seed, size_t width);
 void ps_mark_buffer_free(ps_mark_buffer *buffer, ps_pool *pool);
 

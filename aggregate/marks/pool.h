@@ -1,11 +1,12 @@
-/* Pages of one size, cut from slabs. With one size, what one buffer gives back serves any other. */
+/* Pages of one size and alignment, cut from slabs. With one size, what one buffer gives back serves any
+ * other. */
 #ifndef PS_AGGREGATE_MARKS_POOL_H
 #define PS_AGGREGATE_MARKS_POOL_H
 
 #include <pthread.h>
 #include <stddef.h>
 
-enum { PS_PAGE_BYTES = 16 << 10 };
+enum { PS_PAGE_BYTES = 8 << 10 };
 
 typedef struct {
     pthread_mutex_t lock;

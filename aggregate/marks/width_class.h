@@ -39,6 +39,13 @@ PS_HOT uint64_t ps_word_at(const void *record, size_t number) {
     return word;
 }
 
+/* The two may be the same. A vector makes it one store wherever the processor has such. */
+PS_HOT void ps_copy_record(void *to, const void *from, size_t width) {
+    typedef char part __attribute__((vector_size(PS_NARROW_BYTES), aligned(1), may_alias));
+    for (size_t i = 0; i < width / sizeof(part); i++)
+        ((part *)to)[i] = ((const part *)from)[i];
+}
+
 PS_HOT ps_player ps_buffered_player(const void *record) {
     return (ps_player){ps_mark_tag(record), (const uint8_t *)record + offsetof(ps_mark, key)};
 }
@@ -65,21 +72,6 @@ PS_HOT uint64_t ps_buffered_player_hash(const void *record, size_t width, uint64
     ps_player player = ps_buffered_player(record);
     return XXH3_64bits_withSeed(player.bytes, width == PS_NARROW_BYTES ? PS_MARK_KEY_BYTES : player.tag - 1,
                                 seed);
-}
-
-PS_HOT uint64_t ps_fold_multiply(uint64_t a, uint64_t b) {
-    __extension__ unsigned __int128 product = (unsigned __int128)a * b;
-    return (uint64_t)product ^ (uint64_t)(product >> 64);
-}
-
-/* A hash of the whole identity, cheaper than XXH3. The secret seed enters every factor. */
-PS_HOT uint64_t ps_identity_hash(const void *record, size_t width, uint64_t seed) {
-    uint64_t odd = seed * 0x9E3779B97F4A7C15U | 1;
-    uint64_t hash = ps_word_at(record, 1) ^ seed;
-#pragma GCC unroll 3
-    for (size_t i = 2; i < width / 8; i += 2)
-        hash += ps_fold_multiply(ps_word_at(record, i) ^ (seed + i * odd), ps_word_at(record, i + 1) ^ odd);
-    return ps_fold_multiply(hash, ((const ps_mark *)record)->place ^ odd);
 }
 
 #endif

@@ -1,10 +1,5 @@
 /* What aggregate/marks/absorb.inc needs, with AVX2. */
 
-PS_HOT void copy_record(char *to, const char *from, size_t width) {
-    for (size_t at = 0; at < width; at += 32)
-        _mm256_storeu_si256((void *)(to + at), load_32(from + at));
-}
-
 PS_HOT uint64_t record_hash(const char *record, size_t width, uint64_t factor) {
     uint64_t hash = factor;
 #pragma GCC unroll 7

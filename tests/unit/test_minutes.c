@@ -1,4 +1,5 @@
 #include "aggregate/collector.h"
+#include "aggregate/marks/mark_buffer.h"
 #include "aggregate/merge.h"
 #include "base/calendar.h"
 #include "tests/support/reference.h"
@@ -169,7 +170,38 @@ TEST(no_minute_is_lost_when_a_cache_grows_or_is_bypassed) {
     }
 }
 
-RUN_TESTS(CASE(each_kernel_s_cache_keeps_the_union),
+/* Ids that differ only in the top bits of their words share a few entries of the index, whatever the seed. */
+TEST(marks_that_crowd_a_merge_s_index_lose_no_minute) {
+    enum { IDS = 512, MINUTES = 32, PAGE_MARKS = PS_PAGE_BYTES / sizeof(ps_mark) };
+    ps_pool pool;
+    ps_pool_init(&pool);
+    ps_mark_buffer buffer = {0};
+    char *page = ps_pool_take(&pool);
+    for (uint32_t next = 0; next < IDS * MINUTES;) {
+        const uint32_t wanted = random_below(2) ? PAGE_MARKS : 1 + random_below(PAGE_MARKS),
+                       count = PS_MIN(wanted, IDS * MINUTES - next);
+        for (uint32_t i = 0; i < count; i++, next++) {
+            ps_mark mark = {.minutes = 1U << next / IDS};
+            for (size_t word = 0; word < 3; word++)
+                mark.key[8 * word + 3] = (uint8_t)(next >> 3 * word << 5);
+            memcpy(page + i * sizeof mark, &mark, sizeof mark);
+        }
+        page = ps_mark_buffer_add(&buffer, &pool, SEED, page, count, sizeof(ps_mark));
+    }
+    ps_mark_buffer_merge(&buffer, &pool, SEED, sizeof(ps_mark));
+    assert_in_range(buffer.count, IDS + 1, IDS * MINUTES - 1);
+    uint32_t minutes[IDS] = {0};
+    for (size_t i = 0; i < buffer.count; i++) {
+        const ps_mark *mark = ps_mark_buffer_at(&buffer, i, sizeof *mark);
+        minutes[mark->key[3] >> 5 | mark->key[11] >> 2 | mark->key[19] << 1] |= mark->minutes;
+    }
+    for (size_t id = 0; id < IDS; id++)
+        assert_int_equal(minutes[id], UINT32_MAX);
+    ps_mark_buffer_free(&buffer, &pool);
+    ps_pool_free(&pool);
+}
+
+RUN_TESTS(CASE(marks_that_crowd_a_merge_s_index_lose_no_minute), CASE(each_kernel_s_cache_keeps_the_union),
           CASE(no_minute_is_lost_when_a_cache_grows_or_is_bypassed),
           CASE(blocks_hold_the_union_through_spills_merges_and_reseeding),
           CASE(players_whose_hashes_agree_stay_apart_and_blocks_stay_bounded))
