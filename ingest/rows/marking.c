@@ -88,23 +88,45 @@ static uint32_t last_minute(const ps_consumer *consumer, const ps_batch *batch,
     return (start + PS_MAX(time.duration, 1) - 1) / 60;
 }
 
-static void count_hours(ps_consumer *consumer, ps_batch *batch, size_t count,
+/* Counts the rows of `epoch` that cannot reach the next, without a branch, and then the others one by one. */
+PS_CLONED static void count_mixed_hours(ps_consumer *consumer, const ps_batch *batch, size_t count,
+                                        const ps_batch_minutes *minutes, uint32_t epoch) {
+    enum { HOURS = PS_EPOCH_MINUTES / 60 };
+    const uint32_t inside = PS_EPOCH_MINUTES - PS_MIN(minutes->longest / 60 + 1, PS_EPOCH_MINUTES);
+    uint16_t hours[PS_BATCH_ROWS];
+    const uint8_t *dropped = (const uint8_t *)batch->dropped;
+#pragma omp simd
+    for (size_t row = 0; row < count; row++) {
+        const uint32_t minute = minutes->firsts[row] - epoch * PS_EPOCH_MINUTES;
+        hours[row] = (uint16_t)((minute < inside) & !dropped[row] ? minute : PS_EPOCH_MINUTES) / 60;
+    }
+    size_t left = count;
+    for (uint16_t hour = 0; hour < HOURS; hour++) {
+        uint16_t rows = 0;
+#pragma omp simd reduction(+ : rows)
+        for (size_t row = 0; row < count; row++)
+            rows = (uint16_t)(rows + (hours[row] == hour));
+        if (rows > 0)
+            hours_of(consumer, epoch)[hour] += rows;
+        left -= rows;
+    }
+    for (size_t row = 0; left > 0; row++) {
+        if (hours[row] < HOURS)
+            continue;
+        count_in_hour(consumer, minutes->firsts[row], last_minute(consumer, batch, minutes, row),
+                      !dropped[row]);
+        left--;
+    }
+}
+
+static void count_hours(ps_consumer *consumer, const ps_batch *batch, size_t count,
                         const ps_batch_minutes *minutes) {
     const uint32_t before = consumer->job->input.marks_end ? minutes->longest : 0;
-    const uint32_t lowest = (minutes->earliest + minutes->offset - before) / 60,
-                   epoch = lowest / PS_EPOCH_MINUTES;
-    const uint32_t latest = minutes->latest + minutes->offset;
-    if (lowest / 60 == (latest + minutes->longest) / 3600) {
+    const uint32_t lowest = (minutes->earliest + minutes->offset - before) / 60;
+    if (lowest / 60 == (minutes->latest + minutes->offset + minutes->longest) / 3600)
         count_in_hour(consumer, lowest, lowest, count - batch->dropped_count);
-    } else if (epoch == (latest + minutes->longest) / PS_EPOCH_SECONDS) {
-        uint64_t *hours = hours_of(consumer, epoch);
-        for (size_t row = 0; row < count; row++)
-            hours[(minutes->firsts[row] - epoch * PS_EPOCH_MINUTES) / 60] += !batch->dropped[row];
-    } else {
-        for (size_t row = 0; row < count; row++)
-            count_in_hour(consumer, minutes->firsts[row], last_minute(consumer, batch, minutes, row),
-                          !batch->dropped[row]);
-    }
+    else
+        count_mixed_hours(consumer, batch, count, minutes, minutes->firsts[0] / PS_EPOCH_MINUTES);
 }
 
 static void place_marks(ps_consumer *consumer, ps_batch *batch, size_t count, const ps_batch_minutes *minutes,
