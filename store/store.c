@@ -189,18 +189,36 @@ static ps_status create_database(ps_store *store, ps_error *error) {
     return open_database(store, error);
 }
 
+/* Writes the blocks that wait, and the first so many changes. */
+static ps_status write_waiting(ps_store *store, size_t change_count, ps_error *error) {
+    ps_guard_enter(store->path);
+    ps_status status = store->database ? PS_OK : create_database(store, error);
+    if (status == PS_OK)
+        status = ps_database_write(store->database, (ps_key){PS_RECORD_BLOCK, store->first_new_generation, 0},
+                                   store->blocks, store->block_count, store->changes, change_count, error);
+    ps_guard_leave();
+    return status;
+}
+
+ps_status ps_store_write_ahead(ps_store *store, ps_error *error) {
+    size_t bytes = 0;
+    for (size_t i = 0; i < store->block_count; i++)
+        bytes += store->blocks[i].value.size;
+    if (bytes < PS_LARGE_WRITE_BYTES)
+        return PS_OK;
+    PS_TRY(write_waiting(store, 0, error));
+    store->block_count = 0;
+    /* So that the commit does not take them for orphans. */
+    store->first_new_generation = store->root.next_generation;
+    return PS_OK;
+}
+
 static ps_status write_changes(ps_store *store, ps_error *error) {
     ps_buffer top = {0};
     store->root.commit++;
     ps_root_encode(&store->root, &top);
     add_change(store, (ps_key){.kind = PS_RECORD_ROOT}, ps_buffer_slice(&top));
-    ps_guard_enter(store->path);
-    ps_status status = store->database ? PS_OK : create_database(store, error);
-    if (status == PS_OK)
-        status =
-            ps_database_write(store->database, (ps_key){PS_RECORD_BLOCK, store->first_new_generation, 0},
-                              store->blocks, store->block_count, store->changes, store->change_count, error);
-    ps_guard_leave();
+    const ps_status status = write_waiting(store, store->change_count, error);
     ps_buffer_free(&top);
     return status;
 }

@@ -26,6 +26,9 @@ ps_status ps_store_refresh(ps_store *store, ps_error *error);
 /* Creates the store if need be, shuts out other writers until ps_store_finish, and refreshes. `moved`, which
  * may be NULL, says whether anyone had committed since the last snapshot. */
 ps_status ps_store_lock(ps_store *store, bool *moved, ps_error *error);
+/* If many blocks wait, writes them now. Nobody sees them before the commit, and without one the next writer
+ * removes them. Nothing can be read from here until the commit or ps_store_finish. */
+ps_status ps_store_write_ahead(ps_store *store, ps_error *error);
 /* Durable when it returns. Refreshes, and keeps the lock. */
 ps_status ps_store_commit(ps_store *store, ps_error *error);
 /* Ends work under the lock, whose outcome so far is `status`: commits what waits if that is PS_OK and drops

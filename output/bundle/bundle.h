@@ -36,8 +36,8 @@ char *ps_bundle_path(const char *out, uint32_t epoch);
 bool ps_bundle_is_current(const char *out, const ps_plan *plan);
 
 /* Writing takes two steps, so that the plan can be frozen between them: all that can fail for want of space
- * or rights comes first, and no calldata shows before the store holds its plan. Both need the store's lock.
- */
+ * or rights comes first, and no calldata shows before the store holds its plan. Both need the store's lock,
+ * and the folder `out`. */
 ps_status ps_bundle_draft(ps_bundle *bundle, const char *out, uint32_t epoch, ps_error *error);
 ps_status ps_bundle_place(ps_bundle *bundle, ps_error *error);
 /* Also removes a draft that was not placed. */

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <lmdb.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +14,7 @@
 #include "base/memory.h"
 #include "base/pages.h"
 #include "base/spill.h"
+#include "base/task.h"
 #include "store/lmdb/folder.h"
 #include "store/lmdb/guard.h"
 
@@ -185,7 +187,36 @@ static int apply(const ps_database *database, MDB_txn *transaction, const ps_cha
     return MDB_SUCCESS;
 }
 
-static int try_batch(ps_database *database, const batch *work) {
+typedef struct {
+    int fd;
+    atomic_bool committed;
+} write_back;
+
+static ps_status keep_disk_busy(void *context, ps_error *error) {
+    enum { PAUSE_US = 500 };
+    write_back *own = context;
+    (void)error;
+    /* Only a hint. It waits for nothing, so a write error is still there for LMDB's own sync to find. */
+    for (; !own->committed; usleep(PAUSE_US))
+        sync_file_range(own->fd, 0, 0, SYNC_FILE_RANGE_WRITE);
+    return PS_OK;
+}
+
+/* LMDB hands all pages to the kernel before it syncs. For many, the disk had better start on the first. */
+static int commit(const ps_database *database, MDB_txn *transaction, size_t bytes) {
+    write_back own = {0};
+    if (bytes < PS_LARGE_WRITE_BYTES || mdb_env_get_fd(database->env, &own.fd) != MDB_SUCCESS)
+        return mdb_txn_commit(transaction);
+    ps_task task;
+    ps_error none;
+    ps_task_start(&task, keep_disk_busy, &own);
+    const int code = mdb_txn_commit(transaction);
+    own.committed = true;
+    ps_task_finish(&task, PS_OK, &none);
+    return code;
+}
+
+static int try_batch(ps_database *database, const batch *work, size_t bytes) {
     MDB_txn *transaction = NULL;
     int code = begin(database, 0, &transaction);
     if (code == MDB_SUCCESS && work->first_orphan)
@@ -193,7 +224,7 @@ static int try_batch(ps_database *database, const batch *work) {
     code = code ? code : apply(database, transaction, work->bulk, work->bulk_count, MDB_APPEND);
     code = code ? code : apply(database, transaction, work->changes, work->change_count, 0);
     if (code == MDB_SUCCESS)
-        return mdb_txn_commit(transaction);
+        return commit(database, transaction, bytes);
     if (transaction)
         mdb_txn_abort(transaction);
     return code;
@@ -209,7 +240,7 @@ static int write_batch(ps_database *database, const batch *work, size_t bytes) {
     for (int attempt = 0; code == MDB_MAP_FULL && attempt < MOST_ATTEMPTS; attempt++, room *= 2) {
         code =
             mdb_env_set_mapsize(database->env, (info.me_mapsize + room) / MAP_SLACK_BYTES * MAP_SLACK_BYTES);
-        code = code ? code : try_batch(database, work);
+        code = code ? code : try_batch(database, work, bytes);
     }
     return code;
 }

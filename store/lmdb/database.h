@@ -47,6 +47,9 @@ typedef struct {
     ps_slice value;
 } ps_change;
 
+/* From here on, the time of a write is that of its bytes, and not that of its syncs. */
+enum { PS_LARGE_WRITE_BYTES = 2 << 20 };
+
 typedef struct ps_database ps_database;
 
 /* Puts an empty database into a folder that has none, atomically: LMDB would leave half a header on a full

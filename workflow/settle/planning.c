@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/files.h"
+#include "base/task.h"
 #include "engine/plan/amount.h"
 #include "engine/plan/planner.h"
 #include "output/bundle/audit.h"
@@ -191,6 +193,12 @@ static ps_status freeze(ps_session *session, const ps_planning *planning, ps_err
                       ps_hash_text(ps_plan_hash(plan)).text);
 }
 
+static ps_status draft_bundle(void *context, ps_error *error) {
+    ps_planning *planning = context;
+    ps_bundle_render(&planning->bundle, &planning->plan);
+    return ps_bundle_draft(&planning->bundle, planning->out, planning->plan.epoch, error);
+}
+
 static ps_status store_and_write(ps_session *session, ps_planning *planning, ps_error *error) {
     const ps_plan *plan = &planning->plan;
     bool moved;
@@ -198,12 +206,14 @@ static ps_status store_and_write(ps_session *session, ps_planning *planning, ps_
     /* Another process may have promised the same wei, or added minutes. Under the lock none can. */
     if (moved)
         PS_TRY(decide(session, planning, error));
-    ps_bundle_render(&planning->bundle, plan);
-    PS_TRY(ps_bundle_draft(&planning->bundle, planning->out, plan->epoch, error));
+    PS_TRY(ps_folder_create(planning->out, error));
     PS_TRY(ps_record_chain_state(session, planning->chain, error));
     PS_TRY(ps_publish(session, planning->staged, planning->was_frozen ? PS_NO_EPOCH : plan->epoch, error));
     if (!planning->was_frozen)
         PS_TRY(freeze(session, planning, error));
+    ps_task drafting;
+    ps_task_start(&drafting, draft_bundle, planning);
+    PS_TRY(ps_task_finish(&drafting, ps_store_write_ahead(session->store, error), error));
     /* A crash must not leave the old calldata standing for the new plan. */
     if (planning->replaced)
         PS_TRY(ps_bundle_remove(planning->out, plan->epoch, error));
