@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/files.h"
 #include "base/memory.h"
@@ -228,17 +227,18 @@ static bool prepare_second_try(ps_ingest *ingest) {
 }
 
 ps_status ps_ingest_run(ps_ingest *ingest, const ps_job *job, ps_input_file *files, size_t count,
-                        ps_progress *progress, void *progress_context, ps_error *error) {
+                        ps_worker *started, ps_progress *progress, void *progress_context, ps_error *error) {
     ps_status status = PS_OK;
     for (bool again = count > 0; again;
          again = (status == PS_OK || status == PS_BAD_INPUT) && prepare_second_try(ingest)) {
         int spool_fd;
         ps_ingest_free(ingest);
-        PS_TRY(ps_scratch_open(&spool_fd, error));
-        status = ps_worker_run(job, files, count, spool_fd, progress, progress_context, error);
+        ps_worker *child = started ? started : ps_worker_start(job, files, count);
+        started = NULL;
+        status = ps_worker_finish(child, progress, progress_context, &spool_fd, error);
         if (status == PS_OK)
             status = ps_ingest_collect(ingest, job, files, count, spool_fd, error);
-        close(spool_fd);
+        ps_worker_free(child);
     }
     if (status == PS_OK)
         ps_staged_compact(&ingest->staged);

@@ -19,9 +19,10 @@ typedef struct {
     ps_staged staged;
 } ps_ingest;
 
-/* A file that has to be read a second time, in another way, gets flags that say so. */
+/* `started` is a worker for the same job and files, which this frees, or NULL. A file that has to be read a
+ * second time, in another way, gets flags that say so. */
 ps_status ps_ingest_run(ps_ingest *ingest, const ps_job *job, ps_input_file *files, size_t count,
-                        ps_progress *progress, void *progress_context, ps_error *error);
+                        ps_worker *started, ps_progress *progress, void *progress_context, ps_error *error);
 /* The second half of ps_ingest_run: takes in a finished spool, trusting none of it. */
 ps_status ps_ingest_collect(ps_ingest *ingest, const ps_job *job, ps_input_file *files, size_t count,
                             int spool_fd, ps_error *error);

@@ -22,12 +22,21 @@ static ps_status save_rejects(ps_session *session, const ps_intake *intake, ps_e
     return status;
 }
 
+void ps_intake_start(ps_session *session, ps_intake *intake) {
+    intake->job.seed = ps_store_seed(session->store);
+    if (intake->files.count > 0)
+        intake->started = ps_worker_start(&intake->job, intake->files.items, intake->files.count);
+}
+
 ps_status ps_intake_stage(ps_session *session, ps_intake *intake, ps_input_file *files, size_t count,
                           ps_error *error) {
     ps_ingest_free(&intake->ingest);
     intake->job.seed = ps_store_seed(session->store);
     session->job = &intake->job;
-    return ps_ingest_run(&intake->ingest, &intake->job, files, count, session->listener.progress,
+    ps_worker *started = intake->started;
+    intake->started = NULL;
+    PS_ASSERT(!started || (files == intake->files.items && count == intake->files.count));
+    return ps_ingest_run(&intake->ingest, &intake->job, files, count, started, session->listener.progress,
                          session->listener.context, error);
 }
 
@@ -56,6 +65,7 @@ ps_status ps_intake_tell(ps_session *session, ps_intake *intake, ps_status statu
 }
 
 void ps_intake_free(ps_intake *intake) {
+    ps_worker_free(intake->started);
     ps_ingest_free(&intake->ingest);
     ps_paths_free(&intake->files);
     ps_job_free(&intake->job);

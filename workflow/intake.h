@@ -11,11 +11,15 @@ typedef struct ps_intake {
     ps_input_files files;
     char *rejects_folder; /* NULL for a dry run. */
 
+    ps_worker *started;
     ps_ingest ingest;
     bool told_of_confinement;
     bool reads_again; /* What is left for later needs no word. */
 } ps_intake;
 
+/* Lets the parser start on all the files while the caller does something else. They must be the next to be
+ * staged. */
+void ps_intake_start(ps_session *session, ps_intake *intake);
 /* Stages some files in place of any before, and says nothing. */
 ps_status ps_intake_stage(ps_session *session, ps_intake *intake, ps_input_file *files, size_t count,
                           ps_error *error);

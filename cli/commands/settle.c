@@ -8,6 +8,7 @@
 #include "engine/plan/planner.h"
 #include "ingest/tables/tables.h"
 #include "store/records/plans.h"
+#include "workflow/chain/connection.h"
 #include "workflow/chain/state.h"
 #include "workflow/intake.h"
 #include "workflow/settle/frozen.h"
@@ -82,10 +83,13 @@ static ps_status read_request(ps_run_state *run, settlement *work, ps_error *err
     PS_TRY(ps_configure_intake(run, &work->intake, error));
     if (weights)
         PS_TRY(ps_read_weights(weights, ps_configure_decimal(&run->settings), &work->scores, error));
+    /* A node may call an epoch finished that still ran a moment before, so its word has to come first. */
+    if (!ps_has_node(&run->session))
+        ps_intake_start(&run->session, &work->intake);
     PS_TRY(ps_chain_state_latest(&run->session, &work->chain, error));
     PS_TRY(ps_chain_state_require(&work->chain, error));
     PS_TRY(choose_epoch(run, &work->chain.vault, &request->epoch, error));
-    /* Before the telemetry is read, which may take a while. */
+    /* Before waiting for the telemetry, which may take a while. */
     return ps_store_has_plan(run->session.store, request->epoch)
                ? PS_OK
                : ps_plan_check_epoch(&work->chain.vault, run->session.genesis, request->epoch, error);

@@ -21,13 +21,18 @@
 
 enum { PROGRESS_MS = 100, ANSWERS_AHEAD = 16 };
 
-typedef struct {
-    pid_t pid;
+struct ps_worker {
+    const ps_input_file *files;
+    size_t file_count;
+    size_t next_file;
+    pid_t pid; /* 0 unless it is still to be waited for. */
     int sockets[2];
     int job_fd;
+    int spool_fd;
     int scratch_fd;
     ps_worker_shared *shared;
-} worker;
+    ps_error start_error;
+};
 
 /* The rest of the environment may hold the key to a node, or bind threads, which the confined worker may not
  * do. The caller frees the list. */
@@ -51,8 +56,8 @@ static char **worker_environment(void) {
     return ps_extend(kept, count, sizeof *kept);
 }
 
-static int spawn(worker *child, int spool_fd) {
-    const int sources[PS_WORKER_FDS] = {child->sockets[1], child->job_fd, spool_fd, child->scratch_fd};
+static int spawn(ps_worker *child) {
+    const int sources[PS_WORKER_FDS] = {child->sockets[1], child->job_fd, child->spool_fd, child->scratch_fd};
     int above =
         PS_MAX(PS_MAX(sources[0], sources[1]), PS_MAX(sources[2], PS_MAX(sources[3], PS_SCRATCH_FD))) + 1;
     posix_spawn_file_actions_t actions;
@@ -78,7 +83,7 @@ static int spawn(worker *child, int spool_fd) {
 
 /* Under OMP_PROC_BIND this thread is bound to one place, to which the worker would then be held as a whole.
  */
-static int spawn_unbound(worker *child, int spool_fd) {
+static int spawn_unbound(ps_worker *child) {
     cpu_set_t own, all = {0};
     for (int place = 0; place < omp_get_num_places(); place++) {
         const int count = omp_get_place_num_procs(place);
@@ -90,13 +95,13 @@ static int spawn_unbound(worker *child, int spool_fd) {
     }
     const bool unbound = CPU_COUNT(&all) > 0 && sched_getaffinity(0, sizeof own, &own) == 0 &&
                          sched_setaffinity(0, sizeof all, &all) == 0;
-    const int code = spawn(child, spool_fd);
+    const int code = spawn(child);
     if (unbound)
         sched_setaffinity(0, sizeof own, &own);
     return code;
 }
 
-static bool share_job(worker *child, const ps_job *job) {
+static bool share_job(ps_worker *child, const ps_job *job) {
     ps_buffer bytes = {0};
     ps_buffer_add(&bytes, &(ps_worker_shared){0}, sizeof(ps_worker_shared));
     ps_encode(ps_job_codec, job, &bytes);
@@ -108,16 +113,22 @@ static bool share_job(worker *child, const ps_job *job) {
     return child->shared != MAP_FAILED;
 }
 
-static ps_status start(worker *child, const ps_job *job, int spool_fd, ps_error *error) {
+static ps_status start(ps_worker *child, const ps_job *job, ps_error *error) {
+    PS_TRY(ps_scratch_open(&child->spool_fd, error));
+    PS_TRY(ps_scratch_open(&child->scratch_fd, error));
     if (!share_job(child, job) || socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, child->sockets) != 0)
         return ps_fail_system(error, "start", "the parser");
-    int code = spawn_unbound(child, spool_fd);
+    int code = spawn_unbound(child);
     close(child->sockets[1]);
+    child->pid = code ? 0 : child->pid;
     errno = code;
     return code ? ps_fail_system(error, "start", "the parser, /proc/self/exe") : PS_OK;
 }
 
-static ps_status hand_over(const worker *child, const ps_input_file *file, ps_error *error) {
+/* Answers with the next file, or with none after the last. */
+static ps_status hand_over(ps_worker *child, ps_error *error) {
+    const ps_input_file *file =
+        child->next_file < child->file_count ? &child->files[child->next_file++] : NULL;
     int fd = -1;
     uint32_t flags = 0;
     struct stat info;
@@ -148,13 +159,8 @@ static uint64_t total_size(const ps_input_file *files, size_t count) {
     return bytes;
 }
 
-static ps_status serve(const worker *child, const ps_input_file *files, size_t count, ps_progress *progress,
-                       void *progress_context, ps_error *error) {
-    uint64_t total_bytes = total_size(files, count);
-    size_t next = 0;
-    /* With some answers under way, a worker that reads small files never waits for one. */
-    for (; next < PS_MIN(count, ANSWERS_AHEAD) && files[next].modified_ns; next++)
-        PS_TRY(hand_over(child, &files[next], error));
+static ps_status serve(ps_worker *child, ps_progress *progress, void *progress_context, ps_error *error) {
+    const uint64_t total_bytes = total_size(child->files, child->file_count);
     for (;;) {
         struct pollfd waiting = {child->sockets[0], POLLIN, 0};
         int ready = poll(&waiting, 1, PROGRESS_MS);
@@ -165,38 +171,62 @@ static ps_status serve(const worker *child, const ps_input_file *files, size_t c
         char request;
         if (recv(child->sockets[0], &request, 1, 0) <= 0)
             return PS_OK;
-        PS_TRY(hand_over(child, next < count ? &files[next] : NULL, error));
-        next++;
+        PS_TRY(hand_over(child, error));
     }
 }
 
-static ps_status reap(const worker *child, ps_status status, ps_error *error) {
-    if (status != PS_OK)
-        kill(child->pid, SIGKILL);
+static int reap(ps_worker *child) {
     int outcome = 0;
     while (waitpid(child->pid, &outcome, 0) < 0 && errno == EINTR)
         continue;
-    if (status != PS_OK || outcome == 0)
-        return status;
+    child->pid = 0;
+    return outcome;
+}
+
+ps_worker *ps_worker_start(const ps_job *job, const ps_input_file *files, size_t count) {
+    ps_worker *child = ps_alloc(1, sizeof *child);
+    *child = (ps_worker){files,
+                         count,
+                         .sockets = {-1, -1},
+                         .job_fd = -1,
+                         .spool_fd = -1,
+                         .scratch_fd = -1,
+                         .shared = MAP_FAILED};
+    ps_status status = start(child, job, &child->start_error);
+    /* With some answers under way, a worker that reads small files never waits for one. */
+    for (size_t i = 0;
+         status == PS_OK && i < PS_MIN(count + 1, ANSWERS_AHEAD) && (i == count || files[i].modified_ns); i++)
+        status = hand_over(child, &child->start_error);
+    return child;
+}
+
+ps_status ps_worker_finish(ps_worker *child, ps_progress *progress, void *progress_context, int *spool_fd,
+                           ps_error *error) {
+    if (child->start_error.status != PS_OK) {
+        *error = child->start_error;
+        return error->status;
+    }
+    PS_TRY(serve(child, progress, progress_context, error));
+    const int outcome = reap(child);
+    *spool_fd = child->spool_fd;
     if (WIFSIGNALED(outcome))
         return ps_fail(error, PS_FAILED, "the parser was stopped by a signal (%s). Nothing was stored",
                        strsignal(WTERMSIG(outcome)));
-    return ps_fail(error, PS_FAILED, "the parser failed. Nothing was stored");
+    return outcome == 0 ? PS_OK : ps_fail(error, PS_FAILED, "the parser failed. Nothing was stored");
 }
 
-ps_status ps_worker_run(const ps_job *job, const ps_input_file *files, size_t count, int spool_fd,
-                        ps_progress *progress, void *progress_context, ps_error *error) {
-    worker child = {.sockets = {-1, -1}, .job_fd = -1, .shared = MAP_FAILED};
-    PS_TRY(ps_scratch_open(&child.scratch_fd, error));
-    ps_status status = start(&child, job, spool_fd, error);
-    if (status == PS_OK)
-        status = reap(&child, serve(&child, files, count, progress, progress_context, error), error);
-    if (child.shared != MAP_FAILED)
-        munmap(child.shared, sizeof *child.shared);
-    if (child.sockets[0] >= 0)
-        close(child.sockets[0]);
-    close(child.scratch_fd);
-    if (child.job_fd >= 0)
-        close(child.job_fd);
-    return status;
+void ps_worker_free(ps_worker *child) {
+    if (!child)
+        return;
+    if (child->pid > 0) {
+        kill(child->pid, SIGKILL);
+        reap(child);
+    }
+    if (child->shared != MAP_FAILED)
+        munmap(child->shared, sizeof *child->shared);
+    const int fds[] = {child->sockets[0], child->job_fd, child->spool_fd, child->scratch_fd};
+    for (size_t i = 0; i < PS_COUNT(fds); i++)
+        if (fds[i] >= 0)
+            close(fds[i]);
+    free(child);
 }
