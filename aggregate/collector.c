@@ -15,6 +15,8 @@ enum {
     LONG_SPAN_MINUTES = 8 * PS_WINDOW_MINUTES
 };
 
+_Static_assert(PS_MARK_BATCH <= UINT8_MAX + 1, "a byte numbers the marks of a batch");
+
 typedef struct {
     ps_cache cache;
     char *waiting; /* Wide records, until there is a batch of them. */
@@ -144,20 +146,28 @@ PS_HOT void add_wide(ps_collector *collector, const ps_mark *mark, size_t width_
 
 /* Passes on the wide marks, moves the others to the front, and returns their count. */
 PS_HOT size_t sort_out_wide(ps_collector *collector, ps_mark *marks, size_t count) {
-    ps_mark wide[PS_MARK_BATCH];
-    size_t narrow = 0;
+    uint8_t wide_rows[PS_MARK_BATCH];
+    size_t wide = 0, narrow = 0;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++) {
+        wide_rows[wide] = (uint8_t)i;
+        wide += ps_mark_is_wide(&marks[i]);
+    }
+    for (size_t i = 0; i < wide; i++) {
+        const ps_mark *mark = &marks[wide_rows[i]];
+        const size_t size = ps_mark_tag(mark) - 1;
+        if (offsetof(ps_mark, key) + size <= ps_class_bytes(1))
+            add_wide(collector, mark, 1);
+        else
+            add_wide(collector, mark, ps_width_class_of(size));
+    }
+    if (wide == count)
+        return 0;
+#pragma GCC unroll 4
     for (size_t i = 0; i < count; i++) {
         const bool is_wide = ps_mark_is_wide(&marks[i]);
-        memcpy(&wide[i - narrow], &marks[i], sizeof *marks);
-        memmove(&marks[narrow], &marks[i], sizeof *marks);
+        ps_copy_record(&marks[narrow], &marks[i], sizeof *marks);
         narrow += !is_wide;
-    }
-    for (size_t i = 0; i < count - narrow; i++) {
-        size_t size = ps_mark_tag(&wide[i]) - 1;
-        if (offsetof(ps_mark, key) + size <= ps_class_bytes(1))
-            add_wide(collector, &wide[i], 1);
-        else
-            add_wide(collector, &wide[i], ps_width_class_of(size));
     }
     return narrow;
 }

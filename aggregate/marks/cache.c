@@ -25,14 +25,8 @@ PS_HOT uint64_t record_hash(const char *record, size_t width, uint64_t factor) {
     return hash >> 32;
 }
 
-PS_HOT uint64_t record_misses(char *pair, const char *record, size_t width) {
-    ps_mark *first = (void *)pair, *second = (void *)(pair + width);
-    const uint32_t minutes = ((const ps_mark *)(const void *)record)->minutes;
-    const bool in_first = ps_same_identity(first, record, width),
-               in_second = ps_same_identity(second, record, width);
-    first->minutes |= minutes & -(uint32_t)in_first;
-    second->minutes |= minutes & -(uint32_t)in_second;
-    return (uint64_t)(in_first | in_second) - 1;
+PS_HOT uint64_t records_differ(const char *slot, const char *record, size_t width) {
+    return (uint64_t)ps_same_identity(slot, record, width) - 1;
 }
 
 #include "aggregate/marks/absorb.inc"

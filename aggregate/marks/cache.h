@@ -9,7 +9,7 @@
 enum { PS_SMALLEST_CACHE_BYTES = 2 << 20, PS_LARGEST_CACHE_BYTES = 64 << 20 };
 
 typedef struct {
-    char *slots; /* In pairs, the newer first. An empty one has no minutes. */
+    char *slots; /* In pairs: a record is in its home, or next to it. An empty one has no minutes. */
     size_t bytes;
     size_t width;
     uint64_t factor;

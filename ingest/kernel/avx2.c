@@ -59,10 +59,10 @@ PS_HOT __m256i template_faults(const char *row, const ps_row_template *row_templ
 }
 
 PS_HOT bool fits_template(const char *row, const ps_row_template *row_template, size_t reach) {
-    __m256i faults = _mm256_or_si256(
-        _mm256_or_si256(template_faults(row, row_template, 0), template_faults(row, row_template, 32)),
-        template_faults(row, row_template, 64));
-    for (size_t at = 96; at < reach; at += 32)
+    __m256i faults =
+        _mm256_or_si256(template_faults(row, row_template, 0), template_faults(row, row_template, 32));
+#pragma GCC unroll 2
+    for (size_t at = 64; at < reach; at += 32)
         faults = _mm256_or_si256(faults, template_faults(row, row_template, at));
     return _mm256_testz_si256(faults, faults);
 }
@@ -91,10 +91,16 @@ PS_HOT __m256i spread_word(const char *at) {
     return _mm256_set1_epi64x((long long)load_word(at));
 }
 
+/* Packing two vectors takes their first halves, and then their second. So of the 64 digits, one vector has
+ * the first and the third quarter, and the other the second and the fourth. */
+PS_HOT __m256i quarters(__m128i first, const void *second) {
+    return _mm256_inserti128_si256(_mm256_castsi128_si256(first), load_16(second), 1);
+}
+
 PS_HOT __m256i weigh_digits(const row_reader *reader, const ps_row_template *row_template, __m256i values,
-                            size_t at) {
-    return _mm256_madd_epi16(_mm256_maddubs_epi16(values, load_32(row_template->weights + at)),
-                             load_32(reader->by_pair + at / 8));
+                            size_t half) {
+    return _mm256_madd_epi16(_mm256_maddubs_epi16(values, load_32(row_template->packing_weights + 32 * half)),
+                             reader->by_packed_pair[half]);
 }
 
 PS_HOT hex_faults read_row(const row_reader *reader, hex_faults faults, const char *row,
@@ -102,37 +108,37 @@ PS_HOT hex_faults read_row(const row_reader *reader, hex_faults faults, const ch
                            ps_row_time *time) {
     (void)reach;
     const char *player = row + row_template->player_at;
-    const bool is_wallet = tag == PS_TAG_WALLET, is_text = tag == PS_TAG_LIMIT;
-    const __m256i words = _mm256_blend_epi32(
-        _mm256_blend_epi32(spread_word(row + row_template->words_at[PS_TIME_DIGITS]),
-                           spread_word(row + row_template->words_at[PS_DURATION_DIGITS]), 0x0C),
-        _mm256_blend_epi32(spread_word(row + row_template->words_at[PS_GAME_DIGITS]), spread_word(player),
-                           0xC0),
-        0xF0);
-    const __m256i low = is_text ? _mm256_and_si256(words, splat(15)) : hex_values(words);
-    const __m256i high = is_wallet ? hex_values(load_32(player + 8)) : _mm256_setzero_si256();
-    const __m256i halves = _mm256_packus_epi32(weigh_digits(reader, row_template, low, 0),
-                                               weigh_digits(reader, row_template, high, 32));
-    store_row(reader, _mm256_permute4x64_epi64(halves, 0xD8), mark, time);
-    if (is_wallet)
-        return (block){_mm256_or_si256(faults.low, low), _mm256_or_si256(faults.high, high)};
-    return is_text || decode_uuid(player, mark->key) ? faults : (block){faults.low, splat(-1)};
+    const int16_t *words_at = row_template->words_at;
+    __m256i early = _mm256_blend_epi32(spread_word(row + words_at[PS_TIME_DIGITS]),
+                                       spread_word(row + words_at[PS_DURATION_DIGITS]), 0x0C);
+    const __m128i game = load_16(row + words_at[PS_GAME_DIGITS]);
+    __m256i late = _mm256_and_si256(_mm256_zextsi128_si256(game), splat(15));
+    if (tag == PS_TAG_WALLET) {
+        early = hex_values(_mm256_blend_epi32(early, load_32(player - 8), 0xF0));
+        late = hex_values(quarters(_mm_blend_epi32(game, load_16(player - 8), 0x0C), player + 24));
+        faults = (block){_mm256_or_si256(faults.low, early), _mm256_or_si256(faults.high, late)};
+    } else {
+        early = _mm256_and_si256(early, _mm256_zextsi128_si256(_mm_set1_epi8(15)));
+    }
+    early = weigh_digits(reader, row_template, early, 0);
+    late = weigh_digits(reader, row_template, late, 1);
+    store_row(reader, _mm256_packus_epi32(early, late), mark, time);
+    return tag != PS_TAG_UUID || decode_uuid(player, mark->key) ? faults : (block){faults.low, splat(-1)};
 }
 
 PS_HOT hex_faults add_wallet(hex_faults faults, const char *digits, ps_mark *mark) {
-    __m256i low = hex_values(load_32(digits - BEFORE_WALLET)), high = hex_values(load_32(digits + 8));
-    __m256i bytes = _mm256_packus_epi16(_mm256_maddubs_epi16(low, load_32(wallet_weights)),
-                                        _mm256_maddubs_epi16(high, load_32(wallet_weights + 4)));
-    _mm256_storeu_si256((void *)mark, _mm256_permute4x64_epi64(bytes, 0xD8));
-    return (block){_mm256_or_si256(faults.low, low), _mm256_or_si256(faults.high, high)};
+    const __m256i early = hex_values(load_32(digits - 8)),
+                  late = hex_values(quarters(load_16(digits - 8), digits + 24));
+    _mm256_storeu_si256((void *)mark,
+                        _mm256_packus_epi16(_mm256_maddubs_epi16(early, load_32(wallet_weights + 1)),
+                                            _mm256_maddubs_epi16(late, load_32(wallet_weights + 2))));
+    return (block){_mm256_or_si256(faults.low, early), _mm256_or_si256(faults.high, late)};
 }
 
+/* Only the player's digits count. */
 PS_HOT bool were_hex(hex_faults faults) {
-    return all_nibbles(_mm256_or_si256(_mm256_permute4x64_epi64(faults.low, 0xFF), faults.high));
-}
-
-PS_HOT uint64_t record_misses(char *pair, const char *record, size_t width) {
-    return misses_each_slot(pair, record, width);
+    return all_nibbles(_mm256_or_si256(_mm256_permute4x64_epi64(faults.low, 0xEE),
+                                       _mm256_permute4x64_epi64(faults.high, 0xE5)));
 }
 
 #define KERNEL ps_kernel_avx2

@@ -137,16 +137,6 @@ PS_HOT bool were_hex(hex_faults faults) {
     return !(_mm512_cmpgt_epu8_mask(faults, _mm512_set1_epi8(127)) >> BEFORE_WALLET);
 }
 
-PS_HOT uint64_t record_misses(char *pair, const char *record, size_t width) {
-    if (width != PS_NARROW_BYTES)
-        return misses_each_slot(pair, record, width);
-    const block twice = _mm512_broadcast_i64x4(load_32(record)), slots = load_block(pair);
-    /* Where a slot's seven other words are equal, the carry ends up as the bit of its minutes. */
-    const uint32_t equal = (_mm512_mask_cmpeq_epi32_mask(0xFEFE, twice, slots) + 0x0202U) >> 8 & 0x0101;
-    _mm512_storeu_si512(pair, _mm512_mask_or_epi32(slots, (__mmask16)equal, slots, twice));
-    return -(uint64_t)(equal == 0);
-}
-
 #define KERNEL ps_kernel_avx512
 #define KERNEL_NAME "avx512"
 #include "ingest/kernel/kernel.inc"

@@ -23,6 +23,7 @@ static void fix(cutter cut, const char *at, size_t size) {
 static void place_digit(cutter cut, size_t digit, const char *at, uint8_t weight) {
     cut.row_template->places[digit] = (uint8_t)(at - cut.row);
     cut.row_template->weights[digit] = weight;
+    cut.row_template->packing_weights[digit - 16 < 32 ? digit ^ 48 : digit] = weight;
 }
 
 static bool cut_time(cutter cut, ps_row_form *form) {

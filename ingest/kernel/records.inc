@@ -8,7 +8,6 @@ PS_HOT uint64_t record_hash(const char *record, size_t width, uint64_t factor) {
     return hash;
 }
 
-/* All ones unless the two are equal in all but the minutes. */
 PS_HOT uint64_t records_differ(const char *slot, const char *record, size_t width) {
     __m256i equal = _mm256_cmpeq_epi32(load_32(record), load_32(slot));
     if (width > 32)
@@ -17,13 +16,4 @@ PS_HOT uint64_t records_differ(const char *slot, const char *record, size_t widt
         equal = _mm256_and_si256(equal, _mm256_cmpeq_epi32(load_32(record + at), load_32(slot + at)));
     return unforeseeable(
         -(uint64_t)((uint32_t)_mm256_movemask_ps(_mm256_castsi256_ps(equal)) < (width > 32 ? 0xFFU : 0xFEU)));
-}
-
-PS_HOT uint64_t misses_each_slot(char *pair, const char *record, size_t width) {
-    const uint32_t minutes = ((const ps_mark *)(const void *)record)->minutes;
-    const uint64_t not_first = records_differ(pair, record, width),
-                   not_second = records_differ(pair + width, record, width);
-    ((ps_mark *)(void *)pair)->minutes |= minutes & ~(uint32_t)not_first;
-    ((ps_mark *)(void *)(pair + width))->minutes |= minutes & ~(uint32_t)not_second;
-    return not_first & not_second;
 }

@@ -6,13 +6,15 @@ PS_HOT uint64_t bytes_in_row(const char *row, size_t size, size_t at, char byte)
 }
 
 /* Any key would do, since the ranges decide. This one tells layouts apart by their first 128 bytes. */
-PS_HOT size_t key_by_commas(const char *row, size_t size, char comma) {
-    const uint64_t commas = bytes_in_row(row, size, 0, comma) + 3 * bytes_in_row(row, size, 64, comma);
+PS_HOT size_t key_by_commas(const char *row, size_t size, char comma, size_t reach) {
+    const uint64_t commas =
+        bytes_in_row(row, size, 0, comma) + (reach > 64 ? 3 * bytes_in_row(row, size, 64, comma) : 0);
     return ((commas ^ commas >> 31) + size) * 0x9E3779B97F4A7C15U >> (64 - PS_TEMPLATE_KEY_BITS);
 }
 
 static size_t template_key(const ps_row_templates *templates, ps_slice row) {
-    return templates->keyed_by_commas ? key_by_commas(row.data, row.size, templates->comma) : row.size;
+    return templates->keyed_by_commas ? key_by_commas(row.data, row.size, templates->comma, row.size)
+                                      : row.size;
 }
 
 PS_HOT bool has_backslash(const char *row, size_t size, size_t reach) {
@@ -26,28 +28,33 @@ PS_HOT bool has_backslash(const char *row, size_t size, size_t reach) {
     return found != 0;
 }
 
-PS_HOT const ps_row_template *template_for(const ps_row_templates *set, const char *text,
-                                           const uint32_t *edges, bool by_commas) {
-    const size_t size = edges[1] - edges[0] - 1;
-    return size < PS_TEMPLATE_BYTES
-               ? set->by_key[by_commas ? key_by_commas(text + edges[0], size, set->comma) : size]
-               : NULL;
+/* What is known of a set's templates. As constants, these give the usual kinds a loop without tests. */
+typedef struct {
+    uint32_t tag;
+    size_t reach;
+    bool by_commas;
+    bool avoids_backslash;
+} template_kind;
+
+PS_HOT const ps_row_template *template_for(const ps_row_templates *set, const char *row, size_t size,
+                                           template_kind kind) {
+    if (size >= PS_TEMPLATE_BYTES)
+        return NULL;
+    return set->by_key[kind.by_commas ? key_by_commas(row, size, set->comma, kind.reach) : size];
 }
 
-/* Unless `plain_reach` is 0, it promises rows of at most so many bytes that are keyed by their size, and have
- * no free JSON string. */
 PS_HOT size_t read_fitting(ps_text_cells *cells, const ps_row_templates *set, uint32_t first, uint32_t last,
-                           uint32_t *misfits, uint32_t tag, size_t plain_reach) {
+                           uint32_t *misfits, template_kind kind) {
     const char *text = cells->text + 1;
-    const bool plain = plain_reach > 0;
-    const size_t reach = plain ? plain_reach : set->reach, count = last - first;
-    const bool avoids_backslash = !plain && set->avoids_backslash;
+    const uint32_t tag = kind.tag;
+    const size_t reach = kind.reach, count = last - first;
     const uint32_t *const edges = cells->piece.edges + first, *const first_misfit = misfits;
     /* All that is done with a row would wait for a key that takes long, so those are found beforehand. */
     const ps_row_template *chosen[PS_BATCH_ROWS];
-    const bool by_commas = !plain && set->keyed_by_commas;
-    for (size_t i = 0; by_commas && i < count; i++)
-        chosen[i] = template_for(set, text, edges + i, true);
+    for (size_t i = 0; kind.by_commas && i < count; i++) {
+        __builtin_prefetch(text + edges[i] + 512);
+        chosen[i] = template_for(set, text + edges[i], edges[i + 1] - edges[i] - 1, kind);
+    }
     const row_reader reader = start_rows(set->form);
     ps_lookahead ahead = *cells->ahead;
     hex_faults faults = no_faults();
@@ -56,14 +63,15 @@ PS_HOT size_t read_fitting(ps_text_cells *cells, const ps_row_templates *set, ui
     size_t longest = 0;
     for (size_t i = 0; i < count; i++) {
         const char *row = text + edges[i];
-        const ps_row_template *row_template =
-            by_commas ? chosen[i] : template_for(set, text, edges + i, false);
+        const size_t size = edges[i + 1] - edges[i] - 1;
+        const ps_row_template *row_template = kind.by_commas ? chosen[i] : template_for(set, row, size, kind);
         ps_look_ahead(&ahead);
         if (reach > 128)
             ps_look_ahead(&ahead);
-        __builtin_prefetch(row + 512);
+        if (!kind.by_commas)
+            __builtin_prefetch(row + 512);
         if (!PS_LIKELY(row_template && fits_template(row, row_template, reach) &&
-                       !(avoids_backslash && has_backslash(row, edges[i + 1] - edges[i] - 1, reach)))) {
+                       !(kind.avoids_backslash && has_backslash(row, size, reach)))) {
             *misfits++ = first + (uint32_t)i;
             continue;
         }
@@ -82,16 +90,22 @@ PS_HOT size_t read_fitting(ps_text_cells *cells, const ps_row_templates *set, ui
 
 PS_HOT size_t read_with_tag(ps_text_cells *cells, const ps_row_templates *set, uint32_t first, uint32_t last,
                             uint32_t *misfits, uint32_t tag) {
-    if (set->reach > 128 || set->keyed_by_commas || set->avoids_backslash)
-        return read_fitting(cells, set, first, last, misfits, tag, 0);
-    return set->reach > 96 ? read_fitting(cells, set, first, last, misfits, tag, 128)
-                           : read_fitting(cells, set, first, last, misfits, tag, 96);
+    const bool plain = !set->avoids_backslash, by_commas = set->keyed_by_commas;
+    /* Text ids are often short, and of many sizes. */
+    if (tag == PS_TAG_LIMIT && plain && by_commas && set->reach <= 64)
+        return read_fitting(cells, set, first, last, misfits, (template_kind){tag, 64, true, false});
+    if (plain && !by_commas && set->reach <= 96)
+        return read_fitting(cells, set, first, last, misfits, (template_kind){tag, 96, false, false});
+    if (plain && !by_commas && set->reach <= 128)
+        return read_fitting(cells, set, first, last, misfits, (template_kind){tag, 128, false, false});
+    return read_fitting(cells, set, first, last, misfits,
+                        (template_kind){tag, set->reach, by_commas, !plain});
 }
 
 static size_t read_templated(ps_text_cells *cells, const ps_row_templates *set, uint32_t first, uint32_t last,
                              uint32_t *misfits) {
     if (set->form.player_tag == PS_TAG_LIMIT)
-        return read_fitting(cells, set, first, last, misfits, PS_TAG_LIMIT, 0);
+        return read_with_tag(cells, set, first, last, misfits, PS_TAG_LIMIT);
     return set->form.player_tag == PS_TAG_WALLET
                ? read_with_tag(cells, set, first, last, misfits, PS_TAG_WALLET)
                : read_with_tag(cells, set, first, last, misfits, PS_TAG_UUID);

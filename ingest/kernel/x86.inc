@@ -174,6 +174,7 @@ PS_HOT bool decode_uuid(const char *text, uint8_t key[PS_MARK_KEY_BYTES]) {
  */
 typedef struct {
     __m256i by_half;
+    __m256i by_packed_pair[2]; /* As `by_pair`, with the two middle quarters swapped. */
     const uint64_t *by_pair;
 } row_reader;
 
@@ -181,8 +182,11 @@ PS_HOT row_reader start_rows(ps_row_form form) {
     static const uint64_t clock = 0x0001003C0001003C, number = 0x0001006400010064, key = 0x0100000101000001;
     static const uint64_t by_pair[2][8] = {{number, number, number, key, key, key, key, key},
                                            {clock, number, number, key, key, key, key, key}};
+    const uint64_t *own = by_pair[form.is_clock];
     return (row_reader){_mm256_setr_epi32(form.is_clock ? 0x1003C : 0x12710, 0x12710, 0x12710, 0, 0, 0, 0, 0),
-                        by_pair[form.is_clock]};
+                        {_mm256_loadu2_m128i((const void *)(own + 4), (const void *)own),
+                         _mm256_loadu2_m128i((const void *)(own + 6), (const void *)(own + 2))},
+                        own};
 }
 
 /* `halves` has those of the three numbers, and then the key. */

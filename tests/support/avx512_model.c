@@ -117,20 +117,6 @@ static uint64_t model_share_bits(wide a, wide b) {
     return mask;
 }
 
-static uint32_t model_equal_words(uint32_t chosen, wide a, wide b) {
-    uint32_t mask = 0;
-    for (int i = 0; i < 16; i++)
-        mask |= (uint32_t)(a.words[i] == b.words[i]) << i;
-    return mask & chosen;
-}
-
-static wide model_repeat_half(__m256i half) {
-    wide value;
-    memcpy(value.bytes, &half, sizeof half);
-    memcpy(value.bytes + sizeof half, &half, sizeof half);
-    return value;
-}
-
 static __m256i model_low_half(wide a) {
     return _mm256_loadu_si256((const void *)a.bytes);
 }
@@ -152,16 +138,9 @@ MODEL_WORDS(model_leading_zeros, a.words[i] ? (uint32_t)__builtin_clz(a.words[i]
 MODEL_WORDS(model_weigh_words, (uint32_t)((int16_t)a.pairs[2 * i] * (int16_t)b.pairs[2 * i] +
                                           (int16_t)a.pairs[2 * i + 1] * (int16_t)b.pairs[2 * i + 1]))
 
-static wide model_or_chosen(wide others, uint32_t chosen, wide a, wide b) {
-    for (int i = 0; i < 16; i++)
-        others.words[i] = chosen >> i & 1 ? a.words[i] | b.words[i] : others.words[i];
-    return others;
-}
-
 /* Depending on the compiler and its options, any of these may be a macro already. */
 #undef _mm512_cmpeq_epi8_mask
 #undef _mm512_cmpgt_epu8_mask
-#undef _mm512_mask_cmpeq_epi32_mask
 #undef _mm512_mask_blend_epi8
 #undef _mm512_slli_epi32
 
@@ -169,7 +148,6 @@ static wide model_or_chosen(wide others, uint32_t chosen, wide a, wide b) {
 #define _kor_mask64(a, b) ((a) | (b))
 #define _kortestz_mask64_u8(a, b) (((a) | (b)) == 0)
 #define _mm512_add_epi32 model_add
-#define _mm512_broadcast_i64x4 model_repeat_half
 #define _mm512_castsi512_si128(value) (value)
 #define _mm512_castsi512_si256 model_low_half
 #define _mm512_cmpeq_epi8_mask model_equal
@@ -181,8 +159,6 @@ static wide model_or_chosen(wide others, uint32_t chosen, wide a, wide b) {
 #define _mm512_madd_epi16 model_weigh_words
 #define _mm512_maddubs_epi16 model_weigh_pairs
 #define _mm512_mask_blend_epi8 model_blend_bytes
-#define _mm512_mask_cmpeq_epi32_mask model_equal_words
-#define _mm512_mask_or_epi32 model_or_chosen
 #define _mm512_maskz_compress_epi8 model_compress
 #define _mm512_movepi8_mask(a) model_share_bits(a, model_repeat(0x80808080U))
 #define _mm512_or_si512 model_or

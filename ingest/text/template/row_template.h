@@ -19,6 +19,7 @@ typedef struct {
     uint8_t spread[PS_TEMPLATE_BYTES];
     uint8_t places[64];           /* Of the digits. One that is not there has another's place. */
     uint8_t weights[64];          /* Within each pair of digits; 0 for one that is not there. */
+    uint8_t packing_weights[64];  /* The same, with the two middle quarters swapped. */
     int16_t words_at[PS_NUMBERS]; /* Where each number's eight bytes start. */
     uint8_t player_at;            /* Past a wallet's "0x". */
     uint8_t player_size;
