@@ -204,9 +204,17 @@ static void decode_durations(ps_text_cells *cells) {
 #pragma omp simd reduction(| : any_unusual)
     for (size_t row = 0; row < count; row++)
         any_unusual |= seconds[row] > PS_MAX_DURATION_SECONDS;
-    for (size_t row = 0; any_unusual && row < count; row++) {
-        if (seconds[row] <= PS_MAX_DURATION_SECONDS)
-            continue;
+    if (!any_unusual)
+        return;
+    /* Which rows are null cannot be foreseen, so they are listed first. */
+    uint16_t rows[PS_BATCH_ROWS], *end = rows;
+#pragma GCC unroll 8
+    for (size_t row = 0; row < count; row++) {
+        *end = (uint16_t)row;
+        end += seconds[row] > PS_MAX_DURATION_SECONDS;
+    }
+    for (const uint16_t *next = rows; next < end; next++) {
+        const size_t row = *next;
         const ps_column column = cells->columns[PS_DURATION];
         const plain_cell cell = cell_at(cells->text, column, row, column.may_be_quoted);
         const ps_decimal_mark decimal =
