@@ -23,6 +23,13 @@ PS_HOT uint64_t block_equals(block bytes, char byte) {
            (uint64_t)bits_of(_mm256_cmpeq_epi8(bytes.high, wanted)) << 32;
 }
 
+/* Volatile, so that each half is stored as it is: joining them costs more. */
+PS_HOT void store_equals(uint64_t *mask, block bytes, char byte) {
+    volatile uint32_t *halves = (uint32_t *)mask;
+    halves[0] = bits_of(_mm256_cmpeq_epi8(bytes.low, _mm256_set1_epi8(byte)));
+    halves[1] = bits_of(_mm256_cmpeq_epi8(bytes.high, _mm256_set1_epi8(byte)));
+}
+
 typedef __m256i sightings;
 
 PS_HOT sightings note_byte(sightings seen, block bytes, char byte) {

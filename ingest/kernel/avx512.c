@@ -18,6 +18,10 @@ PS_HOT uint64_t block_equals(block bytes, char byte) {
     return _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8(byte));
 }
 
+PS_HOT void store_equals(uint64_t *mask, block bytes, char byte) {
+    *mask = block_equals(bytes, byte);
+}
+
 typedef __mmask64 sightings;
 
 PS_HOT sightings note_byte(sightings seen, block bytes, char byte) {

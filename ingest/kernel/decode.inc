@@ -72,15 +72,15 @@ APART size_t next_unusual_player(ps_text_cells *cells, size_t row) {
  * fraction follows. Sizes come mixed, so this does not branch. */
 PS_HOT size_t whole_size(plain_cell cell, ps_decimal_mark decimal) {
     const char mark = decimal == PS_DECIMAL_COMMA ? ',' : '.';
-    /* One bit for each size that the mark and the fraction may have together. */
-    const uint64_t with_mark = ~(uint64_t)(1U << 1 | (unsigned)!is_sure_mark(mark, decimal) << 4),
-                   without = 1;
-    const size_t size = cell.size % 32;
-    const uint64_t others = lowest_bits(non_digits(cell.at), size);
-    const size_t digits = lowest_bit(others | UINT64_C(1) << size);
-    const uint64_t is_plain = (others & (others - 1)) + cell.size / 32 == 0;
-    const uint64_t tails = (with_mark & unforeseeable(-(uint64_t)(cell.at[digits] == mark))) | without;
-    return digits & -(tails >> (size - digits) & is_plain);
+    const char *marks = mark == ',' ? ",,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,," : "................................";
+    /* Among the last four bytes, where the mark may not stand: at the end, and perhaps before three digits.
+     */
+    const uint64_t barred = 8U | !is_sure_mark(mark, decimal);
+    const uint64_t others = lowest_bits(non_digits(cell.at), cell.size % 64);
+    const uint64_t faults =
+        others & (differences(cell.at, marks) | (others - 1) | barred << cell.size % 64 >> 4);
+    return lowest_bit(others | UINT64_C(1) << cell.size % 64) &
+           unforeseeable(-(uint64_t)(faults + cell.size / 32 == 0));
 }
 
 /* Returns the bits of all the numbers, ORed. */

@@ -12,6 +12,7 @@
 
 #include "ingest/kernel/cut.inc"
 #include "ingest/kernel/decode.inc"
+#include "ingest/kernel/lines.inc"
 #include "ingest/kernel/match.inc"
 #include "ingest/kernel/minutes.inc"
 #include "ingest/kernel/nesting.inc"

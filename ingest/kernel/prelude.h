@@ -1,6 +1,7 @@
 /* What a kernel's file starts from. It then defines these for its instruction set, and includes kernel.inc:
  *
  * - block, load_block, block_equals: 64 bytes, and one bit for each that equals a given byte.
+ * - store_equals: the same bits, to memory.
  * - sightings, note_byte, any_sighted: whether a byte was in any of many blocks. Starts zeroed.
  * - lowest_bit: its number, or anything if there is none.
  * - lowest_bits: so many of them, for a count below 256.

@@ -31,6 +31,10 @@ PS_HOT uint64_t block_equals(block bytes, char byte) {
     return mask;
 }
 
+PS_HOT void store_equals(uint64_t *mask, block bytes, char byte) {
+    *mask = block_equals(bytes, byte);
+}
+
 typedef words_2 sightings;
 
 PS_HOT sightings note_byte(sightings seen, block bytes, char byte) {
