@@ -51,8 +51,8 @@ static uint32_t write_epoch(ps_block_writer *writer, const span *items, size_t c
             continue;
         const ps_run run = {item->game, (uint16_t)(PS_MAX(item->first, start) - start),
                             (uint16_t)(PS_MIN(item->last, end - 1) - start)};
-        ps_block_write_run(writer, (ps_player){item->tag, item->key.bytes},
-                           written && compare_players(written, item) == 0, run);
+        const bool same_player = written && compare_players(written, item) == 0;
+        ps_block_write_runs(writer, &(ps_player_run){item->key.bytes, run, item->tag, same_player}, 1);
         written = item;
     }
     ps_block_finish(writer);

@@ -69,12 +69,41 @@ static int by_hash_key_and_order(const void *left, const void *right) {
     return order ? order : PS_ORDER(a->order, b->order);
 }
 
+/* A word that orders most entries rightly: the top of the hash, the game and the window if they are small,
+ * and below those the entry's number. */
+static inline uint64_t rough_key(const entry *item, size_t number, unsigned number_bits) {
+    enum { HASH_BITS = 28, GAME_BITS = 14 };
+    const uint64_t order =
+        PS_MIN(item->order % (UINT64_C(1) << EPOCH_SHIFT), (1U << (GAME_BITS + WINDOW_BITS)) - 1);
+    const uint64_t key = (item->hash << 8 >> (64 - HASH_BITS) << (GAME_BITS + WINDOW_BITS) | order)
+                         << (64 - HASH_BITS - GAME_BITS - WINDOW_BITS);
+    return key >> number_bits << number_bits | number;
+}
+
+/* Moves each key back by as many as a few places, without a branch. */
+static void sort_nearby(uint64_t *keys, size_t total) {
+    enum { REACH = 6 };
+    uint64_t highest[REACH] = {0};
+    for (size_t i = 0; i < total + REACH; i++) {
+        uint64_t key = i < total ? keys[i] : UINT64_MAX;
+#pragma GCC unroll 8
+        for (size_t place = 0; place < REACH; place++) {
+            const uint64_t held = highest[place];
+            highest[place] = PS_MAX(held, key);
+            key = PS_MIN(held, key);
+        }
+        if (i >= REACH)
+            keys[i - REACH] = key;
+    }
+}
+
 /* By hash and order. Hashes are uniform, so one counting pass leaves little but each player's own marks. */
 static entry *sorted_entries(const entry *entries, size_t total) {
-    unsigned bits = 64U - (unsigned)__builtin_clzll(total);
-    size_t buckets = (size_t)1 << bits;
     PS_ASSERT(total <= UINT32_MAX);
+    const unsigned bits = 64U - (unsigned)__builtin_clzll(total);
+    const size_t buckets = (size_t)1 << bits;
     uint32_t fullest = 0, *ends = ps_alloc(buckets + 1, sizeof *ends);
+    uint64_t *keys = ps_resize(NULL, total, sizeof *keys);
     entry *sorted = ps_resize(NULL, total, sizeof *sorted);
     for (size_t i = 0; i < total; i++)
         ends[(entries[i].hash << 8 >> (64 - bits)) + 1]++;
@@ -83,17 +112,23 @@ static entry *sorted_entries(const entry *entries, size_t total) {
         ends[i] = (uint32_t)(sum += ends[i]);
     }
     for (size_t i = 0; i < total; i++)
-        sorted[ends[entries[i].hash << 8 >> (64 - bits)]++] = entries[i];
+        keys[ends[entries[i].hash << 8 >> (64 - bits)]++] = rough_key(&entries[i], i, bits);
+    sort_nearby(keys, total);
+    for (size_t i = 0; i < total; i++)
+        sorted[i] = entries[keys[i] & (buckets - 1)];
     for (size_t i = 0, start = 0; fullest > INSERTION_SORT_MOST && i < buckets; start = ends[i++])
         if (ends[i] - start > INSERTION_SORT_MOST)
             qsort(sorted + start, ends[i] - start, sizeof *sorted, by_hash_key_and_order);
     for (size_t i = 1; i < total; i++) {
+        if (!precedes(&sorted[i], &sorted[i - 1]))
+            continue;
         entry moved = sorted[i];
         size_t at = i;
         for (; at > 0 && precedes(&moved, &sorted[at - 1]); at--)
             sorted[at] = sorted[at - 1];
         sorted[at] = moved;
     }
+    free(keys);
     free(ends);
     return sorted;
 }
@@ -117,32 +152,42 @@ static bool find_players(const entry *entries, size_t total, bool *same_player) 
     return !collided;
 }
 
-static void write_window(ps_block_writer *writer, const entry *item, uint32_t minutes, bool same_player) {
+/* Adds the runs of a window's minutes, and returns the new end of the list. */
+static inline ps_player_run *list_runs(ps_player_run *end, const entry *item, uint32_t minutes,
+                                       bool same_player) {
     const uint32_t base = (uint32_t)(item->order % (1U << WINDOW_BITS)) * PS_WINDOW_MINUTES;
+    const ps_player player = ps_buffered_player(item->record);
     for (uint64_t bits = minutes; bits; same_player = true) {
         uint64_t carried = bits + (bits & -bits);
         ps_run run = {item->record->game, (uint16_t)(base + (uint32_t)__builtin_ctzll(bits)),
                       (uint16_t)(base + (uint32_t)__builtin_ctzll(carried) - 1)};
-        ps_block_write_run(writer, ps_buffered_player(item->record), same_player, run);
+        *end++ = (ps_player_run){player.bytes, run, player.tag, same_player};
         bits &= carried;
     }
+    return end;
 }
 
 /* There is one writer for each epoch from the lowest to the highest. */
 static void write_entries(const entry *entries, size_t total, const bool *same_player,
                           ps_block_writer *writers) {
-    const uint32_t first_epoch = writers[0].epoch;
-    uint32_t last_epoch = first_epoch;
+    enum { LISTED_RUNS = 128 };
+    ps_player_run runs[LISTED_RUNS + PS_WINDOW_MINUTES / 2], *end = runs;
+    ps_block_writer *writer = writers;
     for (size_t i = 0, next; i < total; i = next) {
-        const uint32_t epoch = epoch_of(&entries[i]);
+        const bool same_epoch = epoch_of(&entries[i]) == writer->epoch;
+        if (!same_epoch || end >= runs + LISTED_RUNS) {
+            ps_block_write_runs(writer, runs, (size_t)(end - runs));
+            writer = &writers[epoch_of(&entries[i]) - writers[0].epoch];
+            end = runs;
+        }
+        __builtin_prefetch(entries[PS_MIN(i + 16, total - 1)].record);
         uint32_t minutes = entries[i].record->minutes;
         for (next = i + 1; next < total && entries[next].order == entries[i].order && same_player[next];
              next++)
             minutes |= entries[next].record->minutes;
-        write_window(&writers[epoch - first_epoch], &entries[i], minutes,
-                     same_player[i] & (epoch == last_epoch));
-        last_epoch = epoch;
+        end = list_runs(end, &entries[i], minutes, same_player[i] & same_epoch);
     }
+    ps_block_write_runs(writer, runs, (size_t)(end - runs));
 }
 
 void ps_seal(const ps_mark_buffer *buffers, uint32_t partition, uint64_t seed, ps_block_sink *sink,

@@ -1,4 +1,4 @@
-/* Writes blocks, a run at a time. */
+/* Writes blocks, from runs in their order. */
 #ifndef PS_ENGINE_MINUTES_BLOCK_WRITER_H
 #define PS_ENGINE_MINUTES_BLOCK_WRITER_H
 
@@ -16,9 +16,15 @@ typedef struct {
     ps_run last;
 } ps_block_writer;
 
-/* Players come in block order, and a player's runs by game and minute. Runs may touch, but not overlap. The
- * player's bytes must be readable for a wallet's length at least. */
-void ps_block_write_run(ps_block_writer *writer, ps_player player, bool same_player, ps_run run);
+typedef struct {
+    const uint8_t *key; /* Readable for a wallet's length at least. */
+    ps_run run;
+    uint32_t tag;
+    bool same_player; /* As the run before it. */
+} ps_player_run;
+
+/* Players come in block order, and a player's runs by game and minute. Runs may touch, but not overlap. */
+void ps_block_write_runs(ps_block_writer *writer, const ps_player_run *runs, size_t count);
 void ps_block_write(ps_block_writer *writer, ps_player player, const ps_run *runs, size_t count);
 /* Hands over what is left, and frees the writer. */
 void ps_block_finish(ps_block_writer *writer);
