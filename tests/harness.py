@@ -38,6 +38,11 @@ def table(rows, header=HEADER, **dialect):
     return text.getvalue()
 
 
+def large_day():
+    """Few rows, whose long ids make enough blocks for the store to write them ahead of its commit."""
+    return table([(START + 30 * n, f"{n:x<999}p", 1 + n % 4, 400) for n in range(2400)])
+
+
 def sets(**settings):
     """sets(rule__min_minutes=1) gives the option --set=rule.min_minutes=1."""
     return [f"--set={name.replace('__', '.')}={value}" for name, value in settings.items()]

@@ -95,7 +95,9 @@ ps_status ps_database_create(const char *path, ps_error *error) {
         mdb_env_close(fresh.env);
     free(draft);
     free(data);
-    return check(&fresh, code, error);
+    PS_TRY(check(&fresh, code, error));
+    /* Or a power cut could keep the note of the first commit, and lose the file that holds it. */
+    return ps_path_sync(path, error);
 }
 
 ps_status ps_database_open(const char *path, bool writable, ps_database **database, ps_error *error) {

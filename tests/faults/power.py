@@ -62,7 +62,7 @@ class Disk:
         return node, name
 
     def write(self, fd, data, offset):
-        node, flags, position = self.open[fd]
+        node, flags, position, _ = self.open[fd]
         at = position if offset is None else offset
         self.open[fd][2] += len(data) if offset is None else 0
         before = len(node.changes)
@@ -76,7 +76,7 @@ class Disk:
             alone.changes = written
             node.synced = alone.content()
 
-    def follow(self, call, arguments, texts, result):
+    def follow(self, thread, call, arguments, texts, result):
         """Says whether the call changed the disk."""
         fd = arguments.split(",")[0]
         folder, name = self.place(texts[0]) if re.match("open|mkdir|rename|unlink|rmdir", call) else (None, None)
@@ -85,7 +85,7 @@ class Disk:
             if not node:
                 folder.changes.append({name: (node := Node(b""))})
             node.changes += [(0, b"")] * ("O_TRUNC" in arguments)
-            self.open[str(result)] = [node, arguments, 0]
+            self.open[str(result)] = [node, arguments, 0, thread]
             return "O_CREAT" in arguments
         if call.startswith("rename") and folder:
             target, new_name = self.place(texts[1])
@@ -104,7 +104,8 @@ class Disk:
             self.open[fd][0].changes.append((int(arguments.split()[-1]), b""))
         else:
             self.open[fd][2] = result if call == "lseek" else self.open[fd][2]
-            self.open.pop(fd) if call == "close" else None
+            # A close may be logged after another thread has been given its number.
+            self.open.pop(fd) if call == "close" and self.open[fd][3] == thread else None
             return False
         return True
 
@@ -112,11 +113,13 @@ class Disk:
 def trace(desk, command, log):
     """Runs the command, and yields the disk after each change to it, with all that the run had sent or printed."""
     disk, said = Disk(desk.folder), b""
-    subprocess.run(["strace", "-o", log, "-xx", "-s", "9999999", "-e", f"trace={CALLS}", "-e", "abbrev=none", PROGRAM,
-                    *map(str, command)], cwd=desk.folder, check=True, stdout=subprocess.DEVNULL)
-    for call, arguments, result in re.findall(r"^(\w+)\((.*)\) += (\d+)", log.read_text(), re.M):
+    # All threads, but not the worker, and each call on one line.
+    subprocess.run(["strace", "-f", "-b", "execve", "-z", "-qq", "-o", log, "-xx", "-s", "9999999",
+                    "-e", f"trace={CALLS}", "-e", "abbrev=none", PROGRAM, *map(str, command)],
+                   cwd=desk.folder, check=True, stdout=subprocess.DEVNULL)
+    for thread, call, arguments, result in re.findall(r"^(\d+) +(\w+)\((.*)\) += (\d+)", log.read_text(), re.M):
         texts = [bytes.fromhex(text.replace("\\x", "")) for text in re.findall(r'"([^"]*)"', arguments)]
         speaks = call == "sendto" or call == "write" and arguments.startswith("1,")
         said += b"".join(texts) * speaks
-        if speaks or disk.follow(call, arguments, texts, int(result)):
+        if speaks or disk.follow(thread, call, arguments, texts, int(result)):
             yield disk, said

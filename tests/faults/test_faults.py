@@ -4,7 +4,7 @@ import os
 import subprocess
 
 import pytest
-from harness import EPOCH, PROGRAM, START, table
+from harness import EPOCH, PROGRAM, START, large_day, table
 from injection import FAULTS, Trials
 
 ROWS = [(START + 577 * n, f"player{n % 5}" * (1 + n % 5), 1 + n % 4, 400) for n in range(149)]
@@ -15,6 +15,7 @@ STORIES = {
     "first-ingest": ([], ["ingest", "late.csv"]),
     "ingest": ([INGEST], ["ingest", "late.csv"]),
     "settle": ([INGEST], [*SETTLE, "late.csv"]),
+    "large-settle": ([INGEST], [*SETTLE, "large.csv"]),
     "replan": ([INGEST, SETTLE], [*SETTLE, "--replan", "late.csv"]),
     "merge": ([INGEST, ["ingest", "--store", "far", "late.csv"], ["snapshot", "export", "--store", "far", "snapshot"]],
               ["snapshot", "merge", "snapshot"]),
@@ -52,6 +53,7 @@ def assert_all_or_none(desk, trials, observe):
 def test_a_command_without_a_node(desk, story, fault, record_property):
     desk.write("early.csv", table(ROWS[:70]))
     desk.write("late.csv", table(ROWS[70:]))
+    desk.write("large.csv", large_day())
     earlier, command = STORIES[story]
     for each in earlier:
         desk.run(*each)

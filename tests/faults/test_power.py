@@ -4,7 +4,7 @@ import random
 import shutil
 
 import pytest
-from harness import EPOCH, START, Desk, table
+from harness import EPOCH, START, Desk, large_day, table
 from injection import INJECTOR
 from power import trace
 
@@ -39,9 +39,10 @@ def test_a_night(due, tmp_path_factory):
     assert seen == {"open", "planned", "sent", "settled"} and found == "settled"
 
 
-@pytest.mark.parametrize("replan", [False, True])
-def test_a_settle(desk, replan, tmp_path_factory):
-    desk.write("day.csv", table([(START + 600 * n, f"player{n}", 1 + n % 4, 400) for n in range(140)]))
+@pytest.mark.parametrize("replan, large", [(False, False), (True, False), (False, True)])
+def test_a_settle(desk, replan, large, tmp_path_factory):
+    rows = [(START + 600 * n, f"player{n}", 1 + n % 4, 400) for n in range(140)]
+    desk.write("day.csv", large_day() if large else table(rows))
     if replan:
         desk.settle("day.csv", "--amount", 5)
     command = ["settle", "--epoch", EPOCH, "--state", "state.json", "--replan", "--amount", 7, "day.csv"]
@@ -51,6 +52,13 @@ def test_a_settle(desk, replan, tmp_path_factory):
         if said or "settle.calldata" in left.bundle():
             assert int(left.bundle()["settle.calldata"][202:266], 16) == int(frozen)
     assert said
+
+
+def test_a_new_store_is_in_its_folder_before_its_first_commit_is_noted(desk, tmp_path):
+    desk.write("day.csv", table([(START, "player", 1, 400)]))
+    stores = (disk.root.content().get("playshare.db") for disk, _ in trace(desk, ["ingest", "day.csv"], tmp_path / "trace"))
+    noted = ["data.mdb" in store.synced for store in stores if store and "last-commit" in store.content()]
+    assert noted and all(noted)
 
 
 def test_a_backup(desk, tmp_path_factory):
