@@ -105,6 +105,18 @@ def test_an_audit_file_of_several_parts_is_whole_and_has_its_hash(desk):
     assert json.loads(bundle["manifest.json"])["files"]["audit.csv"] == model.keccak256(bundle["audit.csv"])
 
 
+@pytest.mark.parametrize("marks_end", [False, True])
+def test_shuffled_rows_of_several_days_count_in_the_hours_in_which_they_start(desk, marks_end):
+    rng = random.Random(3)
+    rows = [(START + rng.choice([rng.randrange(86400), rng.randrange(86400), 86400 + rng.randrange(-200, 100)]),
+             f"0x{n + 1:040x}", 1, rng.choice([0, 30, 119])) for n in range(5000)]
+    desk.run("ingest", desk.write("day.csv", table([(row[0] + row[3] * marks_end, *row[1:]) for row in rows])),
+             *sets(input__time_marks="end" if marks_end else "start"))
+    for day in (0, 1):
+        hours = desk.json("status", "--epoch", EPOCH + day)["epochs"][0]["rows_by_hour"]
+        assert hours == [sum((row[0] - START) // 3600 == 24 * day + hour for row in rows) for hour in range(24)]
+
+
 def test_threads_that_openmp_binds_do_not_stop_the_worker(desk):
     day = desk.write("day.csv", table(ROWS))
     assert desk.settle(day, "--threads", 2, env={"OMP_PROC_BIND": "true"})["calldata"] == EXPECTED

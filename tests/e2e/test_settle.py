@@ -9,7 +9,7 @@ import re
 from pathlib import Path
 
 import pytest
-from harness import EPOCH, START, creator, registry, sets, table
+from harness import EPOCH, START, creator, large_day, registry, sets, table
 
 DAY = [(START + 600, "ann", 1, 600), (START + 600, "bob", 2, 300), (START + 86400, "cy", 3, 300)]
 SETTLE = ("settle", "--epoch", EPOCH, "--state", "state.json")
@@ -60,6 +60,30 @@ def test_a_failure_names_its_cause_and_stores_nothing(desk, day, state, options,
     desk.write("row.csv", "time,player,game\nsoon,ann,1\n")
     desk.state(**state)
     desk.refuses(*SETTLE, day, *options, exit=exit, says=says)
+
+
+@pytest.mark.parametrize("is_first", [True, False])
+def test_blocks_that_were_written_ahead_of_a_failed_draft_never_count(desk, day, is_first):
+    if not is_first:
+        desk.run("ingest", day)
+    desk.write(f"out/epoch-{EPOCH}", "in the way")
+    desk.run(*SETTLE, desk.write("large.csv", large_day()), exit=1, says="in the way")
+    assert (desk.folder / "playshare.db/data.mdb").stat().st_size > 2 << 20
+    assert desk.json("snapshot", "check")["plans"] == 0
+    (desk.folder / f"out/epoch-{EPOCH}").unlink()
+    desk.settle(day)
+    desk.settle(day, "--store", "clean", "--out", "expected")
+    assert desk.bundle() == desk.bundle(out="expected")
+    desk.run("snapshot", "check")
+
+
+def test_a_refusal_ends_the_parser_that_had_started_and_leaves_a_pipe_unread(desk, day):
+    desk.state(timestamp=START)
+    process = desk.start(*SETTLE, day, "-")
+    assert process.wait(timeout=60) == 4
+    # The parser shares this pipe, so it would stay open for as long as the parser waited for its next file.
+    assert b"has not finished" in process.stderr.read()
+    process.communicate()
 
 
 def test_a_frozen_plan_stays_as_it_is(desk, day):

@@ -133,6 +133,45 @@ TEST(every_kernel_agrees_with_the_plain_definitions) {
     ps_buffer_free(&file);
 }
 
+/* Long cells put quotes, and stretches with and without them, across the ends of blocks and steps. */
+static void make_cells(ps_buffer *text, uint32_t longest, uint32_t quoted_percent) {
+    static const char *const inside[] = {"a", "a", "\"\"", ",", "\n"}, *const after[] = {",", "\n", "\r\n"};
+    ps_buffer_clear(text);
+    for (const size_t size = random_below(9000); text->size < size; ps_buffer_add_text(text, PICK(after))) {
+        const bool quoted = random_below(100) < quoted_percent;
+        ps_buffer_add(text, "\"", quoted);
+        for (uint32_t left = random_below(longest); left > 0; left--)
+            ps_buffer_add_text(text, quoted && longest < 1000 ? PICK(inside) : "a");
+        ps_buffer_add(text, "\"", quoted);
+    }
+    ps_buffer_add(text, (char[PS_PADDING_BYTES]){0}, PS_PADDING_BYTES);
+}
+
+TEST(every_kernel_finds_the_edges_of_cells_and_lines_of_any_size) {
+    static const uint32_t sizes[] = {3, 40, 130, 5000}, percents[] = {0, 1, 50, 100};
+    static uint32_t expected[1 << 15], found[1 << 15];
+    const ps_kernel *kernels[MOST_TEST_KERNELS];
+    const size_t count = test_kernels(kernels);
+    ps_buffer text = {0};
+    for (unsigned trial = 0; trial < 4000 / THINNING; trial++) {
+        make_cells(&text, PICK(sizes), PICK(percents));
+        mutate(&text, 0, random_below(3));
+        const ps_dialect dialect = {.delimiter = trial % 4 ? ',' : '\n', .terminator = '\n'};
+        const size_t to = random_below((uint32_t)(text.size - PS_PADDING_BYTES + 1));
+        ps_lookahead ahead = ps_no_lookahead();
+        const ps_scan plain = kernels[0]->scan(dialect, text.data, 0, to, expected, &ahead);
+        const ps_slice rows = {text.data, plain.end};
+        for (size_t i = 1; i < count; i++) {
+            const ps_scan scan = kernels[i]->scan(dialect, text.data, 0, to, found, &ahead);
+            assert_true(scan.cells == plain.cells && scan.rows == plain.rows && scan.end == plain.end);
+            assert_int_equal(memcmp(found, expected, plain.cells * sizeof *found), 0);
+            assert_true(scan.multiline || kernels[0]->count(rows, '\n') == scan.rows);
+            assert_true(scan.quoted || dialect.delimiter == '\n' || kernels[0]->count(rows, '"') == 0);
+        }
+    }
+    ps_buffer_free(&text);
+}
+
 TEST(every_kernel_finds_the_same_rows_in_an_array) {
     ps_buffer lines = {0}, array = {0};
     uint64_t total = 0;
@@ -237,5 +276,6 @@ TEST(chunk_boundaries_change_nothing) {
 }
 
 RUN_TESTS(CASE(every_kernel_s_digest_is_the_library_s), CASE(every_kernel_agrees_with_the_plain_definitions),
+          CASE(every_kernel_finds_the_edges_of_cells_and_lines_of_any_size),
           CASE(every_kernel_finds_the_same_rows_in_an_array),
           CASE(one_odd_byte_in_a_uniform_column_is_noticed), CASE(chunk_boundaries_change_nothing))
