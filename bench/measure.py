@@ -42,5 +42,15 @@ def read_plainly(files: list[Path], threads: int = 1) -> Sample:
     return Sample(time.perf_counter() - start, 0, "")
 
 
+def cache_anew(files: list[Path]) -> None:
+    """What a virtual machine has dropped of an idle file comes back in small pages, which are slower to read or
+    map. Without this, a time would depend on how long the file had lain unused."""
+    for path in files:
+        with open(path, "rb") as source:
+            os.fsync(source.fileno())
+            os.posix_fadvise(source.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+    read_plainly(files)
+
+
 def middle(samples: list[Sample]) -> Sample:
     return Sample(median(s.seconds for s in samples), median(s.peak_mib for s in samples), samples[0].output)

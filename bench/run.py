@@ -12,7 +12,7 @@ import history
 import scale
 import shapes
 from bench import Bench
-from measure import Sample, middle
+from measure import Sample, cache_anew, middle
 from workloads import WORKLOADS, Day, Workload
 
 
@@ -24,6 +24,7 @@ def check_agreement(workload: Workload, samples: list[Sample]) -> None:
 
 def compare(bench: Bench, workload: Workload) -> float:
     files = bench.day.files(workload)
+    cache_anew(files)
     # On the whole day, since a query that wins on a sample can take twice as long as another on all of it.
     trials = {form: bench.ask_duckdb(workload, form) for form in duckdb_peer.PAIRS}
     best = min(trials, key=lambda form: trials[form].seconds)
