@@ -61,12 +61,19 @@ static ps_status check(const ps_database *database, int code, ps_error *error) {
                    PS_DAMAGE_REMEDY);
 }
 
+/* LMDB has given up the old map by the time it fails, so nothing could be read afterwards. */
+static void resize_map(const ps_database *database, size_t bytes) {
+    const int code = mdb_env_set_mapsize(database->env, bytes);
+    if (code != MDB_SUCCESS)
+        ps_die("cannot map the store %s into memory: %s", database->path, mdb_strerror(code));
+}
+
 static int begin(ps_database *database, unsigned flags, MDB_txn **transaction) {
     int code = mdb_txn_begin(database->env, NULL, flags, transaction);
     /* Another process has grown the map. */
     for (int attempt = 0; code == MDB_MAP_RESIZED && attempt < MOST_ATTEMPTS; attempt++) {
-        code = mdb_env_set_mapsize(database->env, 0);
-        code = code ? code : mdb_txn_begin(database->env, NULL, flags, transaction);
+        resize_map(database, 0);
+        code = mdb_txn_begin(database->env, NULL, flags, transaction);
     }
     return code ? code : mdb_dbi_open(*transaction, NULL, 0, &database->table);
 }
@@ -240,9 +247,8 @@ static int write_batch(ps_database *database, const batch *work, size_t bytes) {
     size_t room = 2 * bytes + MAP_SLACK_BYTES;
     code = MDB_MAP_FULL;
     for (int attempt = 0; code == MDB_MAP_FULL && attempt < MOST_ATTEMPTS; attempt++, room *= 2) {
-        code =
-            mdb_env_set_mapsize(database->env, (info.me_mapsize + room) / MAP_SLACK_BYTES * MAP_SLACK_BYTES);
-        code = code ? code : try_batch(database, work, bytes);
+        resize_map(database, (info.me_mapsize + room) / MAP_SLACK_BYTES * MAP_SLACK_BYTES);
+        code = try_batch(database, work, bytes);
     }
     return code;
 }
