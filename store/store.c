@@ -210,7 +210,10 @@ ps_status ps_store_write_ahead(ps_store *store, ps_error *error) {
     store->block_count = 0;
     /* So that the commit does not take them for orphans. */
     store->first_new_generation = store->root.next_generation;
-    return PS_OK;
+    ps_guard_enter(store->path);
+    const ps_status status = ps_database_renew(store->database, error);
+    ps_guard_leave();
+    return status;
 }
 
 static ps_status write_changes(ps_store *store, ps_error *error) {

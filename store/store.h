@@ -27,7 +27,7 @@ ps_status ps_store_refresh(ps_store *store, ps_error *error);
  * may be NULL, says whether anyone had committed since the last snapshot. */
 ps_status ps_store_lock(ps_store *store, bool *moved, ps_error *error);
 /* If many blocks wait, writes them now. Nobody sees them before the commit, and without one the next writer
- * removes them. Nothing can be read from here until the commit or ps_store_finish. */
+ * removes them. Bytes that were read before become invalid. */
 ps_status ps_store_write_ahead(ps_store *store, ps_error *error);
 /* Durable when it returns. Refreshes, and keeps the lock. */
 ps_status ps_store_commit(ps_store *store, ps_error *error);

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "ingest/rows/rejects.h"
-#include "store/records/generations.h"
 #include "store/records/incidents.h"
 #include "store/records/plans.h"
 #include "workflow/readings.h"
@@ -101,29 +100,35 @@ done:
     return status;
 }
 
-ps_status ps_publish(ps_session *session, ps_staged *staged, uint32_t planned_epoch, ps_error *error) {
+ps_status ps_publish(ps_session *session, ps_staged *staged, ps_late_epochs *late, ps_error *error) {
+    if (session->job && staged->sources.count > 0)
+        ps_note_readings(session->store, session->job);
+    ps_staged_reseed(staged, ps_store_seed(session->store), session->budget_bytes);
+    return ps_store_publish(session->store, staged, late, error);
+}
+
+ps_status ps_tell_of_published(ps_session *session, const ps_staged *staged, ps_late_epochs late,
+                               uint32_t planned_epoch, ps_error *error) {
     for (size_t i = 0; i < staged->sources.count; i++) {
         uint32_t epoch = staged->sources.items[i].epoch;
         if (epoch != planned_epoch && (i == 0 || epoch != staged->sources.items[i - 1].epoch))
             PS_TRY(tell_of_closed_epoch(session, epoch, error));
     }
-    if (session->job && staged->sources.count > 0)
-        ps_note_readings(session->store, session->job);
-    ps_late_epochs late = {0};
-    ps_staged_reseed(staged, ps_store_seed(session->store), session->budget_bytes);
-    ps_status status = ps_store_publish(session->store, staged, &late, error);
-    for (size_t i = 0; status == PS_OK && i < late.count; i++)
+    for (size_t i = 0; i < late.count; i++)
         if (late.epochs[i] != planned_epoch)
-            status = tell_of_late_play(session, late.epochs[i], error);
-    free(late.epochs);
-    return status;
+            PS_TRY(tell_of_late_play(session, late.epochs[i], error));
+    return PS_OK;
 }
 
 ps_status ps_commit_staged(ps_session *session, ps_staged *staged, ps_error *error) {
     if (staged->sources.count == 0)
         return PS_OK;
-    ps_status status = ps_store_lock(session->store, NULL, error);
-    if (status == PS_OK)
-        status = ps_publish(session, staged, PS_NO_EPOCH, error);
+    ps_late_epochs late = {0};
+    ps_status status;
+    PS_CHECK(ps_store_lock(session->store, NULL, error));
+    PS_CHECK(ps_publish(session, staged, &late, error));
+    status = ps_tell_of_published(session, staged, late, PS_NO_EPOCH, error);
+done:
+    free(late.epochs);
     return ps_store_finish(session->store, status, error);
 }

@@ -3,6 +3,7 @@
 #define PS_WORKFLOW_INTAKE_H
 
 #include "ingest/ingest.h"
+#include "store/records/generations.h"
 #include "workflow/session.h"
 
 /* Set the first three, and zero the rest. It owns them all. */
@@ -32,9 +33,13 @@ ps_status ps_intake_read(ps_session *session, ps_intake *intake, ps_input_file *
                          ps_error *error);
 void ps_intake_free(ps_intake *intake);
 
-/* Adds what is staged to the store's waiting changes, and warns of what comes late. Needs the lock. */
-ps_status ps_publish(ps_session *session, ps_staged *staged, uint32_t planned_epoch, ps_error *error);
-/* The same as a change of its own, from taking the lock to letting go of it. */
+/* Adds what is staged to the store's waiting changes, and says nothing. Needs the lock. Free `late->epochs`.
+ */
+ps_status ps_publish(ps_session *session, ps_staged *staged, ps_late_epochs *late, ps_error *error);
+/* Warns of what came late, or for an epoch that is closed. */
+ps_status ps_tell_of_published(ps_session *session, const ps_staged *staged, ps_late_epochs late,
+                               uint32_t planned_epoch, ps_error *error);
+/* Both as a change of its own, from taking the lock to letting go of it. */
 ps_status ps_commit_staged(ps_session *session, ps_staged *staged, ps_error *error);
 
 #endif

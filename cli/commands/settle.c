@@ -8,7 +8,6 @@
 #include "engine/plan/planner.h"
 #include "ingest/tables/tables.h"
 #include "store/records/plans.h"
-#include "workflow/chain/connection.h"
 #include "workflow/chain/state.h"
 #include "workflow/intake.h"
 #include "workflow/settle/frozen.h"
@@ -83,8 +82,8 @@ static ps_status read_request(ps_run_state *run, settlement *work, ps_error *err
     PS_TRY(ps_configure_intake(run, &work->intake, error));
     if (weights)
         PS_TRY(ps_read_weights(weights, ps_configure_decimal(&run->settings), &work->scores, error));
-    /* A node may call an epoch finished that still ran a moment before, so its word has to come first. */
-    if (!ps_has_node(&run->session))
+    /* Telemetry must not be older than the state that calls its epoch finished. */
+    if (ps_chain_state_is_at_hand(&run->session))
         ps_intake_start(&run->session, &work->intake);
     PS_TRY(ps_chain_state_latest(&run->session, &work->chain, error));
     PS_TRY(ps_chain_state_require(&work->chain, error));

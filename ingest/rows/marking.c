@@ -98,10 +98,10 @@ PS_CLONED static void count_mixed_hours(ps_consumer *consumer, const ps_batch *b
 #pragma omp simd
     for (size_t row = 0; row < count; row++) {
         const uint32_t minute = minutes->firsts[row] - epoch * PS_EPOCH_MINUTES;
-        hours[row] = (uint16_t)((minute < inside) & !dropped[row] ? minute : PS_EPOCH_MINUTES) / 60;
+        hours[row] = (uint16_t)(((minute < inside) & !dropped[row]) ? minute : PS_EPOCH_MINUTES) / 60;
     }
     size_t left = count;
-    for (uint16_t hour = 0; hour < HOURS; hour++) {
+    for (uint16_t hour = 0; hour < (uint16_t)HOURS; hour++) {
         uint16_t rows = 0;
 #pragma omp simd reduction(+ : rows)
         for (size_t row = 0; row < count; row++)

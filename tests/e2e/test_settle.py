@@ -77,6 +77,28 @@ def test_blocks_that_were_written_ahead_of_a_failed_draft_never_count(desk, day,
     desk.run("snapshot", "check")
 
 
+def test_a_failed_draft_tells_of_no_plan_and_no_late_rows(desk, day):
+    desk.settle(day, "--amount", 5)
+    desk.write(f"out/epoch-{EPOCH + 1}", "in the way")
+    late = desk.write("late.csv", table([(START, "dee", 4, 900)]))
+    command = ("settle", "--epoch", EPOCH + 1, "--state", "state.json", late, *sets(log__json="true"))
+    said = desk.run(*command, exit=1, says="in the way").stderr
+    assert '"planned"' not in said and "late telemetry" not in said
+    (desk.folder / f"out/epoch-{EPOCH + 1}").unlink()
+    desk.run(*command, says=['"planned"', "late telemetry"])
+
+
+def test_telemetry_is_read_only_after_a_state_that_comes_through_a_pipe(desk):
+    os.mkfifo(desk.folder / "state.pipe")
+    process = desk.start("settle", "--epoch", EPOCH, "--state", "state.pipe", "--json",
+                         desk.write("day.csv", table(DAY[:1])))
+    with open(desk.folder / "state.pipe", "w") as pipe:
+        assert not Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text()
+        desk.write("day.csv", table(DAY))
+        pipe.write((desk.folder / "state.json").read_text())
+    assert json.loads(process.communicate(timeout=60)[0])["input"]["accepted"] == len(DAY)
+
+
 def test_a_refusal_ends_the_parser_that_had_started_and_leaves_a_pipe_unread(desk, day):
     desk.state(timestamp=START)
     process = desk.start(*SETTLE, day, "-")

@@ -56,7 +56,8 @@ def test_a_settle(desk, replan, large, tmp_path_factory):
 
 def test_a_new_store_is_in_its_folder_before_its_first_commit_is_noted(desk, tmp_path):
     desk.write("day.csv", table([(START, "player", 1, 400)]))
-    stores = (disk.root.content().get("playshare.db") for disk, _ in trace(desk, ["ingest", "day.csv"], tmp_path / "trace"))
+    steps = trace(desk, ["ingest", "day.csv"], tmp_path / "trace")
+    stores = (disk.root.content().get("playshare.db") for disk, _ in steps)
     noted = ["data.mdb" in store.synced for store in stores if store and "last-commit" in store.content()]
     assert noted and all(noted)
 

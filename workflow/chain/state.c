@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #include "base/memory.h"
 #include "chain/state_file.h"
@@ -98,6 +99,12 @@ ps_status ps_chain_state_online(ps_session *session, ps_chain_state *chain, ps_e
 
 ps_status ps_chain_state_latest(ps_session *session, ps_chain_state *chain, ps_error *error) {
     return (ps_has_node(session) ? ps_chain_state_online : ps_chain_state_offline)(session, chain, error);
+}
+
+bool ps_chain_state_is_at_hand(const ps_session *session) {
+    const char *path = session->chain_options.state_path;
+    struct stat info;
+    return *path ? stat(path, &info) == 0 && S_ISREG(info.st_mode) : !ps_has_node(session);
 }
 
 ps_status ps_chain_state_require(const ps_chain_state *chain, ps_error *error) {

@@ -15,6 +15,8 @@ ps_status ps_chain_state_vault_only(ps_session *session, ps_chain_state *chain, 
 ps_status ps_chain_state_online(ps_session *session, ps_chain_state *chain, ps_error *error);
 /* From the state file, else from the node if one is set, else as stored. */
 ps_status ps_chain_state_latest(ps_session *session, ps_chain_state *chain, ps_error *error);
+/* Whether that state exists already. A node or a pipe may yet tell of a later moment than now. */
+bool ps_chain_state_is_at_hand(const ps_session *session);
 /* Fails for a chain state from nowhere. */
 ps_status ps_chain_state_require(const ps_chain_state *chain, ps_error *error);
 

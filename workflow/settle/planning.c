@@ -199,6 +199,24 @@ static ps_status draft_bundle(void *context, ps_error *error) {
     return ps_bundle_draft(&planning->bundle, planning->out, planning->plan.epoch, error);
 }
 
+/* Nothing is told before the draft is whole, since the run may yet fail for it. */
+static ps_status draft_and_publish(ps_session *session, ps_planning *planning, ps_error *error) {
+    PS_TRY(ps_folder_create(planning->out, error));
+    ps_late_epochs late = {0};
+    ps_task drafting;
+    ps_task_start(&drafting, draft_bundle, planning);
+    ps_status status = ps_publish(session, planning->staged, &late, error);
+    if (status == PS_OK)
+        status = ps_store_write_ahead(session->store, error);
+    PS_CHECK(ps_task_finish(&drafting, status, error));
+    PS_CHECK(ps_record_chain_state(session, planning->chain, error));
+    status = ps_tell_of_published(session, planning->staged, late,
+                                  planning->was_frozen ? PS_NO_EPOCH : planning->plan.epoch, error);
+done:
+    free(late.epochs);
+    return status;
+}
+
 static ps_status store_and_write(ps_session *session, ps_planning *planning, ps_error *error) {
     const ps_plan *plan = &planning->plan;
     bool moved;
@@ -206,14 +224,9 @@ static ps_status store_and_write(ps_session *session, ps_planning *planning, ps_
     /* Another process may have promised the same wei, or added minutes. Under the lock none can. */
     if (moved)
         PS_TRY(decide(session, planning, error));
-    PS_TRY(ps_folder_create(planning->out, error));
-    PS_TRY(ps_record_chain_state(session, planning->chain, error));
-    PS_TRY(ps_publish(session, planning->staged, planning->was_frozen ? PS_NO_EPOCH : plan->epoch, error));
+    PS_TRY(draft_and_publish(session, planning, error));
     if (!planning->was_frozen)
         PS_TRY(freeze(session, planning, error));
-    ps_task drafting;
-    ps_task_start(&drafting, draft_bundle, planning);
-    PS_TRY(ps_task_finish(&drafting, ps_store_write_ahead(session->store, error), error));
     /* A crash must not leave the old calldata standing for the new plan. */
     if (planning->replaced)
         PS_TRY(ps_bundle_remove(planning->out, plan->epoch, error));
