@@ -200,12 +200,14 @@ static ps_status write_waiting(ps_store *store, size_t change_count, ps_error *e
     return status;
 }
 
-ps_status ps_store_write_ahead(ps_store *store, ps_error *error) {
+bool ps_store_has_large_write(const ps_store *store) {
     size_t bytes = 0;
     for (size_t i = 0; i < store->block_count; i++)
         bytes += store->blocks[i].value.size;
-    if (bytes < PS_LARGE_WRITE_BYTES)
-        return PS_OK;
+    return bytes >= PS_LARGE_WRITE_BYTES;
+}
+
+ps_status ps_store_write_ahead(ps_store *store, ps_error *error) {
     PS_TRY(write_waiting(store, 0, error));
     store->block_count = 0;
     /* So that the commit does not take them for orphans. */

@@ -26,7 +26,9 @@ ps_status ps_store_refresh(ps_store *store, ps_error *error);
 /* Creates the store if need be, shuts out other writers until ps_store_finish, and refreshes. `moved`, which
  * may be NULL, says whether anyone had committed since the last snapshot. */
 ps_status ps_store_lock(ps_store *store, bool *moved, ps_error *error);
-/* If many blocks wait, writes them now. Nobody sees them before the commit, and without one the next writer
+/* Whether enough blocks wait for a write of their own to be worth its syncs. */
+bool ps_store_has_large_write(const ps_store *store);
+/* Writes the blocks that wait. Nobody sees them before the commit, and without one the next writer
  * removes them. Bytes that were read before become invalid. */
 ps_status ps_store_write_ahead(ps_store *store, ps_error *error);
 /* Durable when it returns. Refreshes, and keeps the lock. */

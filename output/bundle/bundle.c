@@ -28,19 +28,26 @@ void ps_bundle_render(ps_bundle *bundle, const ps_plan *plan) {
     static void (*const writers[PS_FILE_MANIFEST])(const ps_plan *, ps_buffer *) = {
         ps_write_calldata,     ps_write_claims_csv, ps_write_claims_json,
         ps_write_creators_csv, ps_write_games_csv,  NULL};
-    json_t *manifest = ps_manifest_json(plan), *files = json_object();
-    for (size_t i = 0; i < PS_FILE_MANIFEST; i++) {
-        ps_spill *file = &bundle->files[i];
-        ps_hash hash = bundle->audit_hash;
-        if (i != PS_FILE_AUDIT) {
-            ps_buffer text = {0};
-            writers[i](plan, &text);
-            fill_file(file, &text);
-            hash = ps_keccak(file->bytes.data, file->bytes.size);
+    ps_hash hashes[PS_FILE_MANIFEST];
+    json_t *manifest = NULL, *files = json_object();
+#pragma omp parallel for schedule(dynamic)
+    for (int i = PS_FILE_MANIFEST; i >= 0; i--) {
+        if (i == PS_FILE_MANIFEST) {
+            manifest = ps_manifest_json(plan);
+            continue;
         }
-        if (file->bytes.size)
-            ps_json_set(files, ps_bundle_names[i], json_string(ps_hash_text(hash).text));
+        if (i == PS_FILE_AUDIT) {
+            hashes[i] = bundle->audit_hash;
+            continue;
+        }
+        ps_buffer text = {0};
+        writers[i](plan, &text);
+        fill_file(&bundle->files[i], &text);
+        hashes[i] = ps_keccak(bundle->files[i].bytes.data, bundle->files[i].bytes.size);
     }
+    for (size_t i = 0; i < PS_FILE_MANIFEST; i++)
+        if (bundle->files[i].bytes.size)
+            ps_json_set(files, ps_bundle_names[i], json_string(ps_hash_text(hashes[i]).text));
     ps_json_set(manifest, "files", files);
     ps_buffer text = {0};
     ps_json_add(&text, manifest, true);

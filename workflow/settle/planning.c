@@ -1,5 +1,6 @@
 #include "workflow/settle/planning.h"
 
+#include <omp.h>
 #include <stdlib.h>
 
 #include "base/files.h"
@@ -193,22 +194,34 @@ static ps_status freeze(ps_session *session, const ps_planning *planning, ps_err
                       ps_hash_text(ps_plan_hash(plan)).text);
 }
 
-static ps_status draft_bundle(void *context, ps_error *error) {
-    ps_planning *planning = context;
+static ps_status draft_bundle(ps_planning *planning, ps_error *error) {
     ps_bundle_render(&planning->bundle, &planning->plan);
     return ps_bundle_draft(&planning->bundle, planning->out, planning->plan.epoch, error);
+}
+
+static ps_status draft_on_one_thread(void *planning, ps_error *error) {
+    const int threads = omp_get_max_threads();
+    omp_set_num_threads(1);
+    const ps_status status = draft_bundle(planning, error);
+    omp_set_num_threads(threads);
+    return status;
+}
+
+static ps_status draft_while_writing_ahead(ps_store *store, ps_planning *planning, ps_error *error) {
+    ps_task drafting;
+    ps_task_start(&drafting, draft_on_one_thread, planning);
+    return ps_task_finish(&drafting, ps_store_write_ahead(store, error), error);
 }
 
 /* Nothing is told before the draft is whole, since the run may yet fail for it. */
 static ps_status draft_and_publish(ps_session *session, ps_planning *planning, ps_error *error) {
     PS_TRY(ps_folder_create(planning->out, error));
     ps_late_epochs late = {0};
-    ps_task drafting;
-    ps_task_start(&drafting, draft_bundle, planning);
-    ps_status status = ps_publish(session, planning->staged, &late, error);
-    if (status == PS_OK)
-        status = ps_store_write_ahead(session->store, error);
-    PS_CHECK(ps_task_finish(&drafting, status, error));
+    ps_status status;
+    PS_CHECK(ps_publish(session, planning->staged, &late, error));
+    PS_CHECK(ps_store_has_large_write(session->store)
+                 ? draft_while_writing_ahead(session->store, planning, error)
+                 : draft_bundle(planning, error));
     PS_CHECK(ps_record_chain_state(session, planning->chain, error));
     status = ps_tell_of_published(session, planning->staged, late,
                                   planning->was_frozen ? PS_NO_EPOCH : planning->plan.epoch, error);
