@@ -32,18 +32,10 @@ PS_HOT void guess_steps(row_group group, const ps_json_automaton *automaton, tur
     const ps_step *steps = automaton->steps;
     const uint16_t *guesses = automaton->guesses;
     ps_lookahead ahead = *group.ahead;
-    const uint16_t *places[PS_MATCH_ROWS];
-    const size_t count = own->open.count;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0, count = own->open.count; i < count; i++) {
         const size_t row = own->open.rows[i];
-        places[i] = &guesses[guess_place(own->states[row], group.text + group.places[row])];
-        __builtin_prefetch(places[i]);
+        own->steps[row] = &steps[guesses[guess_place(own->states[row], group.text + group.places[row])]];
         ps_look_ahead(&ahead);
-    }
-    for (size_t i = 0; i < count; i++) {
-        const ps_step *step = own->steps[own->open.rows[i]] = &steps[*places[i]];
-        __builtin_prefetch(step);
-        __builtin_prefetch(&step->from);
     }
     *group.ahead = ahead;
 }
