@@ -74,7 +74,10 @@ PS_HOT bool fits_template(const char *row, const ps_row_template *row_template, 
     return _mm256_testz_si256(faults, faults);
 }
 
-PS_HOT sightings note_leap_faults(sightings seen, const char *row, const ps_leap *leap, size_t at) {
+typedef sightings leap_faults;
+#define any_leap_fault any_sighted
+
+PS_HOT leap_faults note_leap_faults(leap_faults seen, const char *row, const ps_leap *leap, size_t at) {
 #pragma GCC unroll 2
     for (size_t half = at; half < at + 64; half += 32)
         seen = _mm256_or_si256(

@@ -22,14 +22,15 @@ PS_HOT void store_equals(uint64_t *mask, block bytes, char byte) {
     *mask = block_equals(bytes, byte);
 }
 
-typedef __mmask64 sightings;
+/* A byte that was seen leaves all ones. A mask for each block would cost more. */
+typedef block sightings;
 
 PS_HOT sightings note_byte(sightings seen, block bytes, char byte) {
-    return _kor_mask64(seen, block_equals(bytes, byte));
+    return _mm512_max_epu8(seen, _mm512_xor_si512(bytes, _mm512_set1_epi8((char)~byte)));
 }
 
 PS_HOT bool any_sighted(sightings seen) {
-    return seen != 0;
+    return block_equals(seen, -1) != 0;
 }
 
 PS_HOT block byte_numbers(void) {
@@ -37,9 +38,10 @@ PS_HOT block byte_numbers(void) {
                             0x1F1E1D1C1B1A1918, 0x1716151413121110, 0x0F0E0D0C0B0A0908, 0x0706050403020100);
 }
 
-/* The first 16 of the chosen bytes. */
+/* The first 16 of the chosen bytes. On AMD, the form that zeroes the rest waits for its register's old value.
+ */
 PS_HOT block pick_bytes(uint64_t chosen, block bytes) {
-    return _mm512_cvtepu8_epi32(_mm512_castsi512_si128(_mm512_maskz_compress_epi8(chosen, bytes)));
+    return _mm512_cvtepu8_epi32(_mm512_castsi512_si128(_mm512_mask_compress_epi8(bytes, chosen, bytes)));
 }
 
 #define SPARSE_PLACES
@@ -66,23 +68,42 @@ PS_HOT void write_places(uint32_t *edges, uint32_t base, uint64_t bits) {
     }
 }
 
-PS_HOT __mmask64 block_faults(const char *row, const ps_row_template *row_template, size_t at) {
+/* Leaves out a second half that is beyond `reach`, since loads are what a row costs most. */
+PS_HOT block load_within(const void *bytes, size_t at, size_t reach) {
+    const char *start = (const char *)bytes + at;
+    return __builtin_constant_p(reach) && reach <= at + 32 ? _mm512_zextsi256_si512(load_32(start))
+                                                           : load_block(start);
+}
+
+PS_HOT __mmask64 block_faults(const char *row, const ps_row_template *row_template, size_t at, size_t reach) {
     return _mm512_cmpgt_epu8_mask(
-        _mm512_sub_epi8(load_block(row + at), _mm512_loadu_si512(row_template->lowest + at)),
-        _mm512_loadu_si512(row_template->spread + at));
+        _mm512_sub_epi8(load_within(row, at, reach), load_within(row_template->lowest, at, reach)),
+        load_within(row_template->spread, at, reach));
+}
+
+PS_HOT bool pair_fits(const char *row, const ps_row_template *row_template, size_t at, size_t reach) {
+    return _kortestz_mask64_u8(block_faults(row, row_template, at, reach),
+                               block_faults(row, row_template, at + 64, reach));
 }
 
 PS_HOT bool fits_template(const char *row, const ps_row_template *row_template, size_t reach) {
-    return _kortestz_mask64_u8(block_faults(row, row_template, 0), block_faults(row, row_template, 64)) &&
-           (reach <= 128 ||
-            _kortestz_mask64_u8(block_faults(row, row_template, 128), block_faults(row, row_template, 192)));
+    if (reach <= 64)
+        return !block_faults(row, row_template, 0, reach);
+    return pair_fits(row, row_template, 0, reach) &&
+           (reach <= 128 || pair_fits(row, row_template, 128, reach));
 }
 
-PS_HOT sightings note_leap_faults(sightings seen, const char *row, const ps_leap *leap, size_t at) {
-    const sightings faults =
-        _kor_mask64(block_faults(row, &leap->ranges, at),
+typedef __mmask64 leap_faults;
+
+PS_HOT leap_faults note_leap_faults(leap_faults seen, const char *row, const ps_leap *leap, size_t at) {
+    const leap_faults faults =
+        _kor_mask64(block_faults(row, &leap->ranges, at, PS_TEMPLATE_BYTES),
                     _mm512_cmpeq_epi8_mask(load_block(row + at), load_block(leap->barred + at)));
     return at == 0 ? faults : _kor_mask64(seen, faults);
+}
+
+PS_HOT bool any_leap_fault(leap_faults seen) {
+    return seen != 0;
 }
 
 PS_HOT size_t plain_string_bytes(const char *at) {
@@ -110,7 +131,9 @@ PS_HOT hex_faults read_row(const row_reader *reader, hex_faults faults, const ch
                            const ps_row_template *row_template, size_t reach, uint32_t tag, ps_mark *mark,
                            ps_row_time *time) {
     const block places = _mm512_loadu_si512(row_template->places);
-    block digits = _mm512_permutex2var_epi8(load_block(row), places, load_block(row + 64));
+    block digits = reach <= 64
+                       ? _mm512_permutexvar_epi8(places, load_block(row))
+                       : _mm512_permutex2var_epi8(load_block(row), places, load_within(row, 64, reach));
     if (reach > 128)
         digits = _mm512_mask_blend_epi8(
             _mm512_movepi8_mask(places), digits,

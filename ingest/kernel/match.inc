@@ -212,13 +212,13 @@ typedef struct {
 
 PS_HOT void leap_row(row_group group, leaping *own, size_t row) {
     const uint32_t place = group.places[row];
-    sightings faults = {0};
+    leap_faults faults = {0};
     if (own->blocks > 1)
         ps_look_ahead(&own->ahead);
 #pragma GCC unroll 4
     for (size_t i = 0; i < own->blocks; i++)
         faults = note_leap_faults(faults, group.text + place, own->leap, 64 * i);
-    if (!PS_LIKELY(!any_sighted(faults))) {
+    if (!PS_LIKELY(!any_leap_fault(faults))) {
         own->failed |= UINT64_C(1) << row;
         return;
     }

@@ -13,7 +13,8 @@
  * - plain_string_bytes: how many of 64 bytes come before the first such stop.
  * - literal_head, load_head, has_head: the first so many of 32 bytes, as a mask gives them, and whether a
  * text starts so.
- * - note_leap_faults: sights any of 64 bytes that is outside a leap's ranges, or is barred.
+ * - leap_faults, note_leap_faults, any_leap_fault: as sightings, of any byte outside a leap's ranges, or
+ * barred.
  * - within_limits: whether each of 32 bytes, XORed with a text's, is at most its limit.
  * - clock_seconds: the second of the day, for a time that matches a memo; else 86,400 or more.
  * - convert_numbers: four words that each end in 1 to 8 digits; NOT_A_NUMBER for any other.

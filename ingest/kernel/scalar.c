@@ -122,7 +122,10 @@ PS_HOT sightings note_outside(sightings seen, const char *row, const ps_row_temp
     return seen;
 }
 
-PS_HOT sightings note_leap_faults(sightings seen, const char *row, const ps_leap *leap, size_t at) {
+typedef sightings leap_faults;
+#define any_leap_fault any_sighted
+
+PS_HOT leap_faults note_leap_faults(leap_faults seen, const char *row, const ps_leap *leap, size_t at) {
     for (size_t part = at; part < at + 64; part += 16)
         seen |= (words_2)(load_16(row + part) == load_16(leap->barred + part));
     return note_outside(seen, row, &leap->ranges, at, at + 64);

@@ -38,12 +38,17 @@ static uint64_t model_equal(wide a, wide b) {
     return mask;
 }
 
-static wide model_compress(uint64_t mask, wide a) {
-    wide value = {{0}};
+static wide model_compress(wide rest, uint64_t mask, wide a) {
     for (int i = 0, kept = 0; i < 64; i++)
         if (mask >> i & 1)
-            value.bytes[kept++] = a.bytes[i];
-    return value;
+            rest.bytes[kept++] = a.bytes[i];
+    return rest;
+}
+
+static wide model_highest_bytes(wide a, wide b) {
+    for (int i = 0; i < 64; i++)
+        a.bytes[i] = a.bytes[i] > b.bytes[i] ? a.bytes[i] : b.bytes[i];
+    return a;
 }
 
 static wide model_widen(wide a) {
@@ -121,6 +126,12 @@ static __m256i model_low_half(wide a) {
     return _mm256_loadu_si256((const void *)a.bytes);
 }
 
+static wide model_extend(__m256i half) {
+    wide value = {{0}};
+    _mm256_storeu_si256((void *)value.bytes, half);
+    return value;
+}
+
 /* An instruction that works on 32-bit words, given what it makes of word `i`. */
 #define MODEL_WORDS(name, word)         \
     static wide name(wide a, wide b) {  \
@@ -159,7 +170,8 @@ MODEL_WORDS(model_weigh_words, (uint32_t)((int16_t)a.pairs[2 * i] * (int16_t)b.p
 #define _mm512_madd_epi16 model_weigh_words
 #define _mm512_maddubs_epi16 model_weigh_pairs
 #define _mm512_mask_blend_epi8 model_blend_bytes
-#define _mm512_maskz_compress_epi8 model_compress
+#define _mm512_mask_compress_epi8 model_compress
+#define _mm512_max_epu8 model_highest_bytes
 #define _mm512_movepi8_mask(a) model_share_bits(a, model_repeat(0x80808080U))
 #define _mm512_or_si512 model_or
 #define _mm512_permutex2var_epi8 model_look_up
@@ -173,5 +185,6 @@ MODEL_WORDS(model_weigh_words, (uint32_t)((int16_t)a.pairs[2 * i] * (int16_t)b.p
 #define _mm512_sub_epi8 model_subtract_bytes
 #define _mm512_test_epi8_mask model_share_bits
 #define _mm512_xor_si512 model_xor
+#define _mm512_zextsi256_si512 model_extend
 #define ps_kernel_avx512 avx512_model
 #include "ingest/kernel/avx512.c" // NOLINT(bugprone-suspicious-include)
