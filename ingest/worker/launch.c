@@ -53,6 +53,9 @@ static char **worker_environment(void) {
         for (size_t i = 0; i < PS_COUNT(prefixes); i++)
             if (ps_slice_starts(ps_slice_of(*entry), prefixes[i]))
                 *PS_APPEND(kept, count) = *entry;
+    /* A thread that spun would hold up one that is just starting. The user's own setting comes first. */
+    static char passive[] = "OMP_WAIT_POLICY=passive";
+    *PS_APPEND(kept, count) = passive;
     return ps_extend(kept, count, sizeof *kept);
 }
 

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <lmdb.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,7 +15,6 @@
 #include "base/memory.h"
 #include "base/pages.h"
 #include "base/spill.h"
-#include "base/task.h"
 #include "store/lmdb/folder.h"
 #include "store/lmdb/guard.h"
 
@@ -201,27 +201,25 @@ typedef struct {
     atomic_bool committed;
 } write_back;
 
-static ps_status keep_disk_busy(void *context, ps_error *error) {
+static void *keep_disk_busy(void *context) {
     enum { PAUSE_US = 500 };
     write_back *own = context;
-    (void)error;
     /* Only a hint. It waits for nothing, so a write error is still there for LMDB's own sync to find. */
     for (; !own->committed; usleep(PAUSE_US))
         sync_file_range(own->fd, 0, 0, SYNC_FILE_RANGE_WRITE);
-    return PS_OK;
+    return NULL;
 }
 
 /* LMDB hands all pages to the kernel before it syncs. For many, the disk had better start on the first. */
 static int commit(const ps_database *database, MDB_txn *transaction, size_t bytes) {
     write_back own = {0};
-    if (bytes < PS_LARGE_WRITE_BYTES || mdb_env_get_fd(database->env, &own.fd) != MDB_SUCCESS)
+    pthread_t helper;
+    if (bytes < PS_LARGE_WRITE_BYTES || mdb_env_get_fd(database->env, &own.fd) != MDB_SUCCESS ||
+        pthread_create(&helper, NULL, keep_disk_busy, &own) != 0)
         return mdb_txn_commit(transaction);
-    ps_task task;
-    ps_error none;
-    ps_task_start(&task, keep_disk_busy, &own);
     const int code = mdb_txn_commit(transaction);
     own.committed = true;
-    ps_task_finish(&task, PS_OK, &none);
+    pthread_join(helper, NULL);
     return code;
 }
 

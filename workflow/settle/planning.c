@@ -1,10 +1,8 @@
 #include "workflow/settle/planning.h"
 
-#include <omp.h>
 #include <stdlib.h>
 
 #include "base/files.h"
-#include "base/task.h"
 #include "engine/plan/amount.h"
 #include "engine/plan/planner.h"
 #include "output/bundle/audit.h"
@@ -199,18 +197,21 @@ static ps_status draft_bundle(ps_planning *planning, ps_error *error) {
     return ps_bundle_draft(&planning->bundle, planning->out, planning->plan.epoch, error);
 }
 
-static ps_status draft_on_one_thread(void *planning, ps_error *error) {
-    const int threads = omp_get_max_threads();
-    omp_set_num_threads(1);
-    const ps_status status = draft_bundle(planning, error);
-    omp_set_num_threads(threads);
-    return status;
-}
-
 static ps_status draft_while_writing_ahead(ps_store *store, ps_planning *planning, ps_error *error) {
-    ps_task drafting;
-    ps_task_start(&drafting, draft_on_one_thread, planning);
-    return ps_task_finish(&drafting, ps_store_write_ahead(store, error), error);
+    ps_status written = PS_OK, drafted = PS_OK;
+    ps_error draft_error;
+#pragma omp parallel
+    {
+        /* Drafting takes memory in small pieces, which only the first thread's heap grows cheaply for. */
+#pragma omp master
+        drafted = draft_bundle(planning, &draft_error);
+#pragma omp single nowait
+        written = ps_store_write_ahead(store, error);
+    }
+    PS_TRY(written);
+    if (drafted != PS_OK)
+        *error = draft_error;
+    return drafted;
 }
 
 /* Nothing is told before the draft is whole, since the run may yet fail for it. */
