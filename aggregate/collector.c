@@ -58,7 +58,7 @@ PS_HOT void scatter(ps_collector *collector, size_t width_class, const char *rec
         if ((uintptr_t)end % PS_PAGE_BYTES == 0)
             end = deliver(collector, width_class, number, end, PS_PAGE_BYTES);
         own->ends[number] = end;
-        __builtin_prefetch(end + PS_NARROW_BYTES, 1);
+        __builtin_prefetch(end + 3 * PS_NARROW_BYTES, 1);
     }
     collector->lookahead = ahead;
 }

@@ -42,12 +42,12 @@ PS_HOT uint32_t *first_entry(const record_index *index, const char *record, size
 
 typedef struct {
     const char *records;
-    const char *later; /* To be fetched meanwhile. */
+    const char *later; /* To be fetched during the slowest step. */
     size_t count;
 } group;
 
 PS_HOT group group_at(const ps_mark_buffer *buffer, size_t first, size_t end, size_t width) {
-    const size_t next = (first | (GROUP_BYTES / width - 1)) + 1, later = next + GROUP_BYTES / width;
+    const size_t next = (first | (GROUP_BYTES / width - 1)) + 1, later = next + 3 * (GROUP_BYTES / width);
     return (group){(const char *)ps_mark_buffer_at(buffer, first, width),
                    (const char *)ps_mark_buffer_at(buffer, later < buffer->count ? later : 0, width),
                    PS_MIN(next, end) - first};
@@ -57,11 +57,11 @@ PS_HOT void index_merged(group own, const record_index *index, uint32_t first, s
     uint32_t *entries[GROUP_MOST];
 #pragma GCC unroll 4
     for (size_t i = 0; i < own.count; i++) {
-        __builtin_prefetch(own.later + i * width);
         entries[i] = first_entry(index, own.records + i * width, width);
         __builtin_prefetch(entries[i], 1);
     }
     for (uint32_t i = 0; i < own.count; i++) {
+        __builtin_prefetch(own.later + i * width);
         uint32_t *entry = entries[i];
         while (*entry && entry < entries[i] + MOST_STEPS)
             entry++;
@@ -90,7 +90,6 @@ PS_HOT uint32_t merge_group(group own, const ps_mark_buffer *buffer, const recor
     ps_mark *likely[GROUP_MOST];
 #pragma GCC unroll 4
     for (size_t i = 0; i < own.count; i++) {
-        __builtin_prefetch(own.later + i * width);
         entries[i] = first_entry(index, own.records + i * width, width);
         __builtin_prefetch(entries[i]);
     }
@@ -100,6 +99,7 @@ PS_HOT uint32_t merge_group(group own, const ps_mark_buffer *buffer, const recor
         __builtin_prefetch(likely[i], 1);
     }
     for (size_t i = 0; i < own.count; i++) {
+        __builtin_prefetch(own.later + i * width);
         const ps_mark *record = (const void *)(own.records + i * width);
         if (__builtin_expect(ps_same_identity(likely[i], record, width), true))
             likely[i]->minutes |= record->minutes;

@@ -91,25 +91,26 @@ static uint32_t last_minute(const ps_consumer *consumer, const ps_batch *batch,
 /* Counts the rows of `epoch` that cannot reach the next, without a branch, and then the others one by one. */
 PS_CLONED static void count_mixed_hours(ps_consumer *consumer, const ps_batch *batch, size_t count,
                                         const ps_batch_minutes *minutes, uint32_t epoch) {
-    enum { WAYS = 4 };
     const uint32_t inside = PS_EPOCH_MINUTES - PS_MIN(minutes->longest / 60 + 1, PS_EPOCH_MINUTES);
-    uint16_t hours[PS_BATCH_ROWS];
+    uint8_t hours[PS_BATCH_ROWS];
+    memset(hours, PS_EPOCH_HOURS, sizeof hours);
     const uint8_t *dropped = (const uint8_t *)batch->dropped;
 #pragma omp simd
     for (size_t row = 0; row < count; row++) {
         const uint32_t minute = minutes->firsts[row] - epoch * PS_EPOCH_MINUTES;
-        hours[row] = (uint16_t)(((minute < inside) & !dropped[row]) ? minute : PS_EPOCH_MINUTES) / 60;
+        hours[row] =
+            (uint8_t)((uint16_t)(((minute < inside) & !dropped[row]) ? minute : PS_EPOCH_MINUTES) / 60);
     }
-    /* Neighbouring rows count apart, so that none waits for the one before. */
-    uint16_t counts[WAYS][PS_EPOCH_HOURS + 1] = {{0}};
-#pragma GCC unroll 4
-    for (size_t row = 0; row < count; row++)
-        counts[row % WAYS][hours[row]]++;
+    /* The first goes with the others, so that a byte can hold any count. */
+    hours[0] = PS_EPOCH_HOURS;
+    uint64_t *rows_by_hour = hours_of(consumer, epoch);
     size_t left = count;
-    for (size_t hour = 0; hour < PS_EPOCH_HOURS; hour++) {
-        const size_t rows = (size_t)counts[0][hour] + counts[1][hour] + counts[2][hour] + counts[3][hour];
-        if (rows > 0)
-            hours_of(consumer, epoch)[hour] += rows;
+    for (uint8_t hour = 0; hour < PS_EPOCH_HOURS; hour++) {
+        uint8_t rows = 0;
+#pragma GCC unroll 8
+        for (size_t row = 0; row < PS_BATCH_ROWS; row++)
+            rows = (uint8_t)(rows + (hours[row] == hour));
+        rows_by_hour[hour] += rows;
         left -= rows;
     }
     for (size_t row = 0; left > 0; row++) {
