@@ -117,6 +117,8 @@ APART uint64_t match_scattered(const row_group *shared, ps_json_automaton *autom
     own.open.count = 0;
     FOR_EACH_ROW (row, rows) {
         whole_rows[row] = group.spans[row][PS_WHOLE_ROW];
+        __builtin_prefetch(group.text + group.places[row] + 64);
+        __builtin_prefetch(group.text + group.places[row] + 128);
         own.states[row] = automaton->states;
         own.open.rows[own.open.count++] = (uint8_t)row;
     }
