@@ -164,6 +164,13 @@ def test_rows_by_hour_over_several_days_and_before_the_genesis(desk):
                 == [sum((row[0] - genesis) // 3600 == 24 * epoch + hour for row in rows) for hour in range(24)]
 
 
+def test_rows_by_hour_where_thousands_start_in_one_hour_and_end_in_the_next(desk):
+    rows = [(START + 3600 * hour + 3590, f"player{n:04}", 1, 30) for hour in (5, 23) for n in range(3000)]
+    desk.run("ingest", desk.write("day.csv", table(rows)))
+    assert desk.json("status", "--epoch", EPOCH)["epochs"][0]["rows_by_hour"] \
+        == [3000 * (hour in (5, 23)) for hour in range(24)]
+
+
 def test_replan_discard_and_forget(desk, day):
     desk.settle(day, says=["no row starts in these hours", "leaves no money for 1 other"])
     desk.write(f"out/epoch-{EPOCH}/notes.txt", "mine")
