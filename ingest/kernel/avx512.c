@@ -38,8 +38,7 @@ PS_HOT block byte_numbers(void) {
                             0x1F1E1D1C1B1A1918, 0x1716151413121110, 0x0F0E0D0C0B0A0908, 0x0706050403020100);
 }
 
-/* The first 16 of the chosen bytes. On AMD, the form that zeroes the rest waits for its register's old value.
- */
+/* The first 16 of the chosen bytes. On Zen, zeroing the rest would wait for the register's old value. */
 PS_HOT block pick_bytes(uint64_t chosen, block bytes) {
     return _mm512_cvtepu8_epi32(_mm512_castsi512_si128(_mm512_mask_compress_epi8(bytes, chosen, bytes)));
 }
@@ -68,7 +67,7 @@ PS_HOT void write_places(uint32_t *edges, uint32_t base, uint64_t bits) {
     }
 }
 
-/* Leaves out a second half that is beyond `reach`, since loads are what a row costs most. */
+/* Leaves out a second half that is beyond `reach`, where that is known without a test. */
 PS_HOT block load_within(const void *bytes, size_t at, size_t reach) {
     const char *start = (const char *)bytes + at;
     return __builtin_constant_p(reach) && reach <= at + 32 ? _mm512_zextsi256_si512(load_32(start))
