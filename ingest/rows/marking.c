@@ -105,11 +105,11 @@ PS_CLONED static void count_mixed_hours(ps_consumer *consumer, const ps_batch *b
     hours[0] = PS_EPOCH_HOURS;
     uint64_t *rows_by_hour = hours_of(consumer, epoch);
     size_t left = count;
-    for (uint8_t hour = 0; hour < PS_EPOCH_HOURS; hour++) {
+    for (size_t hour = 0; hour < PS_EPOCH_HOURS; hour++) {
         uint8_t rows = 0;
 #pragma GCC unroll 8
         for (size_t row = 0; row < PS_BATCH_ROWS; row++)
-            rows = (uint8_t)(rows + (hours[row] == hour));
+            rows = (uint8_t)(rows + (hours[row] == (uint8_t)hour));
         rows_by_hour[hour] += rows;
         left -= rows;
     }
