@@ -106,11 +106,9 @@ void ps_cell_time(ps_consumer *consumer, ps_batch *batch, size_t row) {
 }
 
 static void skip_placeholder(ps_consumer *consumer, ps_batch *batch, size_t row, ps_slice id) {
-    ps_report *found = &consumer->found;
-    if (batch->origin->line &&
-        (found->placeholder_rows++ == 0 || ps_slice_compare(id, ps_buffer_slice(&found->placeholder)) > 0)) {
-        ps_buffer_clear(&found->placeholder);
-        ps_buffer_add_slice(&found->placeholder, id);
+    if (batch->origin->line) {
+        consumer->found.placeholder_rows++;
+        ps_report_keep_example(&consumer->found.placeholder, id);
     }
     ps_cell_skip(consumer, batch, row);
 }

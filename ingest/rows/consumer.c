@@ -72,8 +72,8 @@ void ps_consumer_note_name(ps_consumer *consumer, ps_slice name) {
     char plain[PS_NAME_MAX_BYTES + 1];
     if (!consumer->wants_hint || !ps_looks_like_length((ps_slice){plain, ps_name_plain(name, plain)}))
         return;
-    ps_buffer_add(&consumer->found.length_hint, name.data, PS_MIN(name.size, PS_NAME_MAX_BYTES));
-    consumer->wants_hint = false;
+    name.size = PS_MIN(name.size, PS_NAME_MAX_BYTES);
+    ps_report_keep_example(&consumer->found.length_hint, name);
 }
 
 void ps_consumer_stop(ps_consumer *consumer, uint64_t line, const char *format, ...) {

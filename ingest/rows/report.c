@@ -44,13 +44,11 @@ static void absorb_epochs(ps_report *report, const ps_report *part) {
     ps_sort(report->epochs, report->epoch_count, sizeof *report->epochs, ps_compare_u32);
 }
 
-/* The higher of the two, so that threads do not change which. */
-static void absorb_example(ps_buffer *kept, const ps_buffer *part) {
-    if (part->size == 0 ||
-        (kept->size > 0 && ps_slice_compare(ps_buffer_slice(kept), ps_buffer_slice(part)) >= 0))
+void ps_report_keep_example(ps_buffer *kept, ps_slice text) {
+    if (text.size == 0 || (kept->size > 0 && ps_slice_compare(ps_buffer_slice(kept), text) >= 0))
         return;
     ps_buffer_clear(kept);
-    ps_buffer_add_slice(kept, ps_buffer_slice(part));
+    ps_buffer_add_slice(kept, text);
 }
 
 void ps_report_absorb(ps_report *report, ps_report *part) {
@@ -65,8 +63,11 @@ void ps_report_absorb(ps_report *report, ps_report *part) {
     report->has_lengths |= part->has_lengths;
     report->second_try |= part->second_try;
     report->placeholder_rows += part->placeholder_rows;
-    absorb_example(&report->placeholder, &part->placeholder);
-    absorb_example(&report->length_hint, &part->length_hint);
+    ps_report_keep_example(&report->placeholder, ps_buffer_slice(&part->placeholder));
+    ps_report_keep_example(&report->length_hint, ps_buffer_slice(&part->length_hint));
+    /* Threads stop looking once they meet a length, each at a row of its own. */
+    if (report->has_lengths)
+        ps_buffer_clear(&report->length_hint);
     for (size_t i = 0; i < part->blame.players.count; i++)
         ps_blame_add(&report->blame, ps_string_set_at(&part->blame.players, i), part->blame.rows[i]);
     for (size_t i = 0; i < part->sample_count; i++)

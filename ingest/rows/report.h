@@ -82,6 +82,8 @@ typedef struct {
     bool counts_rows; /* It has no lines. */
 } ps_report;
 
+/* Keeps the higher of the two, so that the order in which rows are read does not change which. */
+void ps_report_keep_example(ps_buffer *kept, ps_slice text);
 /* Moves what a thread found into the file's report, and empties `part`. */
 void ps_report_absorb(ps_report *report, ps_report *part);
 /* The number in the whole file of a part's line, or 0 if it is not known. */

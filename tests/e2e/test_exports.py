@@ -78,6 +78,12 @@ def test_a_length_that_is_not_read_is_warned_of(desk, content, says):
     assert desk.run("ingest", "--quiet", day, *sets(input__duration="none")).stderr == ""
 
 
+@pytest.mark.parametrize("names", [("logout", "playtime"), ("playtime", "logout")])
+def test_the_warning_names_the_same_field_in_any_order_of_rows(desk, names):
+    day = desk.write("day", lines([{"ts": START, "player": "ann", "game": 1, name: 60} for name in names]))
+    assert 'its field "playtime"' in desk.run("ingest", "--quiet", day).stderr
+
+
 def ga4_parameter(key, value):
     return {"key": key, "value": {"string_value": None, "int_value": str(value), "float_value": None}}
 

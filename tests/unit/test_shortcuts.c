@@ -244,6 +244,19 @@ TEST(a_cell_that_comes_again_in_another_row_is_read_as_it_would_be_alone) {
     }
 }
 
+/* Templates visit the rows in an order of their own. */
+TEST(the_field_that_looks_like_a_length_does_not_depend_on_the_order_of_reading) {
+    static const char *const keys[] = {"a", "playtime", "logout", "end_ts", "duration"};
+    for (unsigned trial = 0; trial < 200; trial++) {
+        ps_buffer file = {0};
+        for (size_t row = 0; row < 6; row++)
+            ps_buffer_printf(&file, "{\"ts\":1735000019,\"player\":\"p\",\"game\":1,\"%s\":30}%s\n",
+                             keys[random_below(PS_COUNT(keys))], random_below(4) ? "" : "}");
+        assert_agreement(&file, 0);
+        ps_buffer_free(&file);
+    }
+}
+
 static uint64_t scattered_rows_among(size_t rows, bool shuffles) {
     const char *members[] = {"\"ts\":1735000019", ("\"player\":\"" WALLET "\""),
                              "\"game\":12",       "\"duration\":30.5",
@@ -295,6 +308,7 @@ TEST(layouts_of_one_size_and_changes_of_day_keep_their_templates_apart) {
 RUN_TESTS(CASE(one_changed_byte_is_noticed), CASE(lists_of_entries_and_json_inside_strings_are_learnt),
           CASE(only_hex_digits_pass_for_them),
           CASE(a_cell_that_comes_again_in_another_row_is_read_as_it_would_be_alone),
+          CASE(the_field_that_looks_like_a_length_does_not_depend_on_the_order_of_reading),
           CASE(rows_go_their_own_ways_only_where_keys_change_their_order),
           CASE(rows_made_of_known_steps_are_taken_only_if_valid),
           CASE(layouts_of_one_size_and_changes_of_day_keep_their_templates_apart))
