@@ -154,16 +154,15 @@ PS_HOT bool is_plain_text(plain_cell cell, bool json) {
 /* Short and long ids come mixed, so nothing here branches on the size. */
 PS_HOT void set_text_player(ps_mark *mark, plain_cell cell) {
     typedef uint8_t key_part __attribute__((vector_size(16), aligned(1)));
-    static const uint8_t keep[2 * PS_MARK_KEY_BYTES] = {255, 255, 255, 255, 255, 255, 255, 255, 255, 255,
-                                                        255, 255, 255, 255, 255, 255, 255, 255, 255, 255};
-    const char *mask =
-        (const char *)keep + unforeseeable(PS_MARK_KEY_BYTES - PS_MIN(cell.size, PS_MARK_KEY_BYTES));
-    uint64_t front = load_word(cell.at) & load_word(mask),
-             is_wide = -(uint64_t)(cell.size > PS_MARK_KEY_BYTES);
-    front ^= (front ^ (uintptr_t)cell.at) & is_wide;
+    static const uint64_t beyond_id[PS_PLAYER_MAX_BYTES / 8 + 3] = {
+        [PS_PLAYER_MAX_BYTES / 8] = UINT64_MAX, UINT64_MAX, UINT64_MAX};
+    _Static_assert(PS_PLAYER_MAX_BYTES % 8 == 0, "the ones start after the longest id");
+    const char *mask = (const char *)beyond_id + PS_PLAYER_MAX_BYTES - cell.size;
+    const uint64_t front = unforeseeable(load_word(cell.at) & ~load_word(mask));
+    const uint64_t start = unforeseeable(cell.size > PS_MARK_KEY_BYTES ? (uintptr_t)cell.at : front);
     mark->place = (uint32_t)cell.size + 1;
-    *(key_part *)(mark->key + 4) = *(const key_part *)(cell.at + 4) & *(const key_part *)(mask + 4);
-    memcpy(mark->key, &front, sizeof front);
+    *(key_part *)(mark->key + 4) = *(const key_part *)(cell.at + 4) & ~*(const key_part *)(mask + 4);
+    memcpy(mark->key, &start, sizeof start);
 }
 
 PS_HOT bool wallet_player(plain_cell cell, ps_mark *mark) {

@@ -37,15 +37,16 @@ typedef struct {
 } template_kind;
 
 PS_HOT const ps_row_template *template_for(const ps_row_templates *set, const char *row, size_t size,
-                                           template_kind kind) {
+                                           char comma, template_kind kind) {
     if (size >= PS_TEMPLATE_BYTES)
         return NULL;
-    return set->by_key[kind.by_commas ? key_by_commas(row, size, set->comma, kind.reach) : size];
+    return set->by_key[kind.by_commas ? key_by_commas(row, size, comma, kind.reach) : size];
 }
 
 PS_HOT size_t read_fitting(ps_text_cells *cells, const ps_row_templates *set, uint32_t first, uint32_t last,
                            uint32_t *misfits, template_kind kind) {
     const char *text = cells->text + 1;
+    const char comma = set->comma;
     const uint32_t tag = kind.tag;
     const size_t reach = kind.reach, count = last - first;
     const uint32_t *const edges = cells->piece.edges + first, *const first_misfit = misfits;
@@ -53,7 +54,7 @@ PS_HOT size_t read_fitting(ps_text_cells *cells, const ps_row_templates *set, ui
     const ps_row_template *chosen[PS_BATCH_ROWS];
     for (size_t i = 0; kind.by_commas && i < count; i++) {
         __builtin_prefetch(text + edges[i] + 512);
-        chosen[i] = template_for(set, text + edges[i], edges[i + 1] - edges[i] - 1, kind);
+        chosen[i] = template_for(set, text + edges[i], edges[i + 1] - edges[i] - 1, comma, kind);
     }
     const row_reader reader = start_rows(set->form);
     ps_lookahead ahead = *cells->ahead;
@@ -64,7 +65,8 @@ PS_HOT size_t read_fitting(ps_text_cells *cells, const ps_row_templates *set, ui
     for (size_t i = 0; i < count; i++) {
         const char *row = text + edges[i];
         const size_t size = edges[i + 1] - edges[i] - 1;
-        const ps_row_template *row_template = kind.by_commas ? chosen[i] : template_for(set, row, size, kind);
+        const ps_row_template *row_template =
+            kind.by_commas ? chosen[i] : template_for(set, row, size, comma, kind);
         ps_look_ahead(&ahead);
         if (reach > 128)
             ps_look_ahead(&ahead);
@@ -77,9 +79,9 @@ PS_HOT size_t read_fitting(ps_text_cells *cells, const ps_row_templates *set, ui
         }
         faults = read_row(&reader, faults, row, row_template, reach, tag, mark, time++);
         if (tag == PS_TAG_LIMIT) {
-            set_text_player(mark,
-                            (plain_cell){row + row_template->player_at, row_template->player_size, false});
-            longest = PS_MAX(longest, row_template->player_size);
+            const plain_cell player = {row + row_template->player_at, row_template->player_size, false};
+            set_text_player(mark, player);
+            longest = PS_MAX(longest, player.size);
         }
         mark++;
     }
