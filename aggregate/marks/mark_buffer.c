@@ -17,26 +17,20 @@ enum { MOST_STEPS = 16 };
 typedef struct {
     uint32_t *entries;
     unsigned shift;
-    uint64_t factors[4];
+    uint64_t factor;
 } record_index;
 
 static record_index create_index(size_t count, uint64_t seed) {
     const unsigned bits = 66U - (unsigned)__builtin_clzll(count);
-    record_index index = {ps_alloc(((size_t)1 << bits) + MOST_STEPS + 1, sizeof(uint32_t)),
-                          .shift = 64 - bits};
-    for (size_t i = 0; i < PS_COUNT(index.factors); i++)
-        index.factors[i] = XXH3_64bits_withSeed(&i, sizeof i, seed) | 1;
-    return index;
+    return (record_index){ps_alloc(((size_t)1 << bits) + MOST_STEPS + 1, sizeof(uint32_t)), 64 - bits,
+                          XXH3_64bits_withSeed("", 0, seed) | 1};
 }
 
 PS_HOT uint32_t *first_entry(const record_index *index, const char *record, size_t width) {
     uint64_t hash = ((const ps_mark *)(const void *)record)->place;
-#pragma GCC unroll 2
-    for (size_t word = 0; word < width / 8; word += 4)
-        hash = (word ? (hash ^ hash >> 32) + ps_word_at(record, word) : hash) * index->factors[0] +
-               ps_word_at(record, word + 1) * index->factors[1] +
-               ps_word_at(record, word + 2) * index->factors[2] +
-               ps_word_at(record, word + 3) * index->factors[3];
+#pragma GCC unroll 7
+    for (size_t word = 1; word < width / 8; word++)
+        hash = (hash + ps_word_at(record, word)) * index->factor;
     return &index->entries[hash >> index->shift];
 }
 
