@@ -58,7 +58,7 @@ PS_HOT void scatter(ps_collector *collector, size_t width_class, const char *rec
         if ((uintptr_t)end % PS_PAGE_BYTES == 0)
             end = deliver(collector, width_class, number, end, PS_PAGE_BYTES);
         own->ends[number] = end;
-        __builtin_prefetch(end + 3 * PS_NARROW_BYTES, 1);
+        __builtin_prefetch(end + PS_NARROW_BYTES, 1);
     }
     collector->lookahead = ahead;
 }
@@ -125,51 +125,58 @@ PS_CLONED static void add_waiting(ps_collector *collector, size_t width_class) {
     else
         add_records(collector, width_class, own->waiting, own->waiting_count);
     own->waiting_count = 0;
-    memset(own->waiting, 0, WAITING_BYTES);
 }
 
+/* The class is the narrowest that holds the key, so only a record's second half can need zeros. */
 PS_HOT void add_wide(ps_collector *collector, const ps_mark *mark, size_t width_class) {
-    ps_player player = ps_mark_player(mark);
-    size_t size = player.tag - 1, width = ps_class_bytes(width_class);
+    enum { PART = 16 };
+    const size_t last = ps_mark_tag(mark) - 1 - PART, width = ps_class_bytes(width_class);
+    const char *bytes;
+    memcpy(&bytes, mark->key, sizeof bytes);
     class_buffers *own = open_class(collector, width_class);
-    char *record = own->waiting + own->waiting_count++ * width;
-    memcpy(record, mark, offsetof(ps_mark, key));
+    const size_t place = own->waiting_count++;
+    char *record = own->waiting + place * width, *key = record + offsetof(ps_mark, key);
+    memcpy(record, mark, PART);
+    memset(record + width / 2, 0, width / 2);
     /* Parts of one size, the last ones overlapping, cost no call and no branch. */
 #pragma GCC unroll 4
-    for (size_t part = 0; part < width; part += 16) {
-        size_t at = PS_MIN(part, size - 16);
-        memcpy(record + offsetof(ps_mark, key) + at, player.bytes + at, 16);
+    for (size_t part = 0; part < width - PART; part += PART) {
+        const size_t at = PS_MIN(part, last);
+        memcpy(key + at, bytes + at, PART);
     }
-    if (own->waiting_count * width == WAITING_BYTES)
+    memcpy(key + last, bytes + last, PART);
+    if ((place + 1) * width == WAITING_BYTES)
         add_waiting(collector, width_class);
 }
 
-/* Passes on the wide marks, moves the others to the front, and returns their count. */
-PS_HOT size_t sort_out_wide(ps_collector *collector, ps_mark *marks, size_t count) {
-    uint8_t wide_rows[PS_MARK_BATCH];
-    size_t wide = 0, narrow = 0;
-#pragma GCC unroll 4
-    for (size_t i = 0; i < count; i++) {
-        wide_rows[wide] = (uint8_t)i;
-        wide += ps_mark_is_wide(&marks[i]);
+/* One bit for each of up to 64 marks, the last in the lowest. */
+PS_HOT uint64_t find_wide(const ps_mark *marks, size_t count) {
+    uint64_t wide = 0;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; i++)
+        wide = 2 * wide + ps_mark_is_wide(&marks[i]);
+    return wide;
+}
+
+/* Passes on the wide marks, fills their places from the end, and returns the count of the others. */
+PS_CLONED static size_t sort_out_wide(ps_collector *collector, ps_mark *marks, size_t count) {
+    ps_mark *end = marks + count;
+    for (size_t left = count, some; left > 0; left -= some) {
+        some = PS_MIN(left, 64);
+        ps_mark *last = marks + left - 1;
+        for (uint64_t wide = find_wide(marks + left - some, some); wide; wide &= wide - 1) {
+            ps_mark *mark = last - __builtin_ctzll(wide);
+            const size_t size = ps_mark_tag(mark) - 1;
+            if (offsetof(ps_mark, key) + size <= ps_class_bytes(1))
+                add_wide(collector, mark, 1);
+            else if (offsetof(ps_mark, key) + size <= ps_class_bytes(2))
+                add_wide(collector, mark, 2);
+            else
+                add_wide(collector, mark, ps_width_class_of(size));
+            ps_copy_record(mark, --end, sizeof *mark);
+        }
     }
-    for (size_t i = 0; i < wide; i++) {
-        const ps_mark *mark = &marks[wide_rows[i]];
-        const size_t size = ps_mark_tag(mark) - 1;
-        if (offsetof(ps_mark, key) + size <= ps_class_bytes(1))
-            add_wide(collector, mark, 1);
-        else
-            add_wide(collector, mark, ps_width_class_of(size));
-    }
-    if (wide == count)
-        return 0;
-#pragma GCC unroll 4
-    for (size_t i = 0; i < count; i++) {
-        const bool is_wide = ps_mark_is_wide(&marks[i]);
-        ps_copy_record(&marks[narrow], &marks[i], sizeof *marks);
-        narrow += !is_wide;
-    }
-    return narrow;
+    return (size_t)(end - marks);
 }
 
 ps_collector *ps_collector_create(ps_aggregator *aggregator, ps_absorber *absorb) {

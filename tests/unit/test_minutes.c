@@ -5,6 +5,7 @@
 #include "tests/support/reference.h"
 #include "tests/support/unit.h"
 #include <stdatomic.h>
+#include <stdlib.h>
 
 enum { PLAYERS = 300, GAMES = 3, EPOCHS = 2, SEED = 77, GAME_STEP = 2000000000 };
 
@@ -106,6 +107,47 @@ TEST(blocks_hold_the_union_through_spills_merges_and_reseeding) {
     ps_blocks_free(&merged);
 }
 
+/* By size. Each has just its own bytes, so that the sanitizer sees a copy that reads past them. */
+static uint8_t *ids[PS_PLAYER_MAX_BYTES + 1];
+
+static void count_games(void *games_by_size, const ps_play *play) {
+    const size_t size = ps_tag_bytes(play->player.tag);
+    if (memcmp(play->player.bytes, ids[size], size) == 0)
+        ((size_t *)games_by_size)[size] += play->run_count;
+}
+
+TEST(ids_of_every_size_stay_whole_in_batches_of_any_mix) {
+    static const uint32_t longest[] = {PS_MARK_KEY_BYTES + 1, 40, 60, PS_PLAYER_MAX_BYTES};
+    size_t added[PS_COUNT(ids)] = {0}, found[PS_COUNT(ids)] = {0};
+    for (size_t size = 1; size < PS_COUNT(ids); size++) {
+        ids[size] = ps_alloc(size, 1);
+        for (size_t i = 0; i < size; i++)
+            ids[size][i] = (uint8_t)(1 + random_below(255));
+    }
+    ps_blocks blocks = {0};
+    ps_aggregator *aggregator = ps_aggregator_create(SEED, SIZE_MAX, ps_blocks_add_copy, &blocks);
+    ps_collector *collector = ps_collector_create(aggregator, next_absorber());
+    for (uint32_t batch = 0; batch < PS_COUNT(longest) * PS_MARK_BATCH; batch++) {
+        ps_mark marks[PS_MARK_BATCH];
+        const size_t count = 1 + batch / PS_COUNT(longest);
+        for (size_t i = 0; i < count; i++) {
+            const uint32_t size = 1 + random_below(longest[batch % PS_COUNT(longest)]);
+            marks[i] = (ps_mark){.minutes = 1, .game = (uint32_t)added[size]++};
+            ps_mark_set_player(&marks[i], (ps_player){size + 1, ids[size]});
+        }
+        ps_collector_add(collector, marks, count, true);
+    }
+    ps_collector_finish(collector);
+    ps_aggregator_seal(aggregator);
+    ps_aggregator_free(aggregator);
+    ps_blocks_end_copies(&blocks);
+    ps_merge_visit(&blocks, SEED, count_games, found);
+    assert_memory_equal(found, added, sizeof added);
+    ps_blocks_free(&blocks);
+    for (size_t size = 1; size < PS_COUNT(ids); size++)
+        free(ids[size]);
+}
+
 static void count_runs(void *counts, const ps_play *play) {
     ((size_t *)counts)[play->player.tag == PS_TAG_WALLET] += play->run_count;
     ((size_t *)counts)[2]++;
@@ -202,6 +244,7 @@ TEST(marks_that_crowd_a_merge_s_index_lose_no_minute) {
 }
 
 RUN_TESTS(CASE(marks_that_crowd_a_merge_s_index_lose_no_minute), CASE(each_kernel_s_cache_keeps_the_union),
+          CASE(ids_of_every_size_stay_whole_in_batches_of_any_mix),
           CASE(no_minute_is_lost_when_a_cache_grows_or_is_bypassed),
           CASE(blocks_hold_the_union_through_spills_merges_and_reseeding),
           CASE(players_whose_hashes_agree_stay_apart_and_blocks_stay_bounded))
