@@ -131,8 +131,7 @@ PS_CLONED static void add_waiting(ps_collector *collector, size_t width_class) {
 PS_HOT void add_wide(ps_collector *collector, const ps_mark *mark, size_t width_class) {
     enum { PART = 16 };
     const size_t last = ps_mark_tag(mark) - 1 - PART, width = ps_class_bytes(width_class);
-    const char *bytes;
-    memcpy(&bytes, mark->key, sizeof bytes);
+    const uint8_t *bytes = ps_mark_player(mark).bytes;
     class_buffers *own = open_class(collector, width_class);
     const size_t place = own->waiting_count++;
     char *record = own->waiting + place * width, *key = record + offsetof(ps_mark, key);

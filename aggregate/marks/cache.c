@@ -18,11 +18,7 @@ void ps_cache_free(ps_cache *cache) {
 }
 
 PS_HOT uint64_t record_hash(const char *record, size_t width, uint64_t factor) {
-    uint64_t hash = 0;
-#pragma GCC unroll 7
-    for (size_t i = 1; i < width / 8; i++)
-        hash = (hash + ps_word_at(record, i)) * factor;
-    return hash >> 32;
+    return ps_quick_hash(record, width, 0, factor) >> 32;
 }
 
 PS_HOT uint64_t records_differ(const char *slot, const char *record, size_t width) {

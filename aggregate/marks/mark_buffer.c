@@ -27,11 +27,8 @@ static record_index create_index(size_t count, uint64_t seed) {
 }
 
 PS_HOT uint32_t *first_entry(const record_index *index, const char *record, size_t width) {
-    uint64_t hash = ((const ps_mark *)(const void *)record)->place;
-#pragma GCC unroll 7
-    for (size_t word = 1; word < width / 8; word++)
-        hash = (hash + ps_word_at(record, word)) * index->factor;
-    return &index->entries[hash >> index->shift];
+    const uint32_t place = ((const ps_mark *)(const void *)record)->place;
+    return &index->entries[ps_quick_hash(record, width, place, index->factor) >> index->shift];
 }
 
 typedef struct {

@@ -67,6 +67,15 @@ PS_HOT bool ps_same_identity(const void *left, const void *right, size_t width) 
     return difference == 0;
 }
 
+/* Of `start`, the game and the key. It is weak, and its high bits are the best. `factor` is odd. */
+PS_HOT uint64_t ps_quick_hash(const void *record, size_t width, uint64_t start, uint64_t factor) {
+    uint64_t hash = start;
+#pragma GCC unroll 7
+    for (size_t i = 1; i < width / 8; i++)
+        hash = (hash + ps_word_at(record, i)) * factor;
+    return hash;
+}
+
 /* Equal to ps_player_hash, since narrow keys are already padded. */
 PS_HOT uint64_t ps_buffered_player_hash(const void *record, size_t width, uint64_t seed) {
     ps_player player = ps_buffered_player(record);
