@@ -28,6 +28,14 @@ static ps_absorber *next_absorber(void) {
     return kernels[1 + turn++ % (count - 1)]->absorb;
 }
 
+/* Frees the aggregator and its collector. */
+static void seal_into(ps_blocks *blocks, ps_aggregator *aggregator, ps_collector *collector) {
+    ps_collector_finish(collector);
+    ps_aggregator_seal(aggregator);
+    ps_aggregator_free(aggregator);
+    ps_blocks_end_copies(blocks);
+}
+
 static void play_randomly(ps_blocks *blocks, size_t budget_bytes) {
     ps_aggregator *aggregator = ps_aggregator_create(SEED, budget_bytes, ps_blocks_add_copy, blocks);
     ps_collector *collector = ps_collector_create(aggregator, next_absorber());
@@ -42,10 +50,7 @@ static void play_randomly(ps_blocks *blocks, size_t budget_bytes) {
         ps_collector_add_span(collector, &mark, first, last);
         memset(&expected[player][game][first], true, last - first + 1);
     }
-    ps_collector_finish(collector);
-    ps_aggregator_seal(aggregator);
-    ps_aggregator_free(aggregator);
-    ps_blocks_end_copies(blocks);
+    seal_into(blocks, aggregator, collector);
 }
 
 static void record(void *epoch, const ps_play *play) {
@@ -137,10 +142,7 @@ TEST(ids_of_every_size_stay_whole_in_batches_of_any_mix) {
         }
         ps_collector_add(collector, marks, count, true);
     }
-    ps_collector_finish(collector);
-    ps_aggregator_seal(aggregator);
-    ps_aggregator_free(aggregator);
-    ps_blocks_end_copies(&blocks);
+    seal_into(&blocks, aggregator, collector);
     ps_merge_visit(&blocks, SEED, count_games, found);
     assert_memory_equal(found, added, sizeof added);
     ps_blocks_free(&blocks);
@@ -166,10 +168,7 @@ TEST(players_whose_hashes_agree_stay_apart_and_blocks_stay_bounded) {
         ps_mark_set_player(&mark, twins[game % 100 == 0]);
         ps_collector_add_span(collector, &mark, 5, 6);
     }
-    ps_collector_finish(collector);
-    ps_aggregator_seal(aggregator);
-    ps_aggregator_free(aggregator);
-    ps_blocks_end_copies(&blocks);
+    seal_into(&blocks, aggregator, collector);
     assert_true(blocks.count > 1);
     for (size_t i = 0; i < blocks.count; i++)
         assert_true(ps_block_valid(blocks.items[i], SEED));
@@ -201,10 +200,7 @@ TEST(no_minute_is_lost_when_a_cache_grows_or_is_bypassed) {
             if ((row + 1) % PS_MARK_BATCH == 0)
                 ps_collector_add(collector, marks, PS_MARK_BATCH, false);
         }
-        ps_collector_finish(collector);
-        ps_aggregator_seal(aggregator);
-        ps_aggregator_free(aggregator);
-        ps_blocks_end_copies(&blocks);
+        seal_into(&blocks, aggregator, collector);
         atomic_size_t minutes = 0;
         ps_merge_visit(&blocks, SEED, sum_minutes, &minutes);
         assert_int_equal(minutes, SESSIONS * MINUTES);
