@@ -86,6 +86,10 @@ PS_HOT leap_faults note_leap_faults(leap_faults seen, const char *row, const ps_
     return seen;
 }
 
+PS_HOT uint64_t block_string_stops(const char *at) {
+    return string_stops(at) | (uint64_t)string_stops(at + 32) << 32;
+}
+
 PS_HOT size_t plain_string_bytes(const char *at) {
     const uint32_t stops = string_stops(at);
     return stops ? lowest_bit(stops) : 32 + _tzcnt_u32(string_stops(at + 32));

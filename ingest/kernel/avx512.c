@@ -105,12 +105,16 @@ PS_HOT bool any_leap_fault(leap_faults seen) {
     return seen != 0;
 }
 
-PS_HOT size_t plain_string_bytes(const char *at) {
+PS_HOT uint64_t block_string_stops(const char *at) {
     const block bytes = load_block(at);
     /* Flipping one bit moves the quote next to the controls, so that one comparison finds both. */
-    return _tzcnt_u64(_kor_mask64(
+    return _kor_mask64(
         _mm512_cmpgt_epu8_mask(_mm512_set1_epi8('!'), _mm512_xor_si512(bytes, _mm512_set1_epi8(2))),
-        block_equals(bytes, '\\')));
+        block_equals(bytes, '\\'));
+}
+
+PS_HOT size_t plain_string_bytes(const char *at) {
+    return _tzcnt_u64(block_string_stops(at));
 }
 
 typedef block hex_faults;

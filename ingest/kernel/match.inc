@@ -4,82 +4,6 @@
  * A row ends in a control byte, which is in no valid value, and in no literal but as its last byte. So
  * nothing here can run past it. */
 
-/* From a backslash, passes over escaped quotes and plain bytes, of which JSON inside a string is made. */
-PS_HOT const char *pass_escaped_quotes(const char *at) {
-    for (;;) {
-        const uint64_t escapes = block_equals(load_block(at), '\\') & block_equals(load_block(at + 1), '"');
-        const uint64_t others =
-            (string_stops(at) | (uint64_t)string_stops(at + 32) << 32) & ~(escapes | escapes << 1);
-        if (others)
-            return at + lowest_bit(others);
-        at += 64 + (escapes >> 63);
-    }
-}
-
-PS_HOT const char *find_string_end(const char *at, bool in_cell) {
-    for (;;) {
-        uint32_t stops = string_stops(at);
-        if (!stops) {
-            at += 32;
-            continue;
-        }
-        at += __builtin_ctz(stops);
-        if (PS_LIKELY(*at == '"'))
-            return at;
-        if (!in_cell && *at == '\\' && at[1] == '"') {
-            at = pass_escaped_quotes(at);
-            continue;
-        }
-        /* In a CSV cell, an escaped quote is doubled too. */
-        at = *at != '\\'               ? NULL
-             : in_cell && at[1] == '"' ? (at[2] == '"' ? at + 3 : NULL)
-                                       : ps_json_escape_end(at);
-        if (!at)
-            return NULL;
-    }
-}
-
-APART const char *string_end(const char *at) {
-    return find_string_end(at, false);
-}
-
-/* The same within JSON that is itself inside a string. Gives the backslash before the quote. */
-static const char *find_inner_string_end(const char *at) {
-    while (at) {
-        const uint32_t stops = string_stops(at);
-        at += stops ? lowest_bit(stops) : 32;
-        if (!stops)
-            continue;
-        if (*at != '\\' || at[1] == '"')
-            return *at == '\\' ? at : NULL;
-        if (at[1] != '\\')
-            at = at[1] == '/' ? at + 2 : NULL;
-        else if (at[2] == '\\')
-            at = at[3] == '"' || at[3] == '\\' || at[3] == '/' ? at + 4 : NULL;
-        else
-            at = at[2] == '"' ? NULL : ps_json_escape_end(at + 1);
-    }
-    return NULL;
-}
-
-PS_HOT bool closes_string(const char *at, bool is_in_string) {
-    return (at[0] == (is_in_string ? '\\' : '"')) & (at[is_in_string] == '"');
-}
-
-/* Both give a value's size, if it is of the usual kind. */
-PS_HOT bool measure_string(const char *at, bool is_in_string, size_t *size) {
-    *size = plain_string_bytes(at);
-    return closes_string(at + *size, is_in_string);
-}
-
-PS_HOT bool measure_integer(const char *at, size_t *size) {
-    const bool leading_zero = ((load_word(at) ^ repeated('0')) & 0xF0FF) == 0;
-    *size = leading_digits(at);
-    /* The next literal checks what follows. Here it only must not go on with the number. */
-    const uint8_t next = (uint8_t)at[*size];
-    return *size > 0 && !leading_zero && ((next <= ',') | ((next | 0x20) == '}'));
-}
-
 typedef struct {
     const char *text;
     ps_lookahead *ahead;
@@ -120,6 +44,10 @@ APART uint64_t rows_with_literal(const row_group *shared, const ps_step *step, u
     return rows;
 }
 
+PS_HOT ps_span span_of(uint32_t start, uint32_t end, uint32_t quote) {
+    return (ps_span){start - 1 - quote, end + quote};
+}
+
 /* One step for many rows. */
 typedef struct {
     literal_head head;
@@ -129,9 +57,8 @@ typedef struct {
     ps_lookahead ahead;
     uint64_t unusual;
     bool has_literal; /* It is known already. */
-    bool is_string;
     bool is_wanted;
-    bool is_in_string;
+    ps_json_form form;
 } stepping;
 
 PS_HOT void take_value(row_group group, stepping *step, size_t row) {
@@ -139,19 +66,18 @@ PS_HOT void take_value(row_group group, stepping *step, size_t row) {
     size_t size;
     ps_look_ahead(&step->ahead);
     if (!PS_LIKELY((step->has_literal || has_head(group.text + place, step->head)) &&
-                   (step->is_string ? measure_string(step->values + place, step->is_in_string, &size)
-                                    : measure_integer(step->values + place, &size)))) {
+                   measure_value(step->values + place, step->form, false, &size))) {
         step->unusual |= UINT64_C(1) << row;
         return;
     }
     const uint32_t start = place + step->literal_size, end = start + (uint32_t)size;
     group.places[row] = end;
     if (step->is_wanted)
-        group.spans[row][step->field] = (ps_span){start - 1 - step->is_string, end + step->is_string};
+        group.spans[row][step->field] = span_of(start, end, ps_json_is_string(step->form));
 }
 
 PS_HOT uint64_t take_values(row_group group, const ps_step *step, uint64_t rows, bool has_literal,
-                            bool is_string, bool is_in_string) {
+                            ps_json_form form) {
     stepping own = {load_head(step->head, step->head_mask),
                     group.text + step->size,
                     step->size,
@@ -159,9 +85,8 @@ PS_HOT uint64_t take_values(row_group group, const ps_step *step, uint64_t rows,
                     *group.ahead,
                     0,
                     has_literal,
-                    is_string,
                     step->field != PS_WHOLE_ROW,
-                    is_in_string};
+                    form};
     CALL_FOR_ROWS(rows, take_value, group, &own);
     *group.ahead = own.ahead;
     return own.unusual;
@@ -171,19 +96,24 @@ PS_HOT uint64_t take_values(row_group group, const ps_step *step, uint64_t rows,
 APART uint64_t take_usual_values(const row_group *shared, const ps_step *step, uint64_t rows,
                                  bool has_literal) {
     const row_group group = *shared;
-    if (step->kind == PS_VALUE_STRING && step->is_in_string)
-        return take_values(group, step, rows, has_literal, true, true);
-    if (step->kind == PS_VALUE_STRING)
-        return has_literal ? take_values(group, step, rows, true, true, false)
-                           : take_values(group, step, rows, false, true, false);
-    return has_literal ? take_values(group, step, rows, true, false, false)
-                       : take_values(group, step, rows, false, false, false);
+    if (step->form == PS_FORM_STRING)
+        return has_literal ? take_values(group, step, rows, true, PS_FORM_STRING)
+                           : take_values(group, step, rows, false, PS_FORM_STRING);
+    if (step->form == PS_FORM_INTEGER)
+        return has_literal ? take_values(group, step, rows, true, PS_FORM_INTEGER)
+                           : take_values(group, step, rows, false, PS_FORM_INTEGER);
+    return step->form == PS_FORM_DECIMAL ? take_values(group, step, rows, has_literal, PS_FORM_DECIMAL)
+           : step->form == PS_FORM_WORD  ? take_values(group, step, rows, has_literal, PS_FORM_WORD)
+                                         : take_values(group, step, rows, has_literal, PS_FORM_INNER_STRING);
+}
+
+PS_HOT bool starts_like(row_group group, const ps_step *step, size_t row) {
+    return !(differences(group.text + group.places[row], step->head) & step->head_mask);
 }
 
 static bool take_unusual(row_group group, const ps_step *step, size_t row) {
     const uint32_t quote = step->kind == PS_VALUE_STRING, start = group.places[row] + step->size;
-    if (differences(group.text + group.places[row], step->head) & step->head_mask ||
-        (step->is_never_null && !quote && group.text[start] == 'n'))
+    if (!starts_like(group, step, row) || (step->is_never_null && !quote && group.text[start] == 'n'))
         return false;
     const bool is_wanted = step->field != PS_WHOLE_ROW;
     const char *value = group.text + start;
@@ -196,7 +126,7 @@ static bool take_unusual(row_group group, const ps_step *step, size_t row) {
         return false;
     group.places[row] = (uint32_t)(end - group.text);
     if (is_wanted)
-        group.spans[row][step->field] = (ps_span){start - 1 - quote, group.places[row] + quote};
+        group.spans[row][step->field] = span_of(start, group.places[row], quote);
     return true;
 }
 

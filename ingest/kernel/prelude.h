@@ -10,7 +10,7 @@
  * - differences: one bit for each of 32 bytes in which two texts differ.
  * - string_stops, non_ascii: one bit for each of 32 bytes that is a quote, backslash or control; above 126.
  * - non_digits: one bit for each of 32 bytes that is no digit.
- * - plain_string_bytes: how many of 64 bytes come before the first such stop.
+ * - block_string_stops, plain_string_bytes: those stops for 64 bytes; how many bytes come before the first.
  * - literal_head, load_head, has_head: the first so many of 32 bytes, as a mask gives them, and whether a
  * text starts so.
  * - leap_faults, note_leap_faults, any_leap_fault: as sightings, of any byte outside a leap's ranges, or

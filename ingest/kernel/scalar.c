@@ -105,6 +105,10 @@ PS_HOT bool has_head(const char *at, literal_head head) {
                                   ((load_16(at + 16) ^ head.bytes[1]) & head.counted[1])));
 }
 
+PS_HOT uint64_t block_string_stops(const char *at) {
+    return string_stops(at) | (uint64_t)string_stops(at + 32) << 32;
+}
+
 PS_HOT size_t plain_string_bytes(const char *at) {
     for (size_t size = 0; size < 64; size += 16) {
         const words_2 stops = stops_in_16(at + size);

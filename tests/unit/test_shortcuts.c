@@ -105,6 +105,51 @@ TEST(only_hex_digits_pass_for_them) {
                 try_changed_row(own, at, 1, (char[]){(char)byte, '\0'}, 0);
 }
 
+/* The rows before it decide which form the kernel expects. They are too long for a template. */
+static void try_bare_value(const char *value) {
+    static const char *const taught[] = {"7", "-2.5", "true"};
+    static const char *const around[][2] = {
+        {"\"game\":1,\"duration\":", ",\"b\":1"},
+        {"\"game\":1,\"b\":[", "]"},
+        {"\"properties\":[{\"key\":\"game_id\",\"value\":{\"int_value\":", ",\"float_value\":4}}]"}};
+    for (size_t i = random_below(THINNING); i < PS_COUNT(taught) * PS_COUNT(around); i += THINNING) {
+        const char *const *own = around[i / PS_COUNT(taught)];
+        ps_buffer file = {0};
+        for (size_t row = 0; row < 3; row++)
+            ps_buffer_printf(&file,
+                             "{\"a\":\"" FILLER FILLER FILLER FILLER
+                             "\",\"timestamp\":1735000019,\"event\":\"play\",\"userId\":\"b\",%s%s%s}\n",
+                             own[0], row < 2 ? taught[i % PS_COUNT(taught)] : value, own[1]);
+        assert_agreement(&file, own == around[2] ? 2 : 0);
+        ps_buffer_free(&file);
+    }
+}
+
+TEST(numbers_and_words_are_taken_only_if_valid) {
+    static const char *const words[] = {"true",  "false",  "null", "tru",  "truee", "trUe", "fals",
+                                        "falsy", "falsee", "nul",  "nulL", "nulle", "-true"};
+    static const char digits[] = "1234567890123456789012345678901234567890", letters[] = "-.01e";
+    const uint64_t before = trace_taken.matched_rows;
+    char value[128];
+    for (size_t i = 0; i < PS_COUNT(words); i++)
+        try_bare_value(words[i]);
+    /* All texts of up to four of those letters. */
+    for (size_t number = 0; number < 1 + 5 + 25 + 125 + 625; number++) {
+        char *end = value;
+        for (size_t left = number; left > 0; left = (left - 1) / 5)
+            *end++ = letters[(left - 1) % 5];
+        *end = '\0';
+        try_bare_value(value);
+    }
+    /* A kernel looks at 32 bytes. */
+    for (int whole = 27; whole <= 34; whole++)
+        for (int fraction = 0; fraction <= 5; fraction++) {
+            snprintf(value, sizeof value, "%.*s.%.*s", whole, digits, fraction, digits);
+            try_bare_value(value);
+        }
+    assert_true(for_each_kernel(trace_taken.matched_rows - before) > 1500 / THINNING);
+}
+
 static void add_value(ps_buffer *file, unsigned depth);
 
 static void add_members(ps_buffer *file, unsigned depth) {
@@ -306,7 +351,8 @@ TEST(layouts_of_one_size_and_changes_of_day_keep_their_templates_apart) {
 }
 
 RUN_TESTS(CASE(one_changed_byte_is_noticed), CASE(lists_of_entries_and_json_inside_strings_are_learnt),
-          CASE(only_hex_digits_pass_for_them),
+          CASE(only_hex_digits_pass_for_them), CASE(numbers_and_words_are_taken_only_if_valid),
+
           CASE(a_cell_that_comes_again_in_another_row_is_read_as_it_would_be_alone),
           CASE(the_field_that_looks_like_a_length_does_not_depend_on_the_order_of_reading),
           CASE(rows_go_their_own_ways_only_where_keys_change_their_order),

@@ -177,6 +177,18 @@ static ps_step *step_for(ps_json_automaton *automaton, ps_state *state, ps_slice
     return *link;
 }
 
+static ps_json_form form_with(const ps_step *step, ps_slice value) {
+    if (step->kind != PS_VALUE_BARE)
+        return step->kind == PS_VALUE_END ? PS_FORM_END
+               : step->is_in_string       ? PS_FORM_INNER_STRING
+                                          : PS_FORM_STRING;
+    if (value.data[0] > '9')
+        return step->is_never_null ? PS_FORM_INTEGER : PS_FORM_WORD;
+    return step->form == PS_FORM_DECIMAL || value.data[0] == '-' || memchr(value.data, '.', value.size)
+               ? PS_FORM_DECIMAL
+               : PS_FORM_INTEGER;
+}
+
 static void count_value(ps_step *step, ps_slice value) {
     step->taken++;
     if (step->alike == 0) {
@@ -234,6 +246,7 @@ void ps_json_automaton_learn(ps_json_automaton *automaton, ps_slice row) {
             step->to = state_named(automaton, ps_buffer_slice(open.text), state);
         at = value->end - quote;
         const ps_slice text = {value->start + quote, (size_t)(at - value->start) - quote};
+        step->form = (uint8_t)form_with(step, text);
         /* In a cell or a string, an escape is not what a leap takes it for. */
         if ((automaton->after_cell && memchr(text.data, '"', text.size)) ||
             (value->is_in_string && memchr(text.data, '\\', text.size)))

@@ -14,6 +14,20 @@
 
 typedef enum { PS_VALUE_STRING, PS_VALUE_BARE, PS_VALUE_END } ps_json_value_kind;
 
+/* What a step's values mostly look like, so that the kernel knows which quick way to try. */
+typedef enum {
+    PS_FORM_STRING,
+    PS_FORM_INNER_STRING, /* In JSON inside a string. */
+    PS_FORM_INTEGER,      /* Without a sign. */
+    PS_FORM_DECIMAL,      /* Any number without an exponent. */
+    PS_FORM_WORD,         /* true, false or null. */
+    PS_FORM_END
+} ps_json_form;
+
+static inline bool ps_json_is_string(ps_json_form form) {
+    return form <= PS_FORM_INNER_STRING;
+}
+
 enum { PS_STEP_HEAD_BYTES = 32, PS_STEP_SAMPLE_BYTES = 64, PS_GUESS_BITS = 16 };
 
 /* A literal, then a value. A string's quotes belong to the literals around it, and a row's terminator to its
@@ -22,12 +36,13 @@ typedef struct ps_step {
     char head[PS_STEP_HEAD_BYTES]; /* The literal's start. */
     uint32_t head_mask;            /* One bit for each byte of `head` that counts. */
     uint16_t size;
-    uint8_t kind;
+    uint8_t form;
     uint8_t field; /* PS_WHOLE_ROW for a value that nobody wants. */
     const struct ps_state *from;
     struct ps_state *to; /* NULL at the end. */
     const char *literal;
     const struct ps_leap *leap; /* To try first, or NULL. */
+    uint8_t kind;
     bool is_never_null;
     bool is_in_string;
     bool is_likely;        /* Nearly all rows that come to it take it. */

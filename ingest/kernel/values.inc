@@ -1,0 +1,102 @@
+/* Finds where a JSON value ends. */
+
+/* From a backslash, passes over escaped quotes and plain bytes, of which JSON inside a string is made. */
+PS_HOT const char *pass_escaped_quotes(const char *at) {
+    for (;;) {
+        const uint64_t escapes = block_equals(load_block(at), '\\') & block_equals(load_block(at + 1), '"');
+        const uint64_t others = block_string_stops(at) & ~(escapes | escapes << 1);
+        if (others)
+            return at + lowest_bit(others);
+        at += 64 + (escapes >> 63);
+    }
+}
+
+PS_HOT const char *find_string_end(const char *at, bool in_cell) {
+    for (;;) {
+        uint32_t stops = string_stops(at);
+        if (!stops) {
+            at += 32;
+            continue;
+        }
+        at += __builtin_ctz(stops);
+        if (PS_LIKELY(*at == '"'))
+            return at;
+        if (!in_cell && *at == '\\' && at[1] == '"') {
+            at = pass_escaped_quotes(at);
+            continue;
+        }
+        /* In a CSV cell, an escaped quote is doubled too. */
+        at = *at != '\\'               ? NULL
+             : in_cell && at[1] == '"' ? (at[2] == '"' ? at + 3 : NULL)
+                                       : ps_json_escape_end(at);
+        if (!at)
+            return NULL;
+    }
+}
+
+APART const char *string_end(const char *at) {
+    return find_string_end(at, false);
+}
+
+/* The same within JSON that is itself inside a string. Gives the backslash before the quote. */
+static const char *find_inner_string_end(const char *at) {
+    while (at) {
+        const uint32_t stops = string_stops(at);
+        at += stops ? lowest_bit(stops) : 32;
+        if (!stops)
+            continue;
+        if (*at != '\\' || at[1] == '"')
+            return *at == '\\' ? at : NULL;
+        if (at[1] != '\\')
+            at = at[1] == '/' ? at + 2 : NULL;
+        else if (at[2] == '\\')
+            at = at[3] == '"' || at[3] == '\\' || at[3] == '/' ? at + 4 : NULL;
+        else
+            at = at[2] == '"' ? NULL : ps_json_escape_end(at + 1);
+    }
+    return NULL;
+}
+
+PS_HOT bool closes_string(const char *at, bool is_in_string) {
+    return (at[0] == (is_in_string ? '\\' : '"')) & (at[is_in_string] == '"');
+}
+
+/* The next literal checks what follows a number. Here it only must not go on with it. */
+PS_HOT bool ends_number(char next) {
+    return ((uint8_t)next <= ',') | ((next | 0x20) == '}');
+}
+
+PS_HOT bool has_leading_zero(const char *digits) {
+    return ((load_word(digits) ^ repeated('0')) & 0xF0FF) == 0;
+}
+
+PS_HOT bool measure_integer(const char *at, size_t *size) {
+    *size = leading_digits(at);
+    return *size > 0 && !has_leading_zero(at) && ends_number(at[*size]);
+}
+
+/* Signs and fractions come mixed, so this does not branch on them. */
+PS_HOT bool measure_decimal(const char *at, size_t *size) {
+    const char *digits = at + (*at == '-');
+    const uint64_t others = non_digits(digits) | UINT64_C(3) << 32;
+    const size_t whole = lowest_bit(others), end = lowest_bit(others & (others - (digits[whole] == '.')));
+    *size = (size_t)(digits - at) + end;
+    return whole > 0 && end != whole + 1 && end < 32 && !has_leading_zero(digits) && ends_number(digits[end]);
+}
+
+PS_HOT bool measure_word(const char *at, size_t *size) {
+    const bool is_false = (memcmp(at, "fals", 4) == 0) & (at[4] == 'e');
+    *size = 4U + is_false;
+    return unforeseeable(is_false | (memcmp(at, "true", 4) == 0) | (memcmp(at, "null", 4) == 0));
+}
+
+/* Gives the size of a value that has the form. Where short and long strings come mixed, nothing may branch on
+ * their size. */
+PS_HOT bool measure_value(const char *at, ps_json_form form, bool mixed, size_t *size) {
+    if (!ps_json_is_string(form))
+        return form == PS_FORM_INTEGER   ? measure_integer(at, size)
+               : form == PS_FORM_DECIMAL ? measure_decimal(at, size)
+                                         : measure_word(at, size);
+    *size = mixed ? lowest_bit(block_string_stops(at) | UINT64_C(1) << 63) : plain_string_bytes(at);
+    return closes_string(at + *size, form == PS_FORM_INNER_STRING);
+}
