@@ -328,6 +328,34 @@ TEST(rows_go_their_own_ways_only_where_keys_change_their_order) {
     assert_int_equal(scattered_rows_among(700, false), 0);
 }
 
+TEST(many_keys_in_any_order_are_learnt) {
+    enum { KEYS = 30, ROWS = 350 };
+    static const char *const wanted[] = {"ts\":1735000019", "player\":\"b\"", "game\":12"},
+                             *const values[] = {"\"x\"", "17", "-2.5", "false"};
+    const uint64_t before = trace_taken.scattered_rows;
+    uint32_t order[KEYS];
+    ps_buffer file = {0};
+    for (size_t row = 0; row < ROWS; row++) {
+        for (uint32_t key = 0; key < KEYS; key++) {
+            const uint32_t place = random_below(key + 1);
+            order[key] = key;
+            order[key] = order[place];
+            order[place] = key;
+        }
+        for (const uint32_t *key = order; key < order + KEYS; key++) {
+            ps_buffer_add_text(&file, key == order ? "{\"" : ",\"");
+            if (*key < PS_COUNT(wanted))
+                ps_buffer_add_text(&file, wanted[*key]);
+            else
+                ps_buffer_printf(&file, "k%u\":%s", *key, values[*key % PS_COUNT(values)]);
+        }
+        ps_buffer_add_text(&file, "}\n");
+    }
+    assert_agreement(&file, 0);
+    ps_buffer_free(&file);
+    assert_true(for_each_kernel(trace_taken.scattered_rows - before) > ROWS / 2);
+}
+
 TEST(layouts_of_one_size_and_changes_of_day_keep_their_templates_apart) {
     static const char *const players[] = {WALLET, UUID, "a-player-whose-name-is-of-some-length"};
     const trace_shortcuts before = trace_taken;
@@ -352,7 +380,7 @@ TEST(layouts_of_one_size_and_changes_of_day_keep_their_templates_apart) {
 
 RUN_TESTS(CASE(one_changed_byte_is_noticed), CASE(lists_of_entries_and_json_inside_strings_are_learnt),
           CASE(only_hex_digits_pass_for_them), CASE(numbers_and_words_are_taken_only_if_valid),
-
+          CASE(many_keys_in_any_order_are_learnt),
           CASE(a_cell_that_comes_again_in_another_row_is_read_as_it_would_be_alone),
           CASE(the_field_that_looks_like_a_length_does_not_depend_on_the_order_of_reading),
           CASE(rows_go_their_own_ways_only_where_keys_change_their_order),

@@ -23,7 +23,6 @@ void ps_json_automaton_clear(ps_json_automaton *automaton) {
         automaton->steps[i].from = NULL;
     ps_string_set_free(&automaton->state_names);
     automaton->step_count = automaton->literal_bytes = automaton->misses_while_full = 0;
-    automaton->is_scattered = false;
 }
 
 void ps_json_automaton_free(ps_json_automaton *automaton) {
@@ -127,6 +126,12 @@ static bool follow_structure(path *open, ps_slice structure) {
         }
     }
     return true;
+}
+
+static ps_slice name_of(const path *open, bool without_last_key) {
+    return without_last_key && open->depth > 0
+               ? (ps_slice){open->text->data, open->starts[open->depth - 1] + 1}
+               : ps_buffer_slice(open->text);
 }
 
 /* A new state is ranked just after the one that it was reached from. */
@@ -243,7 +248,7 @@ void ps_json_automaton_learn(ps_json_automaton *automaton, ps_slice row) {
         if (!step)
             return;
         if (!step->to && value->kind != PS_VALUE_END)
-            step->to = state_named(automaton, ps_buffer_slice(open.text), state);
+            step->to = state_named(automaton, name_of(&open, automaton->is_scattered), state);
         at = value->end - quote;
         const ps_slice text = {value->start + quote, (size_t)(at - value->start) - quote};
         step->form = (uint8_t)form_with(step, text);

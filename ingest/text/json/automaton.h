@@ -91,7 +91,9 @@ typedef struct {
     /* A field has been a string in JSON inside a string, where a span ends in a backslash in place of the
      * quote. A restart keeps this, since it may come between matching a batch and decoding it. */
     bool wants_inner_strings;
-    bool is_scattered; /* Few rows share a way, as where keys come in any order. */
+    /* Few rows share a way, as where keys come in any order. The last key then says nothing of the next, so
+     * states leave it out: with it, the steps would grow as the square of the keys. */
+    bool is_scattered;
     uint16_t
         *guesses; /* For the kernel: by a hash of a state and a key, the number of the step last taken. */
 

@@ -22,6 +22,9 @@ bool ps_leaps_want_sample(ps_leaps *leaps, ps_json_automaton *automaton, size_t 
     if (leaps->rows < leaps->next_sample_row || rows < PS_LEAP_SAMPLE_ROWS)
         return false;
     leaps->next_sample_row = leaps->rows + PS_MIN(8 * leaps->rows, MOST_ROWS_BETWEEN_SAMPLES);
+    /* A full one would learn nothing from the sample. */
+    if (automaton->misses_while_full > 0)
+        ps_json_automaton_clear(automaton);
     for (size_t i = 0; i < automaton->step_count; i++)
         automaton->steps[i].taken = automaton->steps[i].alike = 0;
     return true;
@@ -109,7 +112,11 @@ static bool is_scattered(const ps_json_automaton *automaton) {
 void ps_leaps_plan(ps_leaps *leaps, ps_json_automaton *automaton) {
     if (!leaps->items)
         leaps->items = ps_alloc_lines(MOST_LEAPS, sizeof *leaps->items);
-    automaton->is_scattered = is_scattered(automaton);
+    const bool scattered = is_scattered(automaton);
+    /* The two kinds have different states. */
+    if (scattered != automaton->is_scattered)
+        ps_json_automaton_clear(automaton);
+    automaton->is_scattered = scattered;
     for (size_t i = 0; i < automaton->state_names.count; i++) {
         put_likeliest_first(&automaton->states[i]);
         find_likely_steps(&automaton->states[i]);

@@ -9,7 +9,7 @@
 
 void ps_json_reader_reset(ps_json_reader *json) {
     ps_json_automaton_clear(&json->automaton);
-    json->automaton.wants_inner_strings = false;
+    json->automaton.wants_inner_strings = json->automaton.is_scattered = false;
     ps_leaps_reset(&json->leaps);
 }
 
