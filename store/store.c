@@ -316,8 +316,7 @@ void ps_store_delete(ps_store *store, ps_key key) {
         add_change(store, key, (ps_slice){NULL, 0});
 }
 
-uint64_t ps_store_write_block(ps_store *store, ps_key key, ps_slice bytes) {
+void ps_store_write_block(ps_store *store, ps_key key, ps_slice bytes) {
     PS_ASSERT(store->lock_fd >= 0 && key.kind == PS_RECORD_BLOCK && key.major >= store->first_new_generation);
     *PS_APPEND(store->blocks, store->block_count) = (ps_change){key, bytes};
-    return ps_store_checksum(bytes);
 }

@@ -52,9 +52,9 @@ ps_status ps_store_read(ps_store *store, ps_key key, ps_record_codec *describe, 
 void ps_store_write(ps_store *store, ps_key key, ps_record_codec *describe, const void *record);
 void ps_store_delete(ps_store *store, ps_key key);
 
-/* Blocks are listed by their generation's record, which holds the checksum that this returns. The bytes are
- * borrowed until the commit, and must not be the store's own. Keys must rise. */
-uint64_t ps_store_write_block(ps_store *store, ps_key key, ps_slice bytes);
+/* Blocks are listed by their generation's record, which holds their checksums. The bytes are borrowed
+ * until the commit, and must not be the store's own. Keys must rise. */
+void ps_store_write_block(ps_store *store, ps_key key, ps_slice bytes);
 /* The bytes last as long as the snapshot. Call inside ps_guard_enter, and check them with ps_store_checksum.
  */
 ps_status ps_store_read_block(ps_store *store, ps_key key, ps_slice *bytes, ps_error *error);

@@ -224,11 +224,13 @@ static void write_draft(ps_store *store, draft *fresh) {
     ps_key key = {PS_RECORD_GENERATION, fresh->epoch, ps_store_take_generation(store)};
     generation listing = {ps_alloc(fresh->blocks.count, sizeof(listed_block)), fresh->blocks.count};
     ps_blocks_sort(&fresh->blocks);
-    for (size_t i = 0; i < listing.count; i++) {
-        ps_block block = fresh->blocks.items[i];
-        listing.blocks[i] = (listed_block){block.partition, (uint32_t)block.bytes.size, 0};
-        listing.blocks[i].checksum = ps_store_write_block(store, block_key(key, &listing, i), block.bytes);
-    }
+    const ps_block *blocks = fresh->blocks.items;
+#pragma omp parallel for if (listing.count >= PS_PARTITIONS)
+    for (size_t i = 0; i < listing.count; i++)
+        listing.blocks[i] = (listed_block){blocks[i].partition, (uint32_t)blocks[i].bytes.size,
+                                           ps_store_checksum(blocks[i].bytes)};
+    for (size_t i = 0; i < listing.count; i++)
+        ps_store_write_block(store, block_key(key, &listing, i), blocks[i].bytes);
     ps_sources_sort(&fresh->sources);
     ps_store_write(store, key, generation_codec, &listing);
     ps_store_write(store, sources_key(key), ps_sources_codec, &fresh->sources);
