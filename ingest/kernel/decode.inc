@@ -45,7 +45,7 @@ PS_HOT size_t usual_players(ps_text_cells *cells, size_t row, bool may_be_dresse
         ps_mark *mark = &cells->batch.marks[row];
         if (cell.size >= 36 && (wallet_player(cell, mark) || uuid_player(cell, mark)))
             continue;
-        if (!is_plain_text(cell, json))
+        if (!PS_LIKELY(is_plain_text(cell, json)) && !((cell.quoted || !json) && is_known_id(cells, cell)))
             break;
         set_text_player(mark, cell);
         longest = PS_MAX(longest, cell.size);
@@ -277,11 +277,12 @@ static bool take_unicode_player(ps_text_cells *cells, size_t row) {
     const ps_column column = cells->columns[PS_PLAYER];
     const plain_cell cell = undressed_cell_at(cells->text, column, row, true);
     const ps_slice text = {cell.at, cell.size};
-    if (cell.size > 64 || (column.json && !cell.quoted) ||
-        lowest_bits(string_stops(cell.at) | (uint64_t)string_stops(cell.at + 32) << 32, cell.size) ||
+    if (cell.size > sizeof cells->known_ids->text || (column.json && !cell.quoted) ||
+        lowest_bits(block_string_stops(cell.at), cell.size) ||
         !lowest_bits(non_ascii(cell.at) | (uint64_t)non_ascii(cell.at + 32) << 32, cell.size) ||
         !ps_utf8_valid(text) || ps_player_trim(text).size < text.size || ps_player_fault(text))
         return false;
+    remember_id(cells, cell);
     set_text_player(&cells->batch.marks[row], cell);
     cells->batch.any_wide |= cell.size > PS_MARK_KEY_BYTES;
     return true;

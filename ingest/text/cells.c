@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/encoding.h"
+#include "base/pages.h"
 #include "ingest/read/rewrite.h"
 #include "ingest/rows/marking.h"
 #include "ingest/text/csv/odd_rows.h"
@@ -237,6 +238,7 @@ void ps_text_cells_free(ps_text_cells *cells) {
     for (size_t i = 0; i < PS_COUNT(cells->scratch); i++)
         ps_buffer_free(&cells->scratch[i]);
     free(cells->own_text);
+    ps_pages_free((char *)cells->known_ids, cells->known_id_places * sizeof(ps_known_id));
 }
 
 void ps_text_begin_piece(ps_text_cells *cells, ps_piece piece) {

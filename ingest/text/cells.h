@@ -76,6 +76,8 @@ typedef struct ps_text_cells {
     ps_name_leads leads;
     ps_key_memos keys;
     ps_cell_memos memos[PS_FIELDS];
+    ps_known_id *known_ids;         /* NULL until one is met. */
+    size_t known_id_places;         /* A power of two. */
     struct ps_json_reader *diggers; /* For the JSON in each field's column. */
 } ps_text_cells;
 

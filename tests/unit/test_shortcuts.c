@@ -356,6 +356,23 @@ TEST(many_keys_in_any_order_are_learnt) {
     assert_true(for_each_kernel(trace_taken.scattered_rows - before) > ROWS / 2);
 }
 
+/* So many ids that a faulty one often finds a sound one in its place, which differs only at one end. */
+TEST(an_id_is_known_only_by_all_of_its_bytes) {
+    static const char *const ends[] = {"\xC3\xA9", "\xC2\xA0", "\xC2\xAD", "\xC3\xC3", "\x7F."};
+    for (unsigned trial = 0; trial < 80 / THINNING; trial++) {
+        ps_buffer file = {0};
+        ps_buffer_add_text(&file, "time,game,player\n");
+        for (unsigned row = 0; row < 1500; row++) {
+            const char *end = ends[random_below(4) ? 0 : random_below(PS_COUNT(ends))];
+            const bool in_front = random_below(2);
+            ps_buffer_printf(&file, "1735000019,5,%s%0*u%s\n", in_front ? end : ends[0], trial % 2 ? 40 : 59,
+                             random_below(50000), in_front ? ends[0] : end);
+        }
+        assert_agreement(&file, 0);
+        ps_buffer_free(&file);
+    }
+}
+
 TEST(layouts_of_one_size_and_changes_of_day_keep_their_templates_apart) {
     static const char *const players[] = {WALLET, UUID, "a-player-whose-name-is-of-some-length"};
     const trace_shortcuts before = trace_taken;
@@ -380,7 +397,7 @@ TEST(layouts_of_one_size_and_changes_of_day_keep_their_templates_apart) {
 
 RUN_TESTS(CASE(one_changed_byte_is_noticed), CASE(lists_of_entries_and_json_inside_strings_are_learnt),
           CASE(only_hex_digits_pass_for_them), CASE(numbers_and_words_are_taken_only_if_valid),
-          CASE(many_keys_in_any_order_are_learnt),
+          CASE(many_keys_in_any_order_are_learnt), CASE(an_id_is_known_only_by_all_of_its_bytes),
           CASE(a_cell_that_comes_again_in_another_row_is_read_as_it_would_be_alone),
           CASE(the_field_that_looks_like_a_length_does_not_depend_on_the_order_of_reading),
           CASE(rows_go_their_own_ways_only_where_keys_change_their_order),
