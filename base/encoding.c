@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <iconv.h>
+#include <pthread.h>
 #include <string.h>
 
 #include "base/files.h"
@@ -9,16 +10,33 @@
 
 enum { MOST_GROWTH = 3 };
 
-/* A converter has state, so each thread keeps its own. */
+/* A converter has state, so each thread keeps its own, until it ends. */
+static pthread_key_t converters[PS_ENCODINGS];
+
+static void close_converter(void *own) {
+    iconv_close(own);
+}
+
+static void create_keys(void) {
+    for (ps_encoding from = 0; from < PS_ENCODINGS; from++)
+        if (pthread_key_create(&converters[from], close_converter) != 0)
+            ps_die("out of memory");
+}
+
 static iconv_t converter(ps_encoding from) {
     static const char *const names[PS_ENCODINGS] = {"WINDOWS-1252", "UTF-16LE", "UTF-16BE"};
-    static _Thread_local iconv_t converters[PS_ENCODINGS];
-    if (!converters[from])
-        converters[from] = iconv_open("UTF-8", names[from]);
-    if ((intptr_t)converters[from] == -1)
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, create_keys);
+    iconv_t own = pthread_getspecific(converters[from]);
+    if (own)
+        return own;
+    own = iconv_open("UTF-8", names[from]);
+    if ((intptr_t)own == -1)
         ps_die("cannot convert from %s: %s. Install the C library's iconv modules", names[from],
                strerror(errno));
-    return converters[from];
+    if (pthread_setspecific(converters[from], own) != 0)
+        ps_die("out of memory");
+    return own;
 }
 
 void ps_encodings_load(void) {

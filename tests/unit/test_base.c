@@ -1,3 +1,4 @@
+#include <pthread.h>
 #include <time.h>
 
 #include "base/calendar.h"
@@ -87,6 +88,23 @@ TEST(text_is_trimmed_converted_and_made_safe) {
     ps_buffer_free(&scratch);
 }
 
+static void *convert_a_name(void *scratch) {
+    ps_utf8_or_1252(ps_slice_of("Jos\xE9"), scratch);
+    return NULL;
+}
+
+/* The sanitized build fails on a converter that is left behind. */
+TEST(threads_that_end_give_back_their_converters) {
+    for (unsigned i = 0; i < 4; i++) {
+        ps_buffer scratch = {0};
+        pthread_t thread;
+        assert_int_equal(pthread_create(&thread, NULL, convert_a_name, &scratch), 0);
+        assert_int_equal(pthread_join(thread, NULL), 0);
+        assert_true(ps_slice_is(ps_buffer_slice(&scratch), "Jos\xC3\xA9"));
+        ps_buffer_free(&scratch);
+    }
+}
+
 TEST(json_keeps_big_integers_and_mends_strings) {
     json_t *value;
     ps_error error;
@@ -119,7 +137,8 @@ TEST(a_string_set_numbers_each_string_once) {
     ps_string_set_free(&set);
 }
 
-RUN_TESTS(CASE(keccak_gives_known_hashes), CASE(addresses_follow_eip_55), CASE(amounts_are_exact_or_refused),
+RUN_TESTS(CASE(threads_that_end_give_back_their_converters), CASE(keccak_gives_known_hashes),
+          CASE(addresses_follow_eip_55), CASE(amounts_are_exact_or_refused),
           CASE(every_date_agrees_with_the_c_library), CASE(a_date_names_the_epoch_that_starts_on_it),
           CASE(text_is_trimmed_converted_and_made_safe), CASE(json_keeps_big_integers_and_mends_strings),
           CASE(json_takes_numbers_only_as_its_grammar_has_them), CASE(a_string_set_numbers_each_string_once))
