@@ -7,6 +7,9 @@
 #ifdef __SSE2__
 #include <emmintrin.h>
 #endif
+/* A chunk's digest is the first to read it, when much of it has fallen back to the third-level cache.
+ * xxHash's own distance covers only the second. */
+#define XXH_PREFETCH_DIST 8192
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
