@@ -34,11 +34,12 @@ static bool read_chunk(ps_chunk_queue *queue, ps_chunk_source *source, void *con
     pthread_mutex_lock(&queue->lock);
     queue->filling = false;
     queue->ended = !any;
+    queue->is_quick = any && fetched->was_quick;
     return any;
 }
 
 static void fill(ps_chunk_queue *queue, ps_chunk_source *source, void *context) {
-    while (can_fill(queue)) {
+    while (can_fill(queue) && !queue->is_quick) {
         const size_t slot = queue->filled % PS_QUEUE_SLOTS;
         queue->in_use[slot] =
             read_chunk(queue, source, context, queue->bytes + slot * queue->chunk_bytes, &queue->slots[slot]);
@@ -68,6 +69,8 @@ static bool take_shared(ps_chunk_queue *queue, ps_chunk_source *source, void *co
             take_oldest(queue, bytes, fetched);
             return true;
         }
+        if (can_fill(queue))
+            return read_chunk(queue, source, context, bytes, fetched);
         if (queue->ended)
             return false;
     }

@@ -2,8 +2,8 @@
  *
  * Only one thread at a time can decompress, and taking turns at it would move the decoder's window from core
  * to core and wake a thread for each chunk. So the thread that fills the queue goes on until it is full,
- * which is never while decompressing is the slowest step. A thread that is alone is given its chunks without
- * a copy. */
+ * which is never while decompressing is the slowest step. A thread is given its chunks without a copy while
+ * it is alone, or while the source is quick. */
 #ifndef PS_INGEST_READ_CHUNK_QUEUE_H
 #define PS_INGEST_READ_CHUNK_QUEUE_H
 
@@ -18,6 +18,7 @@ enum { PS_QUEUE_SLOTS = 8 };
 typedef struct {
     uint64_t number;
     size_t size;
+    bool was_quick; /* The source had only to copy it. */
     ps_error error; /* Its status is PS_OK for a chunk that could be read. */
 } ps_fetched;
 
@@ -34,6 +35,7 @@ typedef struct {
     uint64_t filled;
     uint64_t taken;
     bool filling;
+    bool is_quick;
     bool ended;
 } ps_chunk_queue;
 

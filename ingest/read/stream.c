@@ -73,7 +73,7 @@ static bool is_zstd(ps_slice head) {
            (head.size == MAGIC_BYTES && (head.data[0] & 0xF0) == 0x50 && ps_slice_ends(head, "\x2A\x4D\x18"));
 }
 
-ps_status ps_stream_open(int fd, size_t frames_ahead, atomic_uint_fast64_t *progress_bytes,
+ps_status ps_stream_open(int fd, const ps_frames_ahead *frames_ahead, atomic_uint_fast64_t *progress_bytes,
                          ps_stream **stream, ps_error *error) {
     ps_slice head;
     *stream = open_file(fd, progress_bytes);

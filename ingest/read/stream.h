@@ -21,14 +21,19 @@ struct ps_stream {
     ps_buffer ahead; /* Peeked bytes, of which `ahead_used` have been read since. */
     size_t ahead_used;
     bool ended;
+    bool only_copies; /* For now, other threads do this layer's work. */
 };
 
-/* The memory for each frame that is decompressed ahead, beside the one that is being read. */
+/* How many of a file's frames may be decompressed side by side, each in so much memory. */
 enum { PS_FRAME_AHEAD_BYTES = 32 << 20 };
+typedef struct {
+    size_t most;
+    atomic_bool wanted; /* Once a thread is left without a file of its own. */
+} ps_frames_ahead;
 
 /* Stacks the layers that the content calls for. Adds each byte taken from `fd` to `progress_bytes`. Takes
- * over `fd`; close `*stream` even after a failure. */
-ps_status ps_stream_open(int fd, size_t frames_ahead, atomic_uint_fast64_t *progress_bytes,
+ * over `fd`; close `*stream` even after a failure. `frames_ahead` may be NULL. */
+ps_status ps_stream_open(int fd, const ps_frames_ahead *frames_ahead, atomic_uint_fast64_t *progress_bytes,
                          ps_stream **stream, ps_error *error);
 void ps_stream_close(ps_stream *stream);
 
@@ -70,7 +75,7 @@ ps_status ps_stream_settle(ps_stream *stream, ps_scratch_file *scratch, int *fd,
 /* The layers. Each takes over `inner`. */
 ps_stream *ps_stream_layer(ps_stream layer);
 ps_stream *ps_gzip_open(ps_stream *inner);
-ps_stream *ps_zstd_open(ps_stream *inner, size_t frames_ahead);
+ps_stream *ps_zstd_open(ps_stream *inner, const ps_frames_ahead *frames_ahead);
 /* Returns `inner` itself unless `head` is UTF-16. */
 ps_stream *ps_utf16_open(ps_stream *inner, ps_slice head);
 

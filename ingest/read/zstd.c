@@ -31,6 +31,7 @@ typedef struct {
     decoder own;
     pthread_t thread;
     bool running;
+    bool at_once; /* It is expected to fit, which spares the decoder a window and a copy. */
     ZSTD_outBuffer plain;
     size_t plain_used;
 } frame;
@@ -41,6 +42,8 @@ typedef struct {
     size_t most_frames;
     size_t started;
     size_t finished;
+    const ps_frames_ahead *ahead;
+    bool has_large_frames;
 } zstd;
 
 static ps_status fail_to_decompress(size_t code, ps_error *error) {
@@ -54,16 +57,33 @@ static ps_status fail_to_decompress(size_t code, ps_error *error) {
                    ZSTD_getErrorName(code));
 }
 
-static void decode(decoder *own, ZSTD_outBuffer *output) {
+static ZSTD_DCtx *context_of(decoder *own) {
     own->context = own->context ? own->context : ZSTD_createDCtx();
     if (!own->context)
         ps_die("out of memory");
-    own->code = ZSTD_decompressStream(own->context, output, &own->input);
+    return own->context;
+}
+
+static void decode(decoder *own, ZSTD_outBuffer *output) {
+    own->code = ZSTD_decompressStream(context_of(own), output, &own->input);
+}
+
+/* After a false, `decode` gives as much of the frame as fits, or its fault. */
+static bool decode_at_once(decoder *own, ZSTD_outBuffer *output) {
+    const size_t size =
+        ZSTD_decompressDCtx(context_of(own), output->dst, output->size, own->input.src, own->input.size);
+    if (ZSTD_isError(size)) {
+        ZSTD_DCtx_reset(own->context, ZSTD_reset_session_only);
+        return false;
+    }
+    output->pos = size;
+    return true;
 }
 
 static void *decode_ahead(void *context) {
     frame *next = context;
-    decode(&next->own, &next->plain);
+    if (!next->at_once || !decode_at_once(&next->own, &next->plain))
+        decode(&next->own, &next->plain);
     return NULL;
 }
 
@@ -86,7 +106,8 @@ static ps_status top_up(ps_stream *inner, decoder *own, size_t size, ps_error *e
     return PS_OK;
 }
 
-static void start_frame(frame *next, ps_slice packed) {
+static void start_frame(frame *next, ps_slice packed, bool at_once) {
+    next->at_once = at_once;
     ps_buffer_clear(&next->own.packed);
     ps_buffer_add_slice(&next->own.packed, packed);
     next->own.input = (ZSTD_inBuffer){next->own.packed.data, packed.size, 0};
@@ -102,7 +123,7 @@ static void start_frame(frame *next, ps_slice packed) {
 static ps_status start_frames(ps_stream *stream, ps_error *error) {
     zstd *state = stream->state;
     while (state->own.context && state->own.code == 0 && unused_input(&state->own).size > 0 &&
-           state->started - state->finished < state->most_frames) {
+           state->started - state->finished < state->most_frames && state->ahead->wanted) {
         PS_TRY(top_up(stream->inner, &state->own, WINDOW_BYTES, error));
         const ps_slice rest = unused_input(&state->own);
         const size_t size = ZSTD_findFrameCompressedSize(rest.data, rest.size);
@@ -110,7 +131,8 @@ static ps_status start_frames(ps_stream *stream, ps_error *error) {
         if (ZSTD_isError(size) || (size < SMALLEST_FRAME_BYTES && !is_skippable))
             break;
         if (!is_skippable)
-            start_frame(&state->frames[state->started++ % state->most_frames], (ps_slice){rest.data, size});
+            start_frame(&state->frames[state->started++ % state->most_frames], (ps_slice){rest.data, size},
+                        !state->has_large_frames);
         state->own.input.pos += size;
     }
     return PS_OK;
@@ -125,6 +147,7 @@ static void await_frame(frame *next) {
 static decoder *read_oldest_frame(zstd *state, ZSTD_outBuffer *output) {
     frame *next = &state->frames[state->finished % state->most_frames];
     await_frame(next);
+    state->has_large_frames |= next->own.code != 0;
     output->pos = PS_MIN(output->size, next->plain.pos - next->plain_used);
     memcpy(output->dst, (const char *)next->plain.dst + next->plain_used, output->pos);
     next->plain_used += output->pos;
@@ -142,6 +165,7 @@ static ps_status fill(ps_stream *stream, char *out, size_t size, size_t *got, ps
     for (*got = 0; *got == 0; *got = output.pos) {
         const decoder *used = &state->own;
         PS_TRY(start_frames(stream, error));
+        stream->only_copies = state->started > state->finished && !state->has_large_frames;
         if (state->started > state->finished) {
             used = read_oldest_frame(state, &output);
         } else {
@@ -178,10 +202,11 @@ static void release(void *context) {
     free(state);
 }
 
-ps_stream *ps_zstd_open(ps_stream *inner, size_t frames_ahead) {
+ps_stream *ps_zstd_open(ps_stream *inner, const ps_frames_ahead *frames_ahead) {
     zstd *state = ps_alloc(1, sizeof *state);
-    state->frames = ps_alloc(frames_ahead, sizeof *state->frames);
-    state->most_frames = frames_ahead;
+    state->ahead = frames_ahead;
+    state->most_frames = frames_ahead ? frames_ahead->most : 0;
+    state->frames = ps_alloc(state->most_frames, sizeof *state->frames);
     return ps_stream_layer(
         (ps_stream){.fill = fill, .release = release, .state = state, .name = "zstd", .inner = inner});
 }

@@ -196,6 +196,7 @@ static bool fetch_in_order(void *context, char *bytes, ps_fetched *fetched) {
         is_framed(file))
         ps_frame_rows(&file->frame, own->cells->consumer->kernel, file->layout.syntax, bytes, fetched->size,
                       fetched->size < most, &fetched->error);
+    fetched->was_quick = file->reading->stream->only_copies;
     if (fetched->error.status != PS_OK || fetched->size < most) {
         pthread_mutex_lock(&file->parts.lock);
         own->part->end_chunk = fetched->number + 1;

@@ -25,6 +25,7 @@ typedef struct {
     ps_file_feed feed;
     ps_scratch_file scratch;
     ps_spool *spool;
+    ps_frames_ahead frames_ahead;
 
     pthread_mutex_t feed_lock;
     uint32_t next_source;
@@ -78,12 +79,8 @@ static void read_head(pipeline *run, open_file *entry, int fd) {
     file->names = run->names[file->job == run->job ? 0 : 1 + file->job - run->job->sections];
     file->scratch = &run->scratch;
     ps_names_take_path(&file->names, file->name);
-    /* Each thread may have a file of its own open. On two cores, the extra copy costs more than frames gain.
-     */
-    const uint64_t threads = run->job->threads,
-                   affordable = run->job->budget_bytes / 8 / threads / PS_FRAME_AHEAD_BYTES;
-    if (ps_stream_open(fd, threads > 2 && affordable > 1 ? PS_MIN(threads, affordable) : 0,
-                       run->feed.progress_bytes, &file->stream, &file->error) == PS_OK)
+    if (ps_stream_open(fd, &run->frames_ahead, run->feed.progress_bytes, &file->stream, &file->error) ==
+        PS_OK)
         ps_stream_peek(file->stream, MAGIC_BYTES, &head, &file->error);
     entry->format = head.size && ps_is_parquet(head) ? &ps_parquet_format : &ps_text_format;
     void *state = entry->format->open(file);
@@ -101,6 +98,7 @@ static open_file *open_next(pipeline *run) {
     pthread_mutex_lock(&run->feed_lock);
     run->fed_all = run->fed_all || (run->any_failed && !run->job->reads_on) ||
                    !run->feed.next(run->feed.context, &fd, &name, &flags);
+    run->frames_ahead.wanted = run->fed_all;
     if (!run->fed_all) {
         entry = ps_alloc(1, sizeof *entry);
         pthread_mutex_lock(&run->lock);
@@ -176,12 +174,19 @@ static void work(pipeline *run, const ps_kernel *kernel, ps_aggregator *aggregat
     ps_consumer_free(consumer);
 }
 
+/* Each thread may have a file of its own open. One frame at a time would gain nothing. */
+static size_t most_frames_ahead(const ps_job *job) {
+    const size_t most = PS_MIN(job->threads, job->budget_bytes / 8 / job->threads / PS_FRAME_AHEAD_BYTES);
+    return most > 1 ? most : 0;
+}
+
 void ps_pipeline_run(const ps_job *job, const ps_kernel *kernel, ps_file_feed feed, ps_spool *spool) {
     PS_ASSERT(job->threads > 0 && job->chunk_bytes > 0 && job->chunk_bytes <= PS_CHUNK_BYTES);
     pipeline run = {.job = job,
                     .feed = feed,
                     .scratch = {feed.scratch_fd, 0, PTHREAD_MUTEX_INITIALIZER},
                     .spool = spool,
+                    .frames_ahead.most = most_frames_ahead(job),
                     .feed_lock = PTHREAD_MUTEX_INITIALIZER,
                     .lock = PTHREAD_MUTEX_INITIALIZER,
                     .opened = PTHREAD_COND_INITIALIZER};

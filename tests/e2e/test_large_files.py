@@ -122,12 +122,22 @@ def test_threads_that_openmp_binds_do_not_stop_the_worker(desk):
     assert desk.settle(day, "--threads", 2, env={"OMP_PROC_BIND": "true"})["calldata"] == EXPECTED
 
 
-def test_zstd_frames_of_any_sizes_are_read_in_order(desk):
+def zstd_frames(cuts):
     header, body = (part.encode() for part in FORMS["plain"][:2])
-    text, cuts = header + body * COPIES, [0, 9, 700_000, 1_500_001, 1_500_040, 2_400_000, 21_000_000, 22_000_000, None]
-    data = b"".join(subprocess.check_output(["zstd", "-1c"], input=text[start:end])
-                    for start, end in zip(cuts, cuts[1:]))
-    plan = desk.settle("--dry-run", desk.write("day.zst", data), "--threads", 4)
+    text = header + body * COPIES
+    return [subprocess.check_output(["zstd", "-1c"], input=text[start:end])
+            for start, end in zip([0, *cuts], [*cuts, None])]
+
+
+@pytest.mark.parametrize("threads", [1, 2, 4])
+@pytest.mark.parametrize("cuts", [[9, 700_000, 1_500_001, 1_500_040, 2_400_000, 21_000_000, 22_000_000],
+                                  range(800_001, 24_000_000, 800_001)], ids=["any sizes", "one size"])
+def test_zstd_frames_are_read_in_order(desk, cuts, threads):
+    frames = zstd_frames(cuts)
+    data = b"".join(frames)
+    plan = desk.settle("--dry-run", desk.write("day.zst", data), "--threads", threads)
     assert (plan["calldata"], plan["input"]["accepted"]) == (EXPECTED, COPIES * len(ROWS))
-    desk.refuses("ingest", desk.write("cut.zst", data[:-9]), "--threads", 4, exit=3, says="cut short")
-    desk.refuses("ingest", desk.write("bad.zst", data[:-2] + b"!!"), "--threads", 4, exit=3, says="corrupt")
+    desk.refuses("ingest", desk.write("cut.zst", data[:-9]), "--threads", threads, exit=3, says="cut short")
+    for wrong in (4, 5, len(frames) - 1):
+        data = b"".join(frame[:-2] + b"!!" if number == wrong else frame for number, frame in enumerate(frames))
+        desk.refuses("ingest", desk.write("bad.zst", data), "--threads", threads, exit=3, says="corrupt")

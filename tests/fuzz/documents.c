@@ -60,7 +60,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     ps_stream *stream;
     ps_slice head;
     ps_error error;
-    if (ps_stream_open(fd, 0, &progress, &stream, &error) == PS_OK)
+    if (ps_stream_open(fd, NULL, &progress, &stream, &error) == PS_OK)
         ps_stream_peek(stream, 1 << 16, &head, &error);
     ps_stream_close(stream);
     return 0;

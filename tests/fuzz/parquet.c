@@ -65,7 +65,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const int fd = memfd_create("file", MFD_CLOEXEC);
     ps_file_reading file = {.job = &jobs[data[size] % PRESETS], .names = names[data[size] % PRESETS]};
     PS_ASSERT(ps_write_fully(fd, data, size, 0));
-    if (ps_stream_open(fd, 0, &progress, &file.stream, &file.error) == PS_OK &&
+    if (ps_stream_open(fd, NULL, &progress, &file.stream, &file.error) == PS_OK &&
         ps_stream_is_plain_file(file.stream) && is_small(fd, size)) {
         ps_consumer *consumer = reader->cells.consumer;
         void *state = ps_parquet_format.open(&file);

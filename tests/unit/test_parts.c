@@ -16,7 +16,7 @@ static ps_stream *open_text(ps_slice text, int *fd) {
     ps_error error;
     *fd = memfd_create("file", MFD_CLOEXEC);
     assert_true(ps_write_fully(*fd, text.data, text.size, 0));
-    assert_int_equal(ps_stream_open(*fd, 0, &progress, &stream, &error), PS_OK);
+    assert_int_equal(ps_stream_open(*fd, NULL, &progress, &stream, &error), PS_OK);
     return stream;
 }
 
