@@ -45,7 +45,7 @@ PS_HOT size_t usual_players(ps_text_cells *cells, size_t row, bool may_be_dresse
         ps_mark *mark = &cells->batch.marks[row];
         if (cell.size >= 36 && (wallet_player(cell, mark) || uuid_player(cell, mark)))
             continue;
-        if (!PS_LIKELY(is_plain_text(cell, json)) && !((cell.quoted || !json) && is_known_id(cells, cell)))
+        if (!PS_LIKELY(is_plain_text(cell, json)))
             break;
         set_text_player(mark, cell);
         longest = PS_MAX(longest, cell.size);
@@ -272,29 +272,20 @@ static void decode_times(ps_text_cells *cells) {
             recall_cell(cells, PS_TIME, row);
 }
 
-/* Text with letters beyond ASCII, that needs no trimming or unescaping. */
-static bool take_unicode_player(ps_text_cells *cells, size_t row) {
-    const ps_column column = cells->columns[PS_PLAYER];
-    const plain_cell cell = undressed_cell_at(cells->text, column, row, true);
-    const ps_slice text = {cell.at, cell.size};
-    if (cell.size > sizeof cells->known_ids->text || (column.json && !cell.quoted) ||
-        lowest_bits(block_string_stops(cell.at), cell.size) ||
-        !lowest_bits(non_ascii(cell.at) | (uint64_t)non_ascii(cell.at + 32) << 32, cell.size) ||
-        !ps_utf8_valid(text) || ps_player_trim(text).size < text.size || ps_player_fault(text))
-        return false;
-    remember_id(cells, cell);
-    set_text_player(&cells->batch.marks[row], cell);
-    cells->batch.any_wide |= cell.size > PS_MARK_KEY_BYTES;
-    return true;
+static void decode_mixed_players(ps_text_cells *cells) {
+    ps_unusual_player unusual[PS_BATCH_ROWS];
+    size_t count = 0;
+    for (size_t row = 0; (row = next_unusual_player(cells, row)) < cells->batch.count; row++)
+        unusual[count++] =
+            (ps_unusual_player){row, ps_span_text(cells, ps_span_at(&cells->columns[PS_PLAYER], row))};
+    ps_recall_players(&cells->players, cells->consumer, &cells->batch, unusual, count);
 }
 
 static void decode_players(ps_text_cells *cells) {
     if (uniform_wallets(cells))
         cells->batch.player_tag = PS_TAG_WALLET;
     else
-        for (size_t row = 0; (row = next_unusual_player(cells, row)) < cells->batch.count; row++)
-            if (!take_unicode_player(cells, row))
-                ps_cell_player(cells->consumer, &cells->batch, row);
+        decode_mixed_players(cells);
     ps_drop_placeholders(cells->consumer, &cells->batch);
 }
 

@@ -36,7 +36,6 @@
 
 #include "aggregate/marks/width_class.h"
 #include "base/memory.h"
-#include "base/pages.h"
 #include "ingest/rows/cell.h"
 #include "ingest/text/cells.h"
 #include "ingest/text/json/frame.h"

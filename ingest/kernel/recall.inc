@@ -45,31 +45,3 @@ PS_HOT void recall_cell(ps_text_cells *cells, ps_field field, size_t row) {
         ps_cell_skip(cells->consumer, batch, row);
     }
 }
-
-PS_HOT ps_known_id *place_of_id(const ps_text_cells *cells, plain_cell id) {
-    return &cells->known_ids[XXH3_64bits(id.at, id.size) & (cells->known_id_places - 1)];
-}
-
-PS_HOT bool is_known_id(const ps_text_cells *cells, plain_cell id) {
-    if (!cells->known_ids || id.size - 1 >= sizeof cells->known_ids->text)
-        return false;
-    const ps_known_id *known = place_of_id(cells, id);
-    const uint64_t different =
-        differences(id.at, known->text) | (uint64_t)differences(id.at + 32, (const char *)known + 32) << 32;
-    return known->size == id.size && !lowest_bits(different, id.size);
-}
-
-static void remember_id(ps_text_cells *cells, plain_cell id) {
-    /* With so many places, the players who are online at once seldom share one. */
-    enum { AMPLE_BYTES = 4 * PS_HUGE_PAGE_BYTES };
-    if (!cells->known_ids) {
-        const ps_job *job = cells->consumer->job;
-        const size_t bytes =
-            job->budget_bytes / 16 / job->threads >= AMPLE_BYTES ? AMPLE_BYTES : PS_HUGE_PAGE_BYTES;
-        cells->known_ids = (ps_known_id *)ps_pages_alloc(bytes);
-        cells->known_id_places = bytes / sizeof(ps_known_id);
-    }
-    ps_known_id *known = place_of_id(cells, id);
-    memcpy(known->text, id.at, sizeof known->text);
-    known->size = (uint8_t)id.size;
-}

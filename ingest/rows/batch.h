@@ -83,6 +83,19 @@ static inline void ps_batch_drop(ps_batch *batch, size_t row) {
     batch->dropped_count++;
 }
 
+/* A long key is copied, unless it lasts until the batch has been marked. */
+static inline void ps_batch_set_player(ps_batch *batch, size_t row, ps_player player, bool lasts) {
+    const bool is_wide = ps_tag_bytes(player.tag) > PS_MARK_KEY_BYTES;
+    if (is_wide && !lasts) {
+        ps_buffer *kept = &batch->long_players[row];
+        ps_buffer_clear(kept);
+        ps_buffer_add(kept, player.bytes, ps_tag_bytes(player.tag));
+        player.bytes = (const uint8_t *)kept->data;
+    }
+    batch->any_wide |= is_wide;
+    ps_mark_set_player(&batch->marks[row], player);
+}
+
 static inline void ps_batch_free(ps_batch *batch) {
     for (size_t row = 0; row < PS_BATCH_ROWS; row++)
         ps_buffer_free(&batch->long_players[row]);

@@ -113,32 +113,30 @@ static void skip_placeholder(ps_consumer *consumer, ps_batch *batch, size_t row,
     ps_cell_skip(consumer, batch, row);
 }
 
-void ps_cell_player(ps_consumer *consumer, ps_batch *batch, size_t row) {
+bool ps_cell_own_player(ps_consumer *consumer, ps_batch *batch, size_t row) {
     if (batch->dropped[row])
-        return;
+        return false;
     const player_cell player = read_player(consumer, batch, row);
-    ps_cell value = player.value;
+    const ps_cell value = player.value;
     if (player.is_placeholder) {
         skip_placeholder(consumer, batch, row, value.text);
-        return;
+        return false;
     }
     const char *fault =
         value.kind == PS_CELL_TEXT ? ps_player_fault(value.text) : "is neither text nor a number";
     if (fault) {
         ps_cell_reject(consumer, batch, row, PS_REJECT_PLAYER, player.field, fault);
-        return;
+        return false;
     }
     consumer->found.float_players |=
         ps_slice_ends(value.text, ".0") && ps_count_digits(value.text, 0) == value.text.size - 2;
-    if (value.text.size > PS_MARK_KEY_BYTES) {
-        batch->any_wide = true;
-        ps_buffer *kept = &batch->long_players[row];
-        ps_buffer_clear(kept);
-        ps_buffer_add_slice(kept, value.text);
-        value.text = ps_buffer_slice(kept);
-    }
     uint8_t decoded[PS_WALLET_BYTES];
-    ps_mark_set_player(&batch->marks[row], ps_player_from_text(value.text, decoded));
+    ps_batch_set_player(batch, row, ps_player_from_text(value.text, decoded), false);
+    return player.field == PS_PLAYER;
+}
+
+void ps_cell_player(ps_consumer *consumer, ps_batch *batch, size_t row) {
+    ps_cell_own_player(consumer, batch, row);
 }
 
 static bool is_vendors_own_event(const ps_consumer *consumer, const ps_batch *batch, size_t row) {

@@ -13,6 +13,8 @@ void ps_cell_player(ps_consumer *consumer, ps_batch *batch, size_t row);
 void ps_cell_game(ps_consumer *consumer, ps_batch *batch, size_t row);
 void ps_cell_duration(ps_consumer *consumer, ps_batch *batch, size_t row);
 
+/* As ps_cell_player. True if the row now has a player, and not from the fallback. */
+bool ps_cell_own_player(ps_consumer *consumer, ps_batch *batch, size_t row);
 /* The one of those that is for the field. */
 void ps_cell_decode(ps_consumer *consumer, ps_batch *batch, size_t row, ps_field field);
 

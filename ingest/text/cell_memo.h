@@ -13,10 +13,4 @@ typedef struct {
     int64_t values[1 << PS_CELL_MEMO_BITS];
 } ps_cell_memos;
 
-/* A player's id with letters beyond ASCII, which has proved to need no change. That holds in any file. */
-typedef struct {
-    char text[63];
-    uint8_t size; /* 0 for a place without one. */
-} ps_known_id;
-
 #endif

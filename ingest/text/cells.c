@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "base/encoding.h"
-#include "base/pages.h"
 #include "ingest/read/rewrite.h"
 #include "ingest/rows/marking.h"
 #include "ingest/text/csv/odd_rows.h"
@@ -221,6 +220,7 @@ void ps_text_cells_enter(ps_text_cells *cells, const ps_layout *layout) {
     cells->ending = (ps_ending){0};
     cells->leads = (ps_name_leads){0};
     ps_key_memos_clear(&cells->keys);
+    ps_player_memo_clear(&cells->players);
     for (size_t field = 0; field < PS_FIELDS; field++)
         memset(cells->memos[field].sizes, 0, sizeof cells->memos[field].sizes);
 }
@@ -238,7 +238,7 @@ void ps_text_cells_free(ps_text_cells *cells) {
     for (size_t i = 0; i < PS_COUNT(cells->scratch); i++)
         ps_buffer_free(&cells->scratch[i]);
     free(cells->own_text);
-    ps_pages_free((char *)cells->known_ids, cells->known_id_places * sizeof(ps_known_id));
+    ps_player_memo_free(&cells->players);
 }
 
 void ps_text_begin_piece(ps_text_cells *cells, ps_piece piece) {

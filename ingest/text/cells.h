@@ -9,6 +9,7 @@
 #include "ingest/text/json/key_memo.h"
 #include "ingest/text/json/leads.h"
 #include "ingest/text/layout.h"
+#include "ingest/text/player_memo.h"
 
 enum {
     PS_SPANS = PS_WHOLE_ROW + 1,
@@ -76,8 +77,7 @@ typedef struct ps_text_cells {
     ps_name_leads leads;
     ps_key_memos keys;
     ps_cell_memos memos[PS_FIELDS];
-    ps_known_id *known_ids;         /* NULL until one is met. */
-    size_t known_id_places;         /* A power of two. */
+    ps_player_memo players;
     struct ps_json_reader *diggers; /* For the JSON in each field's column. */
 } ps_text_cells;
 

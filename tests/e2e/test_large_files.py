@@ -122,6 +122,15 @@ def test_threads_that_openmp_binds_do_not_stop_the_worker(desk):
     assert desk.settle(day, "--threads", 2, env={"OMP_PROC_BIND": "true"})["calldata"] == EXPECTED
 
 
+def test_more_escaped_ids_than_are_remembered_stay_apart(desk):
+    """Each player's rows are all for the same minutes, so an id that came out otherwise would change a weight."""
+    rows = [(START, f"игрок-{n}" + "-далеко" * (n % 3), n % 5 + 1, 300)
+            for last in range(30_000) for n in (last, last // 2, max(last - 40, 0))]
+    day = desk.write("day.ndjson", objects(dict(zip(("time", "player", "game", "duration"), row)) for row in rows))
+    expected = model.calldata(EPOCH, model.weights(model.minute_sets(rows, START), registry(5)), 1000)
+    assert desk.settle(day, "--threads", 2, "--set", "limits.memory=64M")["calldata"] == expected
+
+
 def zstd_frames(cuts):
     header, body = (part.encode() for part in FORMS["plain"][:2])
     text = header + body * COPIES

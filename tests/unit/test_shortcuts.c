@@ -373,6 +373,40 @@ TEST(an_id_is_known_only_by_all_of_its_bytes) {
     }
 }
 
+/* The same bytes are other ids in CSV than in JSON, and the files take turns. */
+TEST(an_unusual_id_that_comes_again_is_the_same_player) {
+    static const char *const ids[] = {"\"\\u0418\\u0433\\u0440\\u043e\\u043a\"",
+                                      "\"\\u73a9\\u5bb6 with a name that is wide\"",
+                                      "\"\xC3\xA9 with a name that is wide\"",
+                                      "\"\xE9 in the code page of Windows\"",
+                                      "\" padded, and wide without that \"",
+                                      "\" " WALLET "\"",
+                                      "\"\\u0030x00ff12345678abcdefABCDEF9012345678abcdef\"",
+                                      "\" " UUID " \"",
+                                      "\" 0x0000000000000000000000000000000000000000\"",
+                                      "\"\\t\"",
+                                      "\"\xC2\xA0\"",
+                                      "\"a\\nb\"",
+                                      "\"12.0\"",
+                                      "\"\"",
+                                      "null"};
+    for (unsigned trial = 0; trial < 40; trial++) {
+        ps_buffer file = {0};
+        ps_buffer_add_text(&file, trial % 2 ? "" : "timestamp,event,properties.game_id,userId,anonymousId\n");
+        for (unsigned row = 0; row < 600; row++)
+            ps_buffer_printf(&file,
+                             trial % 2 ? "{\"timestamp\":%u,\"event\":\"%s\",\"properties\":{\"game_id\":5},"
+                                         "\"userId\":%s,\"anonymousId\":%s}\n"
+                                       : "%u,%s,5,%s,%s\n",
+                             1735000019 + 60 * row, random_below(8) ? "play" : "other",
+                             ids[random_below(PS_COUNT(ids))], ids[random_below(PS_COUNT(ids))]);
+        uint64_t accepted;
+        assert_null(trace_disagreement(ps_buffer_slice(&file), 2, &accepted));
+        assert_in_range(accepted, 300, 599);
+        ps_buffer_free(&file);
+    }
+}
+
 TEST(layouts_of_one_size_and_changes_of_day_keep_their_templates_apart) {
     static const char *const players[] = {WALLET, UUID, "a-player-whose-name-is-of-some-length"};
     const trace_shortcuts before = trace_taken;
@@ -398,6 +432,7 @@ TEST(layouts_of_one_size_and_changes_of_day_keep_their_templates_apart) {
 RUN_TESTS(CASE(one_changed_byte_is_noticed), CASE(lists_of_entries_and_json_inside_strings_are_learnt),
           CASE(only_hex_digits_pass_for_them), CASE(numbers_and_words_are_taken_only_if_valid),
           CASE(many_keys_in_any_order_are_learnt), CASE(an_id_is_known_only_by_all_of_its_bytes),
+          CASE(an_unusual_id_that_comes_again_is_the_same_player),
           CASE(a_cell_that_comes_again_in_another_row_is_read_as_it_would_be_alone),
           CASE(the_field_that_looks_like_a_length_does_not_depend_on_the_order_of_reading),
           CASE(rows_go_their_own_ways_only_where_keys_change_their_order),
