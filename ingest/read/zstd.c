@@ -106,8 +106,15 @@ static ps_status top_up(ps_stream *inner, decoder *own, size_t size, ps_error *e
     return PS_OK;
 }
 
-static void start_frame(frame *next, ps_slice packed, bool at_once) {
-    next->at_once = at_once;
+/* Only streaming refuses a window above 128 MiB, and which way a frame goes must not decide. The bytes are
+ * those of RFC 8878, 3.1.1.1. */
+static bool has_allowed_window(ps_slice packed) {
+    enum { SINGLE_SEGMENT = 0x20, LARGEST_WINDOW = (27 - 10) << 3 };
+    return packed.data[4] & SINGLE_SEGMENT || (uint8_t)packed.data[5] <= LARGEST_WINDOW;
+}
+
+static void start_frame(frame *next, ps_slice packed, bool may_fit) {
+    next->at_once = may_fit && has_allowed_window(packed);
     ps_buffer_clear(&next->own.packed);
     ps_buffer_add_slice(&next->own.packed, packed);
     next->own.input = (ZSTD_inBuffer){next->own.packed.data, packed.size, 0};

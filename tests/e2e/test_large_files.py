@@ -150,3 +150,13 @@ def test_zstd_frames_are_read_in_order(desk, cuts, threads):
     for wrong in (4, 5, len(frames) - 1):
         data = b"".join(frame[:-2] + b"!!" if number == wrong else frame for number, frame in enumerate(frames))
         desk.refuses("ingest", desk.write("bad.zst", data), "--threads", threads, exit=3, says="corrupt")
+
+
+@pytest.mark.parametrize("threads", [1, 2, 4])
+def test_the_limit_on_a_zstd_window_holds_in_every_frame(desk, threads):
+    start = b"".join(zstd_frames([4_000_000, 8_000_000]))
+    for window in (27, 28):
+        last = subprocess.check_output(["zstd", "-c", f"--long={window}"], input=FORMS["plain"][1].encode())
+        desk.write(f"{window}.zst", start + last)
+    assert desk.settle("--dry-run", "27.zst", "--threads", threads)["calldata"] == EXPECTED
+    desk.refuses("ingest", "28.zst", "--threads", threads, exit=3, says="window above 128 MiB")
