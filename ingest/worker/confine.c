@@ -73,6 +73,10 @@ bool ps_confine_seccomp(void) {
                 : seccomp_rule_add(filter, SCMP_ACT_ALLOW, SCMP_SYS(clone), 1,
                                    SCMP_A0(SCMP_CMP_MASKED_EQ, CLONE_THREAD, CLONE_THREAD));
     code = code ? code : seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), SCMP_SYS(clone3), 0);
+    /* Without this, Linux before 5.16 makes each load wait for the addresses of earlier stores. That guards
+     * against foreign code within the process, and none runs here. Failing to set it costs only speed. */
+    if (code == 0)
+        (void)seccomp_attr_set(filter, SCMP_FLTATR_CTL_SSB, 1);
     code = code ? code : seccomp_load(filter);
     seccomp_release(filter);
     return code == 0;

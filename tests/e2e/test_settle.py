@@ -6,10 +6,11 @@ import json
 import os
 import pty
 import re
+import subprocess
 from pathlib import Path
 
 import pytest
-from harness import EPOCH, START, creator, large_day, registry, sets, table
+from harness import EPOCH, PROGRAM, START, creator, large_day, registry, sets, table
 
 DAY = [(START + 600, "ann", 1, 600), (START + 600, "bob", 2, 300), (START + 86400, "cy", 3, 300)]
 SETTLE = ("settle", "--epoch", EPOCH, "--state", "state.json")
@@ -238,6 +239,14 @@ def test_long_work_shows_progress_on_a_terminal(desk):
     assert b"Reading" in os.read(screen, 100)
     run.communicate(table(DAY).encode())
     assert run.returncode == 0
+
+
+def test_the_parser_s_filter_does_not_ask_older_kernels_to_slow_it(desk):
+    subprocess.run(["strace", "-f", "-qq", "-e", "trace=seccomp", "-o", "calls", PROGRAM, "ingest",
+                    desk.write("day.csv", table(DAY))], cwd=desk.folder, check=True, capture_output=True,
+                   env={**os.environ, "ASAN_OPTIONS": "detect_leaks=0"})
+    installed = [call for call in (desk.folder / "calls").read_text().splitlines() if "filter=" in call]
+    assert len(installed) == 1 and "SECCOMP_FILTER_FLAG_SPEC_ALLOW" in installed[0]
 
 
 def test_the_parser_runs_confined_and_within_the_time_limit(desk):
