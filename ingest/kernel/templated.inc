@@ -36,11 +36,14 @@ typedef struct {
     bool avoids_backslash;
 } template_kind;
 
-PS_HOT const ps_row_template *template_for(const ps_row_templates *set, const char *row, size_t size,
-                                           char comma, template_kind kind) {
-    if (size >= PS_TEMPLATE_BYTES)
-        return NULL;
-    return set->by_key[kind.by_commas ? key_by_commas(row, size, comma, kind.reach) : size];
+PS_HOT const ps_row_template *template_of_size(const ps_row_templates *set, const uint32_t *edges) {
+    const size_t size = edges[1] - edges[0] - 1;
+    return size < PS_TEMPLATE_BYTES ? set->by_key[size] : NULL;
+}
+
+PS_HOT const ps_row_template *template_of_commas(const ps_row_templates *set, const char *row, size_t size,
+                                                 char comma, size_t reach) {
+    return size < PS_TEMPLATE_BYTES ? set->by_key[key_by_commas(row, size, comma, reach)] : NULL;
 }
 
 PS_HOT size_t read_fitting(ps_text_cells *cells, const ps_row_templates *set, uint32_t first, uint32_t last,
@@ -54,7 +57,7 @@ PS_HOT size_t read_fitting(ps_text_cells *cells, const ps_row_templates *set, ui
     const ps_row_template *chosen[PS_BATCH_ROWS];
     for (size_t i = 0; kind.by_commas && i < count; i++) {
         __builtin_prefetch(text + edges[i] + 512);
-        chosen[i] = template_for(set, text + edges[i], edges[i + 1] - edges[i] - 1, comma, kind);
+        chosen[i] = template_of_commas(set, text + edges[i], edges[i + 1] - edges[i] - 1, comma, reach);
     }
     const row_reader reader = start_rows(set->form);
     ps_lookahead ahead = *cells->ahead;
@@ -62,11 +65,13 @@ PS_HOT size_t read_fitting(ps_text_cells *cells, const ps_row_templates *set, ui
     ps_mark *mark = cells->batch.marks;
     ps_row_time *time = cells->batch.row_times;
     size_t longest = 0;
+    /* A size takes less long, so one row ahead is enough. Any size will do for the row after the last. */
+    const ps_row_template *next = template_of_size(set, edges);
     for (size_t i = 0; i < count; i++) {
         const char *row = text + edges[i];
         const size_t size = edges[i + 1] - edges[i] - 1;
-        const ps_row_template *row_template =
-            kind.by_commas ? chosen[i] : template_for(set, row, size, comma, kind);
+        const ps_row_template *row_template = kind.by_commas ? chosen[i] : next;
+        next = template_of_size(set, edges + i + 1);
         ps_look_ahead(&ahead);
         if (reach > 128)
             ps_look_ahead(&ahead);
