@@ -6,6 +6,7 @@
 #include "ingest/kernel/digits.inc"
 #include "ingest/kernel/x86.inc"
 
+#include "ingest/kernel/avx2_places.inc"
 #include "ingest/kernel/records.inc"
 
 typedef struct {
@@ -23,11 +24,16 @@ PS_HOT uint64_t block_equals(block bytes, char byte) {
            (uint64_t)bits_of(_mm256_cmpeq_epi8(bytes.high, wanted)) << 32;
 }
 
+PS_HOT __m256i is_either(__m256i bytes, char one, char other) {
+    return _mm256_or_si256(_mm256_cmpeq_epi8(bytes, _mm256_set1_epi8(one)),
+                           _mm256_cmpeq_epi8(bytes, _mm256_set1_epi8(other)));
+}
+
 /* Volatile, so that each half is stored as it is: joining them costs more. */
-PS_HOT void store_equals(uint64_t *mask, block bytes, char byte) {
+PS_HOT void store_either(uint64_t *mask, block bytes, char one, char other) {
     volatile uint32_t *halves = (uint32_t *)mask;
-    halves[0] = bits_of(_mm256_cmpeq_epi8(bytes.low, _mm256_set1_epi8(byte)));
-    halves[1] = bits_of(_mm256_cmpeq_epi8(bytes.high, _mm256_set1_epi8(byte)));
+    halves[0] = bits_of(is_either(bytes.low, one, other));
+    halves[1] = bits_of(is_either(bytes.high, one, other));
 }
 
 typedef __m256i sightings;
@@ -40,24 +46,6 @@ PS_HOT sightings note_byte(sightings seen, block bytes, char byte) {
 
 PS_HOT bool any_sighted(sightings seen) {
     return !_mm256_testz_si256(seen, seen);
-}
-
-PS_HOT uint64_t write_some(uint32_t *edges, uint32_t base, uint64_t bits, int count) {
-#pragma GCC unroll 8
-    for (int i = 0; i < count; i++) {
-        edges[i] = base + (uint32_t)_tzcnt_u64(bits);
-        bits = _blsr_u64(bits);
-        /* Keeps the compiler from gathering the places into a vector, which is slower than storing each. */
-        __asm__("" ::: "memory");
-    }
-    return bits;
-}
-
-PS_HOT void write_places(uint32_t *edges, uint32_t base, uint64_t bits) {
-    /* Writing a few too many is cheaper than a branch on how many there are. */
-    bits = write_some(edges, base, bits, 4);
-    for (edges += 4; bits; edges += 4)
-        bits = write_some(edges, base, bits, 4);
 }
 
 PS_HOT __m256i template_faults(const char *row, const ps_row_template *row_template, size_t at) {

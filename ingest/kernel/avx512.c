@@ -18,8 +18,8 @@ PS_HOT uint64_t block_equals(block bytes, char byte) {
     return _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8(byte));
 }
 
-PS_HOT void store_equals(uint64_t *mask, block bytes, char byte) {
-    *mask = block_equals(bytes, byte);
+PS_HOT void store_either(uint64_t *mask, block bytes, char one, char other) {
+    *mask = block_equals(bytes, one) | block_equals(bytes, other);
 }
 
 /* A byte that was seen leaves all ones. A mask for each block would cost more. */

@@ -34,7 +34,7 @@ PS_HOT uint32_t *add_step_of_lines(uint32_t *edges, const char *text, size_t at,
         if (i % 4 == 0)
             ps_look_ahead(ahead);
         *quotes = note_byte(*quotes, bytes, '"');
-        ends[i] = block_equals(bytes, terminator);
+        store_either(&ends[i], bytes, terminator, terminator);
 #ifndef SPARSE_PLACES
         edges = add_line_ends(edges, at + 64 * i, ends[i], short_lines);
 #endif

@@ -1,7 +1,7 @@
 /* What a kernel's file starts from. It then defines these for its instruction set, and includes kernel.inc:
  *
  * - block, load_block, block_equals: 64 bytes, and one bit for each that equals a given byte.
- * - store_equals: the same bits, to memory.
+ * - store_either: such bits for two bytes at once, to memory.
  * - sightings, note_byte, any_sighted: whether a byte was in any of many blocks. Starts zeroed.
  * - lowest_bit: its number, or anything if there is none.
  * - lowest_bits: so many of them, for a count below 256.
@@ -30,7 +30,10 @@
  *
  * With SPARSE_PLACES, also:
  * - write_sparse_places: write_places for eight words in a row. Gives the end, or NULL for bits that lie
- * close. */
+ * close.
+ *
+ * With FEW_PLACES, also:
+ * - write_few_places: the same for four words, whose bits may lie closer. */
 #ifndef PS_INGEST_KERNEL_PRELUDE_H
 #define PS_INGEST_KERNEL_PRELUDE_H
 

@@ -31,8 +31,8 @@ PS_HOT uint64_t block_equals(block bytes, char byte) {
     return mask;
 }
 
-PS_HOT void store_equals(uint64_t *mask, block bytes, char byte) {
-    *mask = block_equals(bytes, byte);
+PS_HOT void store_either(uint64_t *mask, block bytes, char one, char other) {
+    *mask = block_equals(bytes, one) | block_equals(bytes, other);
 }
 
 typedef words_2 sightings;

@@ -42,23 +42,22 @@ PS_HOT bool find_bytes(step_masks *step, ps_dialect dialect, const char *at, siz
     for (size_t i = 1; i <= count; i++, at += 64) {
         const block bytes = load_block(at);
         ps_look_ahead(&ahead);
-        store_equals(&step->quotes[i], bytes, '"');
-        store_equals(&step->terminators[i], bytes, dialect.terminator);
-        store_equals(&step->separators[i], bytes, dialect.delimiter);
+        /* Two masks tell the three bytes apart, and making one is the dearest step. */
+        store_either(&step->quotes[i], bytes, '"', dialect.terminator);
+        store_either(&step->separators[i], bytes, dialect.delimiter, dialect.terminator);
     }
     *lookahead = ahead;
     step->last_bytes = low_mask(size - 64 * (count - 1));
     if (size < STEP_BYTES) {
         step->quotes[count] &= step->last_bytes;
-        step->terminators[count] &= step->last_bytes;
         step->separators[count] &= step->last_bytes;
         for (size_t i = count; i % 4; i++)
-            step->quotes[i + 1] = step->terminators[i + 1] = step->separators[i + 1] = 0;
+            step->quotes[i + 1] = step->separators[i + 1] = 0;
     }
     four_masks quotes = {0};
     for (size_t i = 1; i <= count; i += 4) {
-        quotes |= FOUR(step->quotes + i);
-        FOUR(step->separators + i) |= FOUR(step->terminators + i);
+        FOUR(step->terminators + i) = FOUR(step->quotes + i) & FOUR(step->separators + i);
+        quotes |= FOUR(step->quotes + i) ^= FOUR(step->terminators + i);
     }
     return quotes[0] | quotes[1] | quotes[2] | quotes[3];
 }
@@ -106,8 +105,34 @@ PS_HOT size_t count_sure_blocks(step_masks *step, const char *at, bool *multilin
     return count;
 }
 
+#ifdef FEW_PLACES
+/* False, with nothing done, where cells are very short. */
+PS_HOT bool take_four_blocks(cursor *scan, const step_masks *step, size_t first, bool with_quotes) {
+    const four_masks outside = ~(with_quotes ? FOUR(step->inside + first) : (four_masks){0});
+    uint64_t separators[4];
+    /* Volatile, since a load is cheaper than taking a word out of a vector. */
+    volatile uint64_t terminators[4];
+    FOUR(separators) = FOUR(step->separators + first) & outside;
+    *(volatile four_masks *)terminators = FOUR(step->terminators + first) & outside;
+    uint32_t *end = write_few_places(scan->next_edge, (uint32_t)scan->at, separators);
+    if (!end)
+        return false;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < 4; i++)
+        scan->rows += (size_t)__builtin_popcountll(terminators[i]);
+    scan->next_edge = end;
+    scan->at += (size_t)4 * 64;
+    return true;
+}
+#else
+#define take_four_blocks(scan, step, first, with_quotes) false
+#endif
+
 PS_HOT void take_blocks(cursor *scan, const step_masks *step, size_t count, bool with_quotes) {
-    for (size_t i = 1; i <= count; i++, scan->at += 64) {
+    size_t i = 1;
+    while (i + 3 <= count && take_four_blocks(scan, step, i, with_quotes))
+        i += 4;
+    for (; i <= count; i++, scan->at += 64) {
         const uint64_t outside = with_quotes ? ~step->inside[i] : UINT64_MAX,
                        separators = step->separators[i] & outside;
         scan->rows += (size_t)__builtin_popcountll(step->terminators[i] & outside);

@@ -148,7 +148,7 @@ static void make_cells(ps_buffer *text, uint32_t longest, uint32_t quoted_percen
 }
 
 TEST(every_kernel_finds_the_edges_of_cells_and_lines_of_any_size) {
-    static const uint32_t sizes[] = {3, 40, 130, 5000}, percents[] = {0, 1, 50, 100};
+    static const uint32_t sizes[] = {3, 8, 16, 40, 130, 5000}, percents[] = {0, 1, 50, 100};
     static uint32_t expected[1 << 15], found[1 << 15];
     const ps_kernel *kernels[MOST_TEST_KERNELS];
     const size_t count = test_kernels(kernels);
