@@ -128,13 +128,11 @@ PS_CLONED static void add_waiting(ps_collector *collector, size_t width_class) {
 }
 
 /* The class is the narrowest that holds the key, so only a record's second half can need zeros. */
-PS_HOT void add_wide(ps_collector *collector, const ps_mark *mark, size_t width_class) {
+PS_HOT void widen(char *record, const ps_mark *mark, size_t width) {
     enum { PART = 16 };
-    const size_t last = ps_mark_tag(mark) - 1 - PART, width = ps_class_bytes(width_class);
+    const size_t last = ps_mark_tag(mark) - 1 - PART;
     const uint8_t *bytes = ps_mark_player(mark).bytes;
-    class_buffers *own = open_class(collector, width_class);
-    const size_t place = own->waiting_count++;
-    char *record = own->waiting + place * width, *key = record + offsetof(ps_mark, key);
+    char *key = record + offsetof(ps_mark, key);
     memcpy(record, mark, PART);
     memset(record + width / 2, 0, width / 2);
     /* Parts of one size, the last ones overlapping, cost no call and no branch. */
@@ -144,38 +142,44 @@ PS_HOT void add_wide(ps_collector *collector, const ps_mark *mark, size_t width_
         memcpy(key + at, bytes + at, PART);
     }
     memcpy(key + last, bytes + last, PART);
-    if ((place + 1) * width == WAITING_BYTES)
-        add_waiting(collector, width_class);
 }
 
-/* One bit for each of up to 64 marks, the last in the lowest. */
-PS_HOT uint64_t find_wide(const ps_mark *marks, size_t count) {
-    uint64_t wide = 0;
-#pragma GCC unroll 8
-    for (size_t i = 0; i < count; i++)
-        wide = 2 * wide + ps_mark_is_wide(&marks[i]);
+PS_HOT bool is_of_width(const ps_mark *mark, size_t width) {
+    const size_t bytes = offsetof(ps_mark, key) + ps_mark_tag(mark) - 1;
+    return bytes > width / 2 && bytes <= width;
+}
+
+/* Passes on listed marks while they are of the class, and it has room. Returns the rest of the list. */
+PS_HOT ps_mark **add_wide(ps_collector *collector, ps_mark **wide, ps_mark **end, size_t width_class) {
+    const size_t width = ps_class_bytes(width_class);
+    class_buffers *own = open_class(collector, width_class);
+    char *record = own->waiting + own->waiting_count * width, *const full = own->waiting + WAITING_BYTES;
+    for (; wide < end && record < full && is_of_width(*wide, width); record += width)
+        widen(record, *wide++, width);
+    own->waiting_count = (size_t)(record - own->waiting) / width;
+    if (record == full)
+        add_waiting(collector, width_class);
     return wide;
 }
 
 /* Passes on the wide marks, fills their places from the end, and returns the count of the others. */
 PS_CLONED static size_t sort_out_wide(ps_collector *collector, ps_mark *marks, size_t count) {
-    ps_mark *end = marks + count;
-    for (size_t left = count, some; left > 0; left -= some) {
-        some = PS_MIN(left, 64);
-        ps_mark *last = marks + left - 1;
-        for (uint64_t wide = find_wide(marks + left - some, some); wide; wide &= wide - 1) {
-            ps_mark *mark = last - __builtin_ctzll(wide);
-            const size_t size = ps_mark_tag(mark) - 1;
-            if (offsetof(ps_mark, key) + size <= ps_class_bytes(1))
-                add_wide(collector, mark, 1);
-            else if (offsetof(ps_mark, key) + size <= ps_class_bytes(2))
-                add_wide(collector, mark, 2);
-            else
-                add_wide(collector, mark, ps_width_class_of(size));
-            ps_copy_record(mark, --end, sizeof *mark);
-        }
+    /* Which marks are wide cannot be foreseen, so they are listed first. */
+    ps_mark *wide[PS_MARK_BATCH], **end = wide;
+#pragma GCC unroll 8
+    for (ps_mark *mark = marks; mark < marks + count; mark++) {
+        *end = mark;
+        end += ps_mark_is_wide(mark);
     }
-    return (size_t)(end - marks);
+    for (ps_mark **next = wide; next < end;) {
+        const size_t width_class = ps_width_class_of(ps_mark_tag(*next) - 1);
+        next = width_class == 1   ? add_wide(collector, next, end, 1)
+               : width_class == 2 ? add_wide(collector, next, end, 2)
+                                  : add_wide(collector, next, end, width_class);
+    }
+    while (end > wide)
+        ps_copy_record(*--end, &marks[--count], sizeof *marks);
+    return count;
 }
 
 ps_collector *ps_collector_create(ps_aggregator *aggregator, ps_absorber *absorb) {
