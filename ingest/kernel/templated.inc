@@ -65,7 +65,7 @@ PS_HOT size_t read_fitting(ps_text_cells *cells, const ps_row_templates *set, ui
     ps_mark *mark = cells->batch.marks;
     ps_row_time *time = cells->batch.row_times;
     size_t longest = 0;
-    /* A size takes less long, so one row ahead is enough. Any size will do for the row after the last. */
+    /* By size it is quick, so one row ahead is enough. Any size will do for the row after the last. */
     const ps_row_template *next = template_of_size(set, edges);
     for (size_t i = 0; i < count; i++) {
         const char *row = text + edges[i];
