@@ -144,9 +144,8 @@ PS_HOT void widen(char *record, const ps_mark *mark, size_t width) {
     memcpy(key + last, bytes + last, PART);
 }
 
-PS_HOT bool is_of_width(const ps_mark *mark, size_t width) {
-    const size_t bytes = offsetof(ps_mark, key) + ps_mark_tag(mark) - 1;
-    return bytes > width / 2 && bytes <= width;
+PS_HOT size_t class_of(const ps_mark *mark) {
+    return ps_width_class_of(ps_mark_tag(mark) - 1);
 }
 
 /* Passes on listed marks while they are of the class, and it has room. Returns the rest of the list. */
@@ -154,7 +153,7 @@ PS_HOT ps_mark **add_wide(ps_collector *collector, ps_mark **wide, ps_mark **end
     const size_t width = ps_class_bytes(width_class);
     class_buffers *own = open_class(collector, width_class);
     char *record = own->waiting + own->waiting_count * width, *const full = own->waiting + WAITING_BYTES;
-    for (; wide < end && record < full && is_of_width(*wide, width); record += width)
+    for (; wide < end && record < full && class_of(*wide) == width_class; record += width)
         widen(record, *wide++, width);
     own->waiting_count = (size_t)(record - own->waiting) / width;
     if (record == full)
@@ -172,7 +171,8 @@ PS_CLONED static size_t sort_out_wide(ps_collector *collector, ps_mark *marks, s
         end += ps_mark_is_wide(mark);
     }
     for (ps_mark **next = wide; next < end;) {
-        const size_t width_class = ps_width_class_of(ps_mark_tag(*next) - 1);
+        const size_t width_class = class_of(*next);
+        /* A constant lets the usual widths compile to straight code. */
         next = width_class == 1   ? add_wide(collector, next, end, 1)
                : width_class == 2 ? add_wide(collector, next, end, 2)
                                   : add_wide(collector, next, end, width_class);
