@@ -56,7 +56,8 @@ void ps_buffer_add_text(ps_buffer *buffer, const char *text) {
 }
 
 void ps_buffer_add_char(ps_buffer *buffer, char byte) {
-    ps_buffer_add(buffer, &byte, 1);
+    *ps_buffer_room(buffer, 1) = byte;
+    ps_buffer_grew(buffer, 1);
 }
 
 PS_PRINTF(2, 0) static void add_formatted(ps_buffer *buffer, const char *format, va_list arguments) {

@@ -6,6 +6,7 @@ values of each leaf that are not null, as the text that playshare should take th
 
 import json
 import math
+import random
 import sys
 import uuid
 from datetime import datetime, timezone
@@ -68,6 +69,37 @@ def nested_forms(times, players, properties):
                   "user_id": pa.nulls(len(players), pa.string()), "event_params": [
                       [{"key": key, "value": {"string_value": "a" if key == "level" else None, "int_value": value}}
                        for key, value in each.items()] for each in properties]}, small_pages
+    typed = {"event_timestamp": times.cast(pa.int64()), "user_pseudo_id": players,
+             "event_params": typed_parameters(properties)}
+    yield "ga4-typed", typed, small_pages
+    yield "ga4-plain", typed, {"use_dictionary": False, "data_page_version": "2.0", **small_pages}
+    yield "ga4-fallback", typed, {"dictionary_pagesize_limit": 30, **small_pages}
+
+
+def typed_parameters(properties):
+    """GA4's list, in any order and with each value in any of its types. One row's list is longer than a page."""
+    chance = random.Random(7)
+    types = {"string_value": (str, pa.string()), "int_value": (int, pa.int64()), "float_value": (float, pa.float32()),
+             "double_value": (float, pa.float64())}
+    rows = []
+    for number, each in enumerate(properties):
+        others = {f"other{n}": chance.randrange(700) for n in range(600 if number == 77 else chance.randrange(3))}
+        entries = [None] * (number % 9 == 0)
+        for key, value in {**each, **others}.items():
+            kind = chance.choice(list(types))
+            entries.append({"key": key, "value": None if value is None else {kind: types[kind][0](value)}})
+        rows.append(chance.sample(entries, len(entries)))
+    value_type = pa.struct({kind: stored for kind, (_, stored) in types.items()})
+    return pa.array(rows, pa.list_(pa.struct({"key": pa.string(), "value": value_type})))
+
+
+def large_map(games):
+    """A row without a game has a null, an empty map, or other keys. Some lists run over several pages."""
+    def entries(n, game):
+        others = [("level", n % 11)] * (900 if n % 2**17 in (0, 2**17 - 1) else n % 3)
+        return [None, [], others][n // 99999 % 3] if game is None else others + [("game", game)]
+
+    return pa.array([entries(n, game) for n, game in enumerate(games)], pa.map_(pa.string(), pa.int32()))
 
 
 def write(folder):
@@ -80,6 +112,9 @@ def write(folder):
     large = {"ts": [1766534400 + n % 86000 for n in range(rows)], "player": [f"p{n % 5000}" for n in range(rows)],
              "game": [None if n % 99999 == 7 else 1 + n % 5 for n in range(rows)]}
     pq.write_table(pa.table(large), folder / "large")
+    nested = pa.table({"ts": large["ts"], "player": large["player"], "more": large_map(large["game"])})
+    pq.write_table(nested, folder / "large-map", data_page_size=100, write_batch_size=300)
+    pq.write_table(nested, folder / "large-map-v2", data_page_version="2.0", max_rows_per_page=2**12)
 
 
 def leaves(array):

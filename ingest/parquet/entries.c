@@ -1,31 +1,35 @@
 #include "ingest/parquet/entries.h"
 
-#include <stdio.h>
+#include <stdlib.h>
 
 #include "ingest/parquet/value.h"
 
-enum { UNJUDGED, UNWANTED, WANTED };
+enum { UNWANTED, WANTED, UNJUDGED };
 
-void ps_add_cell_json(ps_buffer *out, ps_cell cell) {
-    /* Only a stored number is sure of its decimal mark. */
-    const bool is_number = cell.decimal == PS_DECIMAL_POINT && cell.text.size &&
-                           ps_is_digit(cell.text.data[cell.text.size - 1]) &&
-                           ps_count_digits(cell.text, 0) > 0 && memchr(cell.text.data, '.', cell.text.size);
-    if (cell.kind != PS_CELL_TEXT || is_number) {
-        ps_buffer_add_slice(out, cell.text.size ? cell.text : ps_slice_of("null"));
-        return;
+/* An entry that may be wanted: its level among those at hand, and its row in the batch. */
+typedef struct {
+    uint16_t level;
+    uint16_t row;
+} listed_entry;
+
+ps_entries *ps_entries_create(ps_page_source *source, const ps_leaves *leaves, const size_t *numbers,
+                              size_t count) {
+    ps_entries *entries = ps_alloc(1, sizeof *entries);
+    entries->leaf_count = count;
+    for (size_t i = 0; i < count; i++) {
+        const ps_leaf *leaf = &leaves->items[numbers[i]];
+        const ps_slice part = ps_slice_of(leaf->part);
+        entries->leaves[i].pages = (ps_pages){source, .leaf = leaf};
+        /* GA4's four members stand for the value itself. */
+        if (i > 0 && !ps_slice_is(part, "value") && !ps_slice_ends(part, "_value"))
+            entries->leaves[i].member = ps_slice_from(part, strlen("value."));
     }
-    char *start = ps_buffer_room(out, 6 * cell.text.size + 3), *at = start;
-    *at++ = '"';
-    for (size_t i = 0; i < cell.text.size; i++) {
-        const uint8_t byte = (uint8_t)cell.text.data[i];
-        if (byte < ' ' || byte == '"' || byte == '\\')
-            at += snprintf(at, 7, byte < ' ' ? "\\u%04x" : "\\%c", byte);
-        else
-            *at++ = (char)byte;
-    }
-    *at++ = '"';
-    ps_buffer_grew(out, (size_t)(at - start));
+    return entries;
+}
+
+void ps_entry_leaf_open(ps_entry_leaf *leaf, ps_column_chunk chunk, uint64_t first_row) {
+    ps_pages_open(&leaf->pages, chunk, first_row);
+    leaf->next = leaf->count = 0;
 }
 
 static ps_status refill(ps_entry_leaf *leaf, ps_error *error) {
@@ -35,88 +39,135 @@ static ps_status refill(ps_entry_leaf *leaf, ps_error *error) {
     return ps_pages_take(&leaf->pages, leaf->count, leaf->numbers, leaf->repetitions, error);
 }
 
-static ps_cell cell_at_hand(ps_entries *entries, const ps_entry_leaf *leaf) {
-    const uint32_t number = leaf->numbers[leaf->next];
-    return number == PS_NULL_VALUE
-               ? PS_EMPTY_CELL
-               : ps_value_cell(leaf->pages.leaf,
-                               ps_value_at(ps_pages_values(&leaf->pages), leaf->pages.leaf, number),
-                               &entries->scratch);
+static bool has_ended(const ps_entry_leaf *leaf) {
+    return leaf->next == leaf->count && ps_pages_ended(&leaf->pages);
 }
 
-static bool is_wanted(ps_entries *entries, ps_consumer *consumer) {
-    const ps_entry_leaf *keys = entries->leaves;
-    const uint32_t number = keys->numbers[keys->next];
-    uint8_t own = UNJUDGED, *verdict = &own;
+static ps_status fail_apart(ps_error *error) {
+    return ps_fail_corrupt(error, "the keys and values of a map or a list do not go together");
+}
+
+/* Gives the count of levels that all leaves have at hand. Their pages end in different places. */
+static ps_status take_levels(ps_entries *entries, size_t *count, ps_error *error) {
+    ps_entry_leaf *keys = entries->leaves, *end = keys + entries->leaf_count;
+    *count = PS_BATCH_ROWS;
+    for (ps_entry_leaf *leaf = keys; leaf < end; leaf++) {
+        if (leaf->next == leaf->count)
+            PS_TRY(refill(leaf, error));
+        *count = PS_MIN(*count, leaf->count - leaf->next);
+    }
+    for (const ps_entry_leaf *leaf = keys + 1; leaf < end; leaf++)
+        if (memcmp(leaf->repetitions + leaf->next, keys->repetitions + keys->next,
+                   *count * sizeof *keys->repetitions) != 0)
+            return fail_apart(error);
+    return PS_OK;
+}
+
+/* By a key's number plus one, which makes a null the first. NULL for a page that has no dictionary. */
+static uint8_t *verdicts_on_keys(ps_entries *entries) {
+    const ps_pages *keys = &entries->leaves->pages;
+    if (keys->is_indexed && (!entries->verdicts || entries->judged_dictionary != keys->dictionaries)) {
+        entries->verdicts = ps_resize(entries->verdicts, keys->dictionary.count + 1, 1);
+        entries->verdicts[0] = UNWANTED;
+        memset(entries->verdicts + 1, UNJUDGED, keys->dictionary.count);
+        entries->judged_dictionary = keys->dictionaries;
+    }
+    return keys->is_indexed ? entries->verdicts : NULL;
+}
+
+static bool is_wanted(ps_entries *entries, ps_consumer *consumer, uint32_t number, uint8_t *verdicts) {
+    const ps_pages *keys = &entries->leaves->pages;
     if (number == PS_NULL_VALUE)
         return false;
-    if (keys->pages.is_indexed) {
-        if (entries->judged_dictionary != keys->pages.dictionaries) {
-            free(entries->verdicts);
-            entries->verdicts = ps_alloc(keys->pages.dictionary.count, 1);
-            entries->judged_dictionary = keys->pages.dictionaries;
-        }
-        verdict = &entries->verdicts[number];
-    }
-    if (*verdict == UNJUDGED) {
-        const ps_slice key = cell_at_hand(entries, keys).text;
-        ps_path ended;
-        *verdict = ps_path_follow(consumer->names, entries->path, key, &ended).loose || ended.loose
-                       ? WANTED
-                       : UNWANTED;
-        ps_consumer_note_name(consumer, key);
-    }
-    return *verdict == WANTED;
+    if (verdicts && verdicts[number + 1] != UNJUDGED)
+        return verdicts[number + 1] == WANTED;
+    const ps_slice key = ps_value_cell(keys->leaf, ps_value_at(ps_pages_values(keys), keys->leaf, number),
+                                       &entries->memo.scratch)
+                             .text;
+    ps_path ended;
+    const bool wanted = ps_path_follow(consumer->names, entries->path, key, &ended).loose || ended.loose;
+    ps_consumer_note_name(consumer, key);
+    if (verdicts)
+        verdicts[number + 1] = wanted ? WANTED : UNWANTED;
+    return wanted;
 }
 
-/* A value that is a struct gives a member for each of its leaves. GA4's four stand for the value itself. */
-static void add_entry(ps_entries *entries, ps_buffer *out, size_t start) {
-    for (size_t i = 1; i < entries->leaf_count && out->size - start <= PS_ROW_MAX_BYTES; i++) {
-        const ps_entry_leaf *leaf = &entries->leaves[i];
-        const ps_slice part = ps_slice_of(leaf->pages.leaf->part);
-        const bool is_whole = ps_slice_is(part, "value") || ps_slice_ends(part, "_value");
-        if (leaf->numbers[leaf->next] == PS_NULL_VALUE)
+/* A value that is a struct gives a member for each of its leaves. */
+static void add_entry(ps_entries *entries, size_t level, size_t object_start) {
+    const ps_entry_leaf *keys = entries->leaves;
+    ps_buffer *out = &entries->objects;
+    for (const ps_entry_leaf *leaf = keys + 1; leaf < keys + entries->leaf_count; leaf++) {
+        const uint32_t number = leaf->numbers[leaf->next + level];
+        if (number == PS_NULL_VALUE || out->size - object_start > PS_ROW_MAX_BYTES)
             continue;
-        ps_buffer_add_text(out, out->size > start ? "," : "");
-        ps_add_cell_json(out, (ps_cell){PS_CELL_TEXT, .text = cell_at_hand(entries, entries->leaves).text});
-        ps_buffer_add_text(out, is_whole ? ":" : ":{");
-        if (!is_whole) {
-            ps_add_cell_json(out, (ps_cell){PS_CELL_TEXT, .text = ps_slice_from(part, strlen("value."))});
+        ps_buffer_add_char(out, out->size > object_start ? ',' : '{');
+        ps_add_value_json(out, &entries->memo, &keys->pages, keys->numbers[keys->next + level], true);
+        ps_buffer_add_char(out, ':');
+        if (leaf->member.data) {
+            ps_buffer_add_char(out, '{');
+            ps_add_cell_json(out, (ps_cell){PS_CELL_TEXT, .text = leaf->member});
             ps_buffer_add_char(out, ':');
         }
-        ps_add_cell_json(out, cell_at_hand(entries, leaf));
-        if (is_whole)
+        ps_add_value_json(out, &entries->memo, &leaf->pages, number, false);
+        if (!leaf->member.data)
             return;
         ps_buffer_add_char(out, '}');
     }
 }
 
-ps_status ps_entries_add_row(ps_entries *entries, ps_consumer *consumer, ps_buffer *out, ps_error *error) {
-    ps_entry_leaf *keys = entries->leaves, *end = keys + entries->leaf_count;
-    ps_buffer_add_char(out, '{');
-    const size_t start = out->size;
-    for (bool is_first = true; is_first || keys->next < keys->count || !ps_pages_ended(&keys->pages);
-         is_first = false) {
-        for (ps_entry_leaf *leaf = keys; leaf < end; leaf++) {
-            if (leaf->next == leaf->count)
-                PS_TRY(refill(leaf, error));
-            if (leaf->repetitions[leaf->next] != (is_first ? 0 : keys->repetitions[keys->next]))
-                return ps_fail_corrupt(error, "the keys and values of a map or a list do not go together");
-        }
-        if (!is_first && keys->repetitions[keys->next] == 0)
-            break;
-        if (is_wanted(entries, consumer))
-            add_entry(entries, out, start);
-        for (ps_entry_leaf *leaf = keys; leaf < end; leaf++)
-            leaf->next++;
+static void close_objects(ps_entries *entries, size_t count) {
+    for (; entries->closed < count; entries->closed++) {
+        if (entries->objects.size == entries->starts[entries->closed])
+            ps_buffer_add_char(&entries->objects, '{');
+        ps_buffer_add_char(&entries->objects, '}');
+        entries->starts[entries->closed + 1] = entries->objects.size;
     }
-    ps_buffer_add_char(out, '}');
+}
+
+/* Uses up to `levels`, and stops before the one that would begin more than `rows`. Which keys are wanted
+ * cannot be foreseen, so they are listed first. */
+static ps_status add_levels(ps_entries *entries, ps_consumer *consumer, size_t levels, size_t rows,
+                            size_t *begun, ps_error *error) {
+    ps_entry_leaf *keys = entries->leaves;
+    const uint32_t *numbers = keys->numbers + keys->next, *repetitions = keys->repetitions + keys->next;
+    uint8_t *verdicts = verdicts_on_keys(entries);
+    listed_entry listed[PS_BATCH_ROWS], *end = listed;
+    size_t level = 0, count = *begun;
+    if (count == 0 && repetitions[0] != 0)
+        return fail_apart(error);
+    for (; level < levels && (count += repetitions[level] == 0) <= rows; level++) {
+        *end = (listed_entry){(uint16_t)level, (uint16_t)(count - 1)};
+        end += !verdicts || verdicts[(uint32_t)(numbers[level] + 1)] != UNWANTED;
+    }
+    *begun = count;
+    for (const listed_entry *entry = listed; entry < end; entry++) {
+        if (!is_wanted(entries, consumer, numbers[entry->level], verdicts))
+            continue;
+        close_objects(entries, entry->row);
+        add_entry(entries, entry->level, entries->starts[entry->row]);
+        if (entries->objects.size > keys->pages.source->bytes->most_memory_bytes)
+            return ps_fail_too_large(error, "a batch of entries", entries->objects.size);
+    }
+    for (ps_entry_leaf *leaf = keys; leaf < keys + entries->leaf_count; leaf++)
+        leaf->next += level;
+    return PS_OK;
+}
+
+ps_status ps_entries_take(ps_entries *entries, ps_consumer *consumer, size_t rows, ps_error *error) {
+    ps_buffer_clear(&entries->objects);
+    entries->closed = 0;
+    /* A row ends only where the next begins, or with the column. */
+    for (size_t begun = 0, levels; begun < rows || (begun == rows && !has_ended(entries->leaves));) {
+        PS_TRY(take_levels(entries, &levels, error));
+        PS_TRY(add_levels(entries, consumer, levels, rows, &begun, error));
+    }
+    close_objects(entries, rows);
     return PS_OK;
 }
 
 ps_status ps_entries_check_end(const ps_entries *entries, ps_error *error) {
     for (const ps_entry_leaf *leaf = entries->leaves; leaf < entries->leaves + entries->leaf_count; leaf++)
-        if (leaf->next < leaf->count || !ps_pages_ended(&leaf->pages))
+        if (!has_ended(leaf))
             return ps_fail_corrupt(error, "a column has too many values");
     return PS_OK;
 }
@@ -125,5 +176,7 @@ void ps_entries_free(ps_entries *entries) {
     for (size_t i = 0; i < entries->leaf_count; i++)
         ps_pages_close(&entries->leaves[i].pages);
     free(entries->verdicts);
-    ps_buffer_free(&entries->scratch);
+    ps_value_memo_free(&entries->memo);
+    ps_buffer_free(&entries->objects);
+    free(entries);
 }

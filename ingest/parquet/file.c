@@ -25,16 +25,10 @@ bool ps_is_parquet(ps_slice head) {
            (ps_slice_starts(head, PS_PARQUET_MAGIC) || ps_slice_starts(head, PS_PARQUET_ENCRYPTED_MAGIC));
 }
 
-/* A reader that starts within a group has to decode its dictionaries and part of a page again, so groups are
- * split only where there are too few to go round. A row of entries cannot be found without reading up to it.
- */
+/* A reader that starts within a group has to decode its dictionaries and some pages again, so groups are
+ * split only where there are too few to go round. */
 static uint64_t choose_task_rows(const parquet_file *file) {
-    const ps_header *header = &file->selection.layout.header;
     const uint32_t threads = file->reading->job->threads;
-    for (size_t field = 0; field < PS_FIELDS; field++)
-        if (header->columns[field] != PS_NO_COLUMN &&
-            file->selection.sets[header->columns[field]].has_entries)
-            return UINT64_MAX;
     return threads == 1 ? UINT64_MAX : PS_MAX(file->footer.rows / threads / 2 + 1, FEWEST_ROWS_TO_SPLIT);
 }
 

@@ -30,6 +30,11 @@ PS_CLONED static void unpack(const char *packed, uint64_t bit, unsigned bits, ui
                              size_t count) {
     const uint64_t mask = (UINT64_C(1) << bits) - 1;
     size_t i = 0;
+    /* Levels are so narrow that eight share 32 bits. */
+    typedef uint32_t eight __attribute__((vector_size(32), aligned(4), may_alias));
+    const eight shifts = (eight){0, 1, 2, 3, 4, 5, 6, 7} * bits;
+    for (; bits <= 4 && i + 8 <= count; i += 8, bit += 8 * bits)
+        *(eight *)(values + i) = (uint32_t)bits_from(packed, bit) >> shifts & (uint32_t)mask;
     /* One load has 57 bits at least. */
     for (; 4 * bits <= 57 && i + 4 <= count; i += 4, bit += 4 * bits) {
         uint64_t word = bits_from(packed, bit);
@@ -61,6 +66,14 @@ bool ps_hybrid_take(ps_hybrid *runs, uint32_t *values, size_t count) {
     return true;
 }
 
+PS_CLONED size_t ps_count_equal(const uint32_t *values, size_t count, uint32_t wanted) {
+    uint32_t found = 0;
+#pragma omp simd reduction(+ : found)
+    for (size_t i = 0; i < count; i++)
+        found += values[i] == wanted;
+    return found;
+}
+
 bool ps_hybrid_count(ps_hybrid runs, size_t count, uint32_t wanted, size_t *found) {
     uint32_t values[256] = {0};
     *found = 0;
@@ -71,8 +84,7 @@ bool ps_hybrid_count(ps_hybrid runs, size_t count, uint32_t wanted, size_t *foun
         if (runs.packed) {
             some = PS_MIN(some, PS_COUNT(values));
             ps_hybrid_take(&runs, values, some);
-            for (size_t i = 0; i < some; i++)
-                *found += values[i] == wanted;
+            *found += ps_count_equal(values, some, wanted);
         } else {
             *found += runs.value == wanted ? some : 0;
             runs.left -= some;

@@ -19,6 +19,8 @@ typedef struct {
 bool ps_hybrid_take(ps_hybrid *runs, uint32_t *values, size_t count);
 bool ps_hybrid_count(ps_hybrid runs, size_t count, uint32_t wanted, size_t *found);
 
+size_t ps_count_equal(const uint32_t *values, size_t count, uint32_t wanted);
+
 /* Takes `count` numbers in DELTA_BINARY_PACKED off `rest`, and writes `width` bytes of each. */
 bool ps_deltas_take(ps_slice *rest, size_t count, size_t width, char *out);
 

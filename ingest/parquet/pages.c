@@ -7,6 +7,8 @@
 enum { DATA_PAGE, INDEX_PAGE, DICTIONARY_PAGE, DATA_PAGE_V2 };
 enum { FIRST_HEADER_BYTES = 512, MOST_HEADER_BYTES = 16 << 20 };
 
+#define fail_levels(error) ps_fail_corrupt((error), "a page's levels are malformed")
+
 typedef struct {
     int64_t kind;
     uint64_t offset; /* Of its body. */
@@ -132,11 +134,11 @@ static bool take_levels(ps_slice *body, const page_header *page, uint32_t most, 
 static ps_status read_data(ps_pages *column, const page_header *page, ps_error *error) {
     const ps_leaf *leaf = column->leaf;
     ps_slice body;
-    PS_TRY(read_body(column, page, column->levels_to_skip == 0, &column->plain, &body, error));
+    PS_TRY(read_body(column, page, column->starts_to_pass == 0, &column->plain, &body, error));
     if (!take_levels(&body, page, leaf->most_repetition, page->repetition_bytes, &column->repetitions) ||
         !take_levels(&body, page, leaf->most_definition, page->definition_bytes, &column->definitions) ||
         !ps_hybrid_count(column->definitions, page->levels, leaf->most_definition, &column->plain.count))
-        return ps_fail_corrupt(error, "a page's levels are malformed");
+        return fail_levels(error);
     column->levels_left = page->levels;
     column->has_nulls = column->plain.count < page->levels;
     column->next_plain = 0;
@@ -147,6 +149,42 @@ static ps_status read_data(ps_pages *column, const page_header *page, ps_error *
     column->indices =
         body.size ? (ps_hybrid){ps_slice_from(body, 1), .bits = (uint8_t)body.data[0]} : (ps_hybrid){0};
     return column->indices.bits <= 32 ? PS_OK : ps_fail_corrupt(error, "a page's indices are malformed");
+}
+
+/* Gives the count of the page's levels that come before the first row, which may be all. */
+static bool count_earlier_levels(ps_pages *column, size_t *count) {
+    ps_hybrid runs = column->repetitions;
+    uint32_t repetitions[PS_BATCH_ROWS];
+    for (*count = 0; *count < column->levels_left;) {
+        const size_t some = PS_MIN(column->levels_left - *count, PS_BATCH_ROWS);
+        if (!ps_hybrid_take(&runs, repetitions, some))
+            return false;
+        const size_t starts = ps_count_equal(repetitions, some, 0);
+        if (starts >= column->starts_to_pass) {
+            for (const uint32_t *level = repetitions; (column->starts_to_pass -= *level == 0) > 0; level++)
+                ++*count;
+            break;
+        }
+        column->starts_to_pass -= starts;
+        *count += some;
+    }
+    return true;
+}
+
+static ps_status seek_first_row(ps_pages *column, ps_error *error) {
+    size_t levels = column->starts_to_pass;
+    if (!column->leaf->most_repetition)
+        column->starts_to_pass = 0;
+    else if (!count_earlier_levels(column, &levels))
+        return fail_levels(error);
+    if (levels == column->levels_left)
+        column->levels_left = levels = 0;
+    for (size_t some; levels > 0; levels -= some) {
+        uint32_t numbers[PS_BATCH_ROWS], repetitions[PS_BATCH_ROWS];
+        some = PS_MIN(levels, PS_BATCH_ROWS);
+        PS_TRY(ps_pages_take(column, some, numbers, repetitions, error));
+    }
+    return PS_OK;
 }
 
 static ps_status read_next(ps_pages *column, ps_error *error) {
@@ -161,22 +199,17 @@ static ps_status read_next(ps_pages *column, ps_error *error) {
     if (page.levels > column->chunk.levels)
         return ps_fail_corrupt(error, "a column has too many values");
     column->chunk.levels -= page.levels;
-    if (page.levels <= column->levels_to_skip) {
-        column->levels_to_skip -= page.levels;
+    if (!column->leaf->most_repetition && page.levels <= column->starts_to_pass) {
+        column->starts_to_pass -= page.levels;
         return PS_OK;
     }
     PS_TRY(read_data(column, &page, error));
-    for (size_t some; column->levels_to_skip > 0; column->levels_to_skip -= some) {
-        uint32_t numbers[PS_BATCH_ROWS];
-        some = PS_MIN(column->levels_to_skip, PS_BATCH_ROWS);
-        PS_TRY(ps_pages_take(column, some, numbers, NULL, error));
-    }
-    return PS_OK;
+    return column->starts_to_pass ? seek_first_row(column, error) : PS_OK;
 }
 
 void ps_pages_open(ps_pages *column, ps_column_chunk chunk, uint64_t first_row) {
     column->chunk = chunk;
-    column->levels_to_skip = first_row;
+    column->starts_to_pass = first_row + (first_row > 0 && column->leaf->most_repetition);
     column->is_from_start = first_row == 0;
     column->levels_left = column->dictionary.count = 0;
 }
@@ -208,22 +241,34 @@ PS_CLONED static bool take_numbers(ps_pages *column, size_t count, uint32_t *num
     return count == 0 || highest < column->dictionary.count;
 }
 
+/* Which levels are null cannot be foreseen, so this does not branch on them. */
+static void put_among_nulls(const uint32_t *present, const uint32_t *definitions, uint32_t defined,
+                            size_t count, uint32_t *numbers) {
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t is_present = definitions[i] == defined;
+        numbers[i] = *present | (is_present - 1);
+        present += is_present;
+    }
+}
+
 ps_status ps_pages_take(ps_pages *column, size_t count, uint32_t *numbers, uint32_t *repetitions,
                         ps_error *error) {
     const uint32_t defined = column->leaf->most_definition;
-    uint32_t definitions[PS_BATCH_ROWS];
-    size_t present = count;
-    const bool has_nulls = column->has_nulls;
+    uint32_t definitions[PS_BATCH_ROWS], present_numbers[PS_BATCH_ROWS];
     column->levels_left -= count;
     if ((repetitions && !ps_hybrid_take(&column->repetitions, repetitions, count)) ||
-        (has_nulls && !ps_hybrid_take(&column->definitions, definitions, count)))
-        return ps_fail_corrupt(error, "a page's levels are malformed");
-    for (size_t i = 0; has_nulls && i < count; i++)
-        present -= definitions[i] != defined;
-    if (!take_numbers(column, present, numbers))
+        (column->has_nulls && !ps_hybrid_take(&column->definitions, definitions, count)))
+        return fail_levels(error);
+    const size_t present = column->has_nulls ? ps_count_equal(definitions, count, defined) : count;
+    if (!take_numbers(column, present, present < count ? present_numbers : numbers))
         return ps_fail_corrupt(error, "a page's indices do not fit its dictionary");
-    for (size_t i = count; i > present; i--)
-        numbers[i - 1] = definitions[i - 1] == defined ? numbers[--present] : PS_NULL_VALUE;
+    if (present == 0) {
+        memset(numbers, UINT8_MAX, count * sizeof *numbers);
+    } else if (present < count) {
+        present_numbers[present] = PS_NULL_VALUE;
+        put_among_nulls(present_numbers, definitions, defined, count, numbers);
+    }
     return PS_OK;
 }
 

@@ -17,7 +17,7 @@ typedef struct {
     size_t spare_bytes;
     ps_page_buffer packed;
     ps_codecs codecs;
-    uint64_t digest[2]; /* The sum of those of the pages that start in this thread's rows. */
+    uint64_t digest[2]; /* The sum of those of its pages, but for any that the rows before need too. */
 } ps_page_source;
 
 void ps_page_source_free(ps_page_source *source);
@@ -29,7 +29,9 @@ typedef struct {
     ps_page_source *source;
     const ps_leaf *leaf;
     ps_column_chunk chunk; /* What is still to be read. */
-    uint64_t levels_to_skip;
+    /* Of rows, before any level is given out. With repetition, the first row's own start is among them, since
+     * only it shows where the row before ends. */
+    uint64_t starts_to_pass;
     bool is_from_start;
     ps_values dictionary;
     uint64_t dictionaries; /* How many it has read, so that a caller can tell a new one. */
@@ -45,7 +47,7 @@ typedef struct {
     uint32_t next_plain;
 } ps_pages;
 
-/* Only a column without repetition can start at another row than 0. */
+/* With repetition, the pages before `first_row` have to be decompressed. */
 void ps_pages_open(ps_pages *column, ps_column_chunk chunk, uint64_t first_row);
 /* Once a page is used up, reads the next. Earlier values are then gone. */
 ps_status ps_pages_fill(ps_pages *column, ps_error *error);

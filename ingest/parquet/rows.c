@@ -13,8 +13,6 @@ typedef struct {
     ps_pages pages;
     uint32_t numbers[PS_BATCH_ROWS];
     ps_entries *entries; /* In place of those two, or NULL. */
-    ps_buffer objects;
-    size_t object_ends[PS_BATCH_ROWS];
 } column;
 
 /* What a field's values were converted to. */
@@ -53,10 +51,8 @@ static ps_cell stored_cell(ps_parquet_rows *own, const column *from, size_t row)
 
 static ps_slice json_of(void *reader, size_t row, size_t field) {
     const column *from = ((const ps_parquet_rows *)reader)->column_of[field];
-    if (from->entries) {
-        const size_t start = row ? from->object_ends[row - 1] : 0;
-        return (ps_slice){from->objects.data + start, from->object_ends[row] - start};
-    }
+    if (from->entries)
+        return ps_entries_object(from->entries, row);
     const bool has_text = from->numbers[row] != PS_NULL_VALUE && from->pages.leaf->type == PS_STORED_BYTES;
     return has_text ? ps_value_at(ps_pages_values(&from->pages), from->pages.leaf, from->numbers[row])
                     : ps_slice_of("");
@@ -117,13 +113,8 @@ static column *column_for(ps_parquet_rows *own, const ps_leaf_set *set) {
     column *added = &own->columns[own->column_count++];
     added->set = set;
     added->pages = (ps_pages){&own->source, .leaf = &own->footer->leaves.items[set->leaves[0]]};
-    if (set->has_entries) {
-        added->entries = ps_alloc(1, sizeof *added->entries);
-        added->entries->leaf_count = set->count;
-        for (size_t i = 0; i < set->count; i++)
-            added->entries->leaves[i].pages =
-                (ps_pages){&own->source, .leaf = &own->footer->leaves.items[set->leaves[i]]};
-    }
+    if (set->has_entries)
+        added->entries = ps_entries_create(&own->source, &own->footer->leaves, set->leaves, set->count);
     return added;
 }
 
@@ -159,8 +150,6 @@ void ps_parquet_rows_free(ps_parquet_rows *rows) {
         ps_pages_close(&each->pages);
         if (each->entries)
             ps_entries_free(each->entries);
-        free(each->entries);
-        ps_buffer_free(&each->objects);
     }
     for (size_t field = 0; field < PS_FIELDS; field++)
         ps_page_buffer_free(&rows->converted[field].dictionary, &rows->source.spare_bytes);
@@ -315,19 +304,9 @@ static ps_status take_batch(ps_parquet_rows *own, size_t count, ps_error *error)
         PS_TRY(ps_pages_fill(&each->pages, error));
         count = PS_MIN(count, each->pages.levels_left);
     }
-    for (column *each = own->columns; each < end; each++) {
-        if (!each->entries) {
-            PS_TRY(ps_pages_take(&each->pages, count, each->numbers, NULL, error));
-            continue;
-        }
-        ps_buffer_clear(&each->objects);
-        for (size_t row = 0; row < count; row++) {
-            PS_TRY(ps_entries_add_row(each->entries, own->cells->consumer, &each->objects, error));
-            each->object_ends[row] = each->objects.size;
-            if (each->objects.size > own->source.bytes->most_memory_bytes)
-                return ps_fail_too_large(error, "a batch of entries", each->objects.size);
-        }
-    }
+    for (column *each = own->columns; each < end; each++)
+        PS_TRY(each->entries ? ps_entries_take(each->entries, own->cells->consumer, count, error)
+                             : ps_pages_take(&each->pages, count, each->numbers, NULL, error));
     own->cells->batch.count = count;
     return PS_OK;
 }
@@ -356,7 +335,10 @@ ps_status ps_parquet_rows_read(ps_parquet_rows *rows, const ps_row_group *group,
         for (size_t i = 0; i < each->set->count; i++) {
             ps_column_chunk chunk;
             PS_TRY(ps_footer_chunk(rows->footer, group, each->set->leaves[i], &chunk, error));
-            ps_pages_open(each->entries ? &each->entries->leaves[i].pages : &each->pages, chunk, first);
+            if (each->entries)
+                ps_entry_leaf_open(&each->entries->leaves[i], chunk, first);
+            else
+                ps_pages_open(&each->pages, chunk, first);
         }
     }
     for (size_t done = 0; done < count;) {
@@ -366,7 +348,7 @@ ps_status ps_parquet_rows_read(ps_parquet_rows *rows, const ps_row_group *group,
         PS_TRY(mark_batch(rows, error));
     }
     for (column *each = rows->columns; each < end; each++)
-        if (each->entries)
+        if (each->entries && first + count == group->rows)
             PS_TRY(ps_entries_check_end(each->entries, error));
     return PS_OK;
 }

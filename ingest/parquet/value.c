@@ -56,6 +56,12 @@ static bool add_number(ps_buffer *out, const ps_leaf *leaf, ps_slice bytes) {
     const bool highest_first = leaf->type >= PS_STORED_BYTES;
     if (bytes.size == 0 || bytes.size > DECIMAL_MOST_BYTES)
         return false;
+    int64_t narrow;
+    if (leaf->scale == 0 && (leaf->type == PS_STORED_INT32 || leaf->type == PS_STORED_INT64) &&
+        ps_value_integer(leaf, bytes, &narrow)) {
+        ps_buffer_printf(out, "%" PRId64, narrow);
+        return true;
+    }
     const bool negative = !leaf->is_unsigned && bytes.data[highest_first ? 0 : bytes.size - 1] & 0x80;
     char digits[3 * DECIMAL_MOST_BYTES];
     mpz_t value;

@@ -43,7 +43,7 @@ def options_for(name):
 
 
 def test_every_form_gives_the_clean_plan(desk, written):
-    paths = [path for path in written.iterdir() if path.name != "large"]
+    paths = [path for path in written.iterdir() if not path.name.startswith("large")]
     for path in paths:
         plan = desk.settle("--dry-run", path, *options_for(path.name))
         assert (plan["calldata"], plan["input"]["accepted"]) == (EXPECTED, len(ROWS)), path.name
@@ -70,6 +70,19 @@ def test_threads_share_one_row_group_and_rejects_can_be_mended(desk, written):
     assert results[0] == results[1] and plan["input"]["rejected"] == 7
     mended = (desk.folder / plan["rejects"]).read_text().replace("null", "3")
     assert desk.json("ingest", desk.write("mended.ndjson", mended))["input"]["accepted"] == 7
+
+
+@pytest.mark.parametrize("name", ["large-map", "large-map-v2"])
+def test_threads_share_one_row_group_of_maps(desk, written, name):
+    flat = desk.settle("--dry-run", written / "large")
+    digests = set()
+    for threads in (1, 2, 3):
+        store = ["--store", f"store{threads}"]
+        plan = desk.settle(written / name, "--threads", threads, *store, *sets(input__game="more.game"),
+                           says=[f"{name}:8: the game", f"{name}:600002: "])
+        assert (plan["calldata"], plan["input"]) == (flat["calldata"], flat["input"])
+        digests.add(desk.json("status", "--epoch", EPOCH, *store)["epochs"][0]["sources"][0]["digest"])
+    assert len(digests) == 1
 
 
 def test_damage_is_named_and_never_crashes(desk, written):
