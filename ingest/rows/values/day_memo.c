@@ -7,7 +7,7 @@
 
 void ps_day_memos_clear(ps_day_memo days[PS_DAY_MEMOS]) {
     for (size_t i = 0; i < PS_DAY_MEMOS; i++)
-        days[i] = (ps_day_memo){.size = SIZE_MAX};
+        days[i].size = SIZE_MAX;
 }
 
 bool ps_day_memos_learn(ps_day_memo days[PS_DAY_MEMOS], ps_slice text, const ps_time_rules *rules,

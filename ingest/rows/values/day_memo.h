@@ -2,9 +2,11 @@
 #ifndef PS_INGEST_ROWS_VALUES_DAY_MEMO_H
 #define PS_INGEST_ROWS_VALUES_DAY_MEMO_H
 
+#include <string.h>
+
 #include "ingest/rows/values/timestamp.h"
 
-enum { PS_DAY_MEMOS = 32, PS_MEMO_BYTES = 48 };
+enum { PS_DAY_MEMO_BITS = 9, PS_DAY_MEMOS = 1 << PS_DAY_MEMO_BITS, PS_MEMO_BYTES = 48 };
 
 /* What the ISO times of one day, zone and length share, learnt from the first of them. A time matches if each
  * of its bytes, XORed with `text`, is at most `limits`. That leaves the values of the clock's digits. */
@@ -15,8 +17,16 @@ typedef struct {
     int64_t midnight;
 } ps_day_memo;
 
+/* By the day, the length and the offset, since each player's device may write its own. Reads the eight bytes
+ * before the time's end. */
 static inline size_t ps_day_memo_place(const char *time, size_t size) {
-    return ((uint8_t)time[9] + 4 * size) % PS_DAY_MEMOS;
+    uint64_t end;
+    memcpy(&end, time + size - sizeof end, sizeof end);
+    /* In a clock and its offset, only the sign is odd and lacks bit 4. */
+    const uint64_t signs = end & ~end >> 4 & 0x0101010101010101U;
+    const uint64_t offset = end & -signs;
+    return ((uint8_t)time[9] + 4 * size + (offset * 0x9E3779B97F4A7C15U >> (64 - PS_DAY_MEMO_BITS))) %
+           PS_DAY_MEMOS;
 }
 
 void ps_day_memos_clear(ps_day_memo days[PS_DAY_MEMOS]);
