@@ -25,8 +25,9 @@ static inline size_t ps_day_memo_place(const char *time, size_t size) {
     /* In a clock and its offset, only the sign is odd and lacks bit 4. */
     const uint64_t signs = end & ~end >> 4 & 0x0101010101010101U;
     const uint64_t offset = end & -signs;
-    return ((uint8_t)time[9] + 4 * size + (offset * 0x9E3779B97F4A7C15U >> (64 - PS_DAY_MEMO_BITS))) %
-           PS_DAY_MEMOS;
+    /* The days of a month, in eight lengths, each have a place of their own. */
+    const size_t day = 31U * (uint8_t)time[6] + 10U * (uint8_t)time[8] + (uint8_t)time[9];
+    return (day + 64 * size + (offset * 0x9E3779B97F4A7C15U >> (64 - PS_DAY_MEMO_BITS))) % PS_DAY_MEMOS;
 }
 
 void ps_day_memos_clear(ps_day_memo days[PS_DAY_MEMOS]);
