@@ -83,11 +83,14 @@ ps_path ps_path_follow(const ps_names *names, ps_path path, ps_slice key, ps_pat
     ps_slice plain = {bytes, ps_name_plain(key, bytes)};
     ps_path below = {0, 0, path.plain_offset + plain.size + 1, path.spelled_offset + key.size + 1};
     *ended = (ps_path){0};
+    int unit = -1; /* That the key names, once a name asks for it. */
     for (uint32_t left = path.loose; left; left &= left - 1) {
         const ps_name *name = &names->items[__builtin_ctz(left)];
         int next = byte_after(name->plain, name->plain_size, path.plain_offset, plain);
-        if (name->by_unit && path.plain_offset + 1 == name->plain_size)
-            next = ps_unit_of_duration_name(plain) == name->unit ? '\0' : -1;
+        if (name->by_unit && path.plain_offset + 1 == name->plain_size) {
+            unit = unit < 0 ? (int)ps_unit_of_duration_name(plain) : unit;
+            next = unit == (int)name->unit ? '\0' : -1;
+        }
         if (next != '\0' && next != '.')
             continue;
         uint32_t bit = left & -left;

@@ -14,7 +14,9 @@ enum {
     MOST_PATH_BYTES = 256,
     LITERAL_BYTES = 512 << 10,
     /* Rows may change for good part-way through a file, so a full set that keeps missing is started anew. */
-    MISSES_BEFORE_RESTART = 1 << 16
+    MISSES_BEFORE_RESTART = 1 << 16,
+    /* Where keys are data, most rows cannot be learnt, and trying costs more than reading them. */
+    MISSES_AFTER_TOO_MANY_KEYS = 32
 };
 
 void ps_json_automaton_clear(ps_json_automaton *automaton) {
@@ -23,6 +25,7 @@ void ps_json_automaton_clear(ps_json_automaton *automaton) {
         automaton->steps[i].from = NULL;
     ps_string_set_free(&automaton->state_names);
     automaton->step_count = automaton->literal_bytes = automaton->misses_while_full = 0;
+    automaton->misses_to_wait = 0;
 }
 
 void ps_json_automaton_free(ps_json_automaton *automaton) {
@@ -48,7 +51,8 @@ bool ps_json_automaton_begin(ps_json_automaton *automaton) {
         ps_json_automaton_clear(automaton);
     automaton->value_count = 0;
     automaton->string = (ps_slice){0};
-    return automaton->misses_while_full == 0;
+    automaton->misses_to_wait -= automaton->misses_to_wait > 0;
+    return automaton->misses_while_full == 0 && automaton->misses_to_wait == 0;
 }
 
 void ps_json_automaton_note(ps_json_automaton *automaton, ps_json_value value) {
@@ -155,8 +159,10 @@ static ps_step *step_for(ps_json_automaton *automaton, ps_state *state, ps_slice
         if ((*link)->kind == value->kind &&
             ps_slice_equal((ps_slice){(*link)->literal, (*link)->size}, literal))
             return *link;
-        if (++tried == MOST_ALTERNATIVES)
+        if (++tried == MOST_ALTERNATIVES) {
+            automaton->misses_to_wait = MISSES_AFTER_TOO_MANY_KEYS;
             return NULL;
+        }
     }
     if (literal.size > UINT16_MAX)
         return NULL;

@@ -86,6 +86,7 @@ typedef struct {
     size_t value_count;
     ps_slice string; /* With its quotes, if that row has one with such values. */
     size_t misses_while_full;
+    size_t misses_to_wait; /* Before a row is learnt again. */
     ps_buffer path;
 
     /* A field has been a string in JSON inside a string, where a span ends in a backslash in place of the
@@ -103,7 +104,7 @@ typedef struct {
     ps_buffer quoted;
 } ps_json_automaton;
 
-/* Before a row is walked. False while there is no room to learn it. */
+/* Before a row is walked. False unless it is to be learnt. */
 bool ps_json_automaton_begin(ps_json_automaton *automaton);
 void ps_json_automaton_note(ps_json_automaton *automaton, ps_json_value value);
 /* The values from number `first` on were found in `text`, which is what `string` stands for. False if the

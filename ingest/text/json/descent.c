@@ -33,7 +33,7 @@ static void take_value(ps_json_walk *walk, unsigned fields, const char *start, c
 /* `key` has its quotes. Two settings may name one key. */
 static purpose follow_key(ps_json_walk *walk, ps_path path, ps_slice key) {
     ps_consumer *consumer = walk->cells->consumer;
-    const ps_key_meaning *meaning = ps_key_meaning_of(&walk->cells->keys, consumer->names, path, key);
+    const ps_key_meaning *meaning = ps_key_meaning_of(&walk->cells->keys, consumer, path, key);
     const ps_path ended = meaning->ended;
     purpose wanted = {.below = meaning->below};
     for (uint32_t left = ended.loose; left; left &= left - 1) {

@@ -25,13 +25,14 @@ void ps_key_memos_free(ps_key_memos *memos) {
     ps_buffer_free(&memos->scratch);
 }
 
-static ps_key_meaning work_out(ps_key_memos *memos, const ps_names *names, ps_path path, ps_slice key) {
+static ps_key_meaning work_out(ps_key_memos *memos, const ps_consumer *consumer, ps_path path, ps_slice key) {
     const ps_slice text = ps_json_unescape(key, &memos->scratch);
     char plain[PS_NAME_MAX_BYTES + 1];
     ps_key_meaning meaning = {.looks_like_length =
+                                  consumer->wants_hint &&
                                   ps_looks_like_length((ps_slice){plain, ps_name_plain(text, plain)})};
     if (path.loose)
-        meaning.below = ps_path_follow(names, path, text, &meaning.ended);
+        meaning.below = ps_path_follow(consumer->names, path, text, &meaning.ended);
     return meaning;
 }
 
@@ -52,10 +53,10 @@ static inline bool is_for(const memo *known, uint64_t file, const ps_path *path,
            known->path.spelled_offset == path->spelled_offset && memcmp(known->key, key.data, key.size) == 0;
 }
 
-const ps_key_meaning *ps_key_meaning_of(ps_key_memos *memos, const ps_names *names, ps_path path,
+const ps_key_meaning *ps_key_meaning_of(ps_key_memos *memos, const ps_consumer *consumer, ps_path path,
                                         ps_slice key) {
     if (key.size > KEY_MOST_BYTES) {
-        memos->unkept = work_out(memos, names, path, key);
+        memos->unkept = work_out(memos, consumer, path, key);
         return &memos->unkept;
     }
     if (!memos->items)
@@ -68,7 +69,7 @@ const ps_key_meaning *ps_key_meaning_of(ps_key_memos *memos, const ps_names *nam
         return &older->meaning;
     if (newer->file == memos->file && newer->size > 0)
         *older = *newer;
-    *newer = (memo){memos->file, path, key.size, .meaning = work_out(memos, names, path, key)};
+    *newer = (memo){memos->file, path, key.size, .meaning = work_out(memos, consumer, path, key)};
     memcpy(newer->key, key.data, key.size);
     return &newer->meaning;
 }

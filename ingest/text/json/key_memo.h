@@ -3,12 +3,12 @@
 #ifndef PS_INGEST_TEXT_JSON_KEY_MEMO_H
 #define PS_INGEST_TEXT_JSON_KEY_MEMO_H
 
-#include "ingest/rows/names.h"
+#include "ingest/rows/consumer.h"
 
 typedef struct {
-    ps_path below; /* The names that go on inside its value. */
-    ps_path ended; /* Those that it completes. */
-    bool looks_like_length;
+    ps_path below;          /* The names that go on inside its value. */
+    ps_path ended;          /* Those that it completes. */
+    bool looks_like_length; /* Only while the consumer wants a hint. */
 } ps_key_meaning;
 
 /* Starts zeroed. */
@@ -23,7 +23,7 @@ typedef struct {
 void ps_key_memos_clear(ps_key_memos *memos);
 void ps_key_memos_free(ps_key_memos *memos);
 /* `key` is a valid string with its quotes, in padded text. The result is good until the next call. */
-const ps_key_meaning *ps_key_meaning_of(ps_key_memos *memos, const ps_names *names, ps_path path,
+const ps_key_meaning *ps_key_meaning_of(ps_key_memos *memos, const ps_consumer *consumer, ps_path path,
                                         ps_slice key);
 
 #endif
