@@ -6,11 +6,10 @@
 #include "ingest/rows/values/player_id.h"
 
 static ps_cell read_cell(const ps_consumer *consumer, const ps_batch *batch, size_t field, size_t row) {
-    const ps_cell value = batch->origin->cell(batch->reader, row, field);
     const char *given = consumer->names->given[field];
-    return value.kind == PS_CELL_EMPTY && *given
-               ? (ps_cell){PS_CELL_TEXT, ps_slice_of(given), .decimal = PS_DECIMAL_POINT}
-               : value;
+    if (*given && batch->origin->cell(batch->reader, row, field).kind == PS_CELL_EMPTY)
+        return (ps_cell){PS_CELL_TEXT, ps_slice_of(given), .decimal = PS_DECIMAL_POINT};
+    return batch->origin->cell(batch->reader, row, field);
 }
 
 static ps_cell read_id(const ps_consumer *consumer, const ps_batch *batch, size_t field, size_t row) {

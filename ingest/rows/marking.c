@@ -243,9 +243,8 @@ void ps_mark_batch(ps_consumer *consumer, ps_batch *batch) {
     place_rows(consumer, batch, &extra);
     if (consumer->sampling)
         take_samples(consumer, batch);
-    for (size_t row = 0, at = 0; batch->dropped_count && row < batch->count; row++)
-        if (!batch->dropped[row])
-            batch->marks[at++] = batch->marks[row];
+    for (size_t row = 0, at = 0; batch->dropped_count && row < batch->count; at += !batch->dropped[row++])
+        batch->marks[at] = batch->marks[row];
     pass_on(consumer, batch, batch->count - batch->dropped_count, &extra);
     batch->count = 0;
 }

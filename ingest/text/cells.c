@@ -144,37 +144,47 @@ static ps_span whole_row(const ps_text_cells *cells, size_t row) {
                : (ps_span){rows->edges[row * rows->stride], rows->edges[(row + 1) * rows->stride]};
 }
 
-static ps_cell json_cell(ps_text_cells *cells, ps_slice raw) {
-    ps_cell value = {PS_CELL_TEXT, .decimal = cells->layout->decimal};
-    if (raw.size > 0 && (uint8_t)(raw.data[0] - PS_UNIT_MARK) < PS_UNITS) {
-        value.has_own_unit = true;
-        value.unit = (ps_duration_unit)(raw.data[0] - PS_UNIT_MARK);
-        raw = ps_slice_from(raw, 1);
-    }
-    if (raw.size == 0 || raw.data[0] == 'n') {
-        value.text = ps_slice_of("");
-    } else if (raw.data[0] == '"') {
-        value.text = ps_trim(ps_json_unescape(raw, &cells->scratch[0]));
+/* These two change `text` from what the file has to what it stands for. A ps_cell is put together only once,
+ * since copying one that was just written in parts stalls the processor. */
+static inline ps_cell_kind read_json(ps_text_cells *cells, ps_slice *text, ps_decimal_mark *decimal) {
+    if (text->size == 0 || text->data[0] == 'n') {
+        *text = ps_slice_of("");
+    } else if (text->data[0] == '"') {
+        *text = ps_trim(ps_json_unescape(*text, &cells->scratch[0]));
     } else {
-        value.kind = raw.data[0] == '-' || ps_is_digit(raw.data[0]) ? PS_CELL_TEXT : PS_CELL_NOT_TEXT;
-        value.text = raw;
-        value.decimal = PS_DECIMAL_POINT;
+        *decimal = PS_DECIMAL_POINT;
+        return text->data[0] == '-' || ps_is_digit(text->data[0]) ? PS_CELL_TEXT : PS_CELL_NOT_TEXT;
     }
-    return value;
+    return PS_CELL_TEXT;
 }
 
-static ps_cell csv_cell(ps_text_cells *cells, ps_slice raw) {
+static inline ps_cell_kind read_csv(ps_text_cells *cells, ps_slice *text) {
     bool quoted;
-    const ps_slice text = ps_csv_cell_text(raw, &cells->scratch[0], &quoted);
+    *text = ps_csv_cell_text(*text, &cells->scratch[0], &quoted);
     /* How databases write a null. In quotes these are ordinary text. */
-    const bool null =
-        !quoted && (ps_slice_is(text, "\\N") || ps_slice_is(text, "NULL") || ps_slice_is(text, "null"));
-    return (ps_cell){null ? PS_CELL_EMPTY : PS_CELL_TEXT, text, .decimal = cells->layout->decimal};
+    return !quoted && (ps_slice_is(*text, "\\N") || ps_slice_is(*text, "NULL") || ps_slice_is(*text, "null"))
+               ? PS_CELL_EMPTY
+               : PS_CELL_TEXT;
+}
+
+static ps_cell cell_of_span(ps_text_cells *cells, ps_span span, bool json) {
+    ps_slice text = ps_span_text(cells, span);
+    ps_decimal_mark decimal = cells->layout->decimal;
+    const bool has_own_unit = json && text.size > 0 && (uint8_t)(text.data[0] - PS_UNIT_MARK) < PS_UNITS;
+    const ps_duration_unit unit =
+        has_own_unit ? (ps_duration_unit)(text.data[0] - PS_UNIT_MARK) : PS_UNIT_SECONDS;
+    text = ps_slice_from(text, has_own_unit);
+    const ps_cell_kind kind = json ? read_json(cells, &text, &decimal) : read_csv(cells, &text);
+    /* Judged cell by cell, so that neither chunks nor the split into files can change the outcome. */
+    const ps_slice utf8 = text.size ? ps_utf8_or_1252(text, &cells->scratch[1]) : text;
+    if (utf8.data != text.data)
+        text = ps_trim(utf8);
+    return (ps_cell){text.size ? kind : PS_CELL_EMPTY, text, decimal, has_own_unit, unit, false};
 }
 
 bool ps_text_blame(ps_text_cells *cells, ps_span player, bool json) {
-    const ps_cell value = (json ? json_cell : csv_cell)(cells, ps_span_text(cells, player));
-    const ps_slice id = ps_player_trim(ps_utf8_or_1252(value.text, &cells->scratch[1]));
+    const ps_cell value = cell_of_span(cells, player, json);
+    const ps_slice id = ps_player_trim(value.text);
     if (value.kind != PS_CELL_TEXT || id.size == 0 ||
         ps_is_placeholder(&cells->consumer->job->placeholders, id))
         return false;
@@ -187,15 +197,7 @@ ps_cell ps_text_cell(void *reader, size_t row, size_t field) {
     const ps_column *column = &cells->columns[field];
     if (!column->edges)
         return (ps_cell){PS_CELL_EMPTY, ps_slice_of(""), .decimal = cells->layout->decimal};
-    ps_cell value =
-        (column->json ? json_cell : csv_cell)(cells, ps_span_text(cells, ps_span_at(column, row)));
-    /* Judged cell by cell, so that neither chunks nor the split into files can change the outcome. */
-    const ps_slice utf8 = ps_utf8_or_1252(value.text, &cells->scratch[1]);
-    if (utf8.data != value.text.data)
-        value.text = ps_trim(utf8);
-    if (value.text.size == 0)
-        value.kind = PS_CELL_EMPTY;
-    return value;
+    return cell_of_span(cells, ps_span_at(column, row), column->json);
 }
 
 static uint64_t line_of(void *reader, size_t row) {
