@@ -4,60 +4,126 @@
 
 #include "base/memory.h"
 
-enum { INPUT_BYTES = 64 << 10 };
+enum { INPUT_BYTES = 64 << 10, BLOCK_BYTES = 64, AHEAD_BYTES = 512 };
 
-typedef enum { OUTSIDE, AT_START, QUOTED, ESCAPED, CLOSED } place;
+/* Where the last text ended. AT_START is where a quote would open a cell, and CLOSED is after a '}'. */
+typedef enum { OUTSIDE, AT_START, QUOTED, ESCAPED, CLOSED } ending;
 
 typedef struct rewriter {
     /* `out` has room for twice the text. Returns its new end. */
     char *(*rewrite)(struct rewriter *state, ps_slice text, char *out);
     ps_dialect dialect;
-    place at;
+    ending at;
     ps_buffer input;
     ps_buffer output;
     size_t output_used;
 } rewriter;
 
-/* No valid JSON has a '{' after a '}', so depth does not matter. CLOSED stands for just after a '}'. */
-static char *separate(rewriter *state, ps_slice text, char *out) {
-    place at = state->at;
-    for (size_t i = 0; i < text.size; i++) {
-        const char byte = text.data[i];
-        if (at == CLOSED && byte == '{')
-            *out++ = '\n';
-        *out++ = byte;
-        if (byte == '\n')
-            at = OUTSIDE;
-        else if (at == QUOTED)
-            at = byte == '"' ? OUTSIDE : byte == '\\' ? ESCAPED : QUOTED;
-        else if (at == ESCAPED || byte == '"')
-            at = QUOTED;
-        else if (byte != ' ' && byte != '\t')
-            at = byte == '}' ? CLOSED : OUTSIDE;
+/* One bit for each of the 64 bytes from `first` on that is among the four. */
+static inline uint64_t find_bytes(ps_slice text, size_t first, const char wanted[4]) {
+    char last[BLOCK_BYTES];
+    const char *block = text.data + first;
+    if (text.size - first < BLOCK_BYTES)
+        block = memcpy(memset(last, 0, sizeof last), block, text.size - first);
+    uint8_t hits[BLOCK_BYTES];
+#pragma omp simd
+    for (size_t i = 0; i < BLOCK_BYTES; i++)
+        hits[i] = (block[i] == wanted[0]) | (block[i] == wanted[1]) | (block[i] == wanted[2]) |
+                  (block[i] == wanted[3]);
+    uint64_t bits = 0, word;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < BLOCK_BYTES; i += sizeof word) {
+        memcpy(&word, hits + i, sizeof word);
+        bits |= word * 0x0102040810204080U >> 56 << i;
     }
-    state->at = at;
-    return out;
+    return bits;
 }
 
-static char *unescape(rewriter *state, ps_slice text, char *out) {
-    place at = state->at;
-    for (size_t i = 0; i < text.size; i++) {
+#define FOR_EACH_PLACE(i, text, wanted)                                  \
+    for (size_t first = 0, i; first < (text).size; first += BLOCK_BYTES) \
+        for (uint64_t left = find_bytes(text, first, wanted);            \
+             left && ((i) = first + (size_t)__builtin_ctzll(left), true); left &= left - 1)
+
+static char *copy_part(char *out, ps_slice text, size_t start, size_t end) {
+    return mempcpy(out, text.data + start, end - start);
+}
+
+/* For a place outside strings. */
+static bool follows_object(const rewriter *state, ps_slice text, size_t place) {
+    while (place > 0 && (text.data[place - 1] == ' ' || text.data[place - 1] == '\t'))
+        place--;
+    return place > 0 ? text.data[place - 1] == '}' : state->at == CLOSED;
+}
+
+/* No valid JSON has a '{' after a '}', so depth does not matter. */
+static char *separate(rewriter *state, ps_slice text, char *out) {
+    bool quoted = state->at == QUOTED || state->at == ESCAPED;
+    size_t copied = 0, escaped = state->at == ESCAPED ? 0 : SIZE_MAX;
+    FOR_EACH_PLACE (i, text, "\"\\\n{") {
         const char byte = text.data[i];
-        if (at == ESCAPED && byte != '\\')
-            *out++ = byte == '"' ? '"' : '\\';
-        if (at != QUOTED || byte != '\\')
-            *out++ = byte;
-        if (at == QUOTED)
-            at = byte == '"' ? CLOSED : byte == '\\' ? ESCAPED : QUOTED;
-        else if (at == ESCAPED || (byte == '"' && at != OUTSIDE))
-            at = QUOTED;
-        else if (byte == state->dialect.delimiter || byte == state->dialect.terminator)
-            at = AT_START;
-        else if (byte != ' ')
-            at = OUTSIDE;
+        if (byte == '"') {
+            quoted ^= i != escaped;
+        } else if (byte == '\n') {
+            quoted = false;
+        } else if (byte == '\\') {
+            escaped = quoted && i != escaped ? i + 1 : escaped;
+        } else if (!quoted && follows_object(state, text, i)) {
+            out = copy_part(out, text, copied, i);
+            *out++ = '\n';
+            copied = i;
+        }
     }
-    state->at = at;
-    return out;
+    state->at = escaped == text.size                     ? ESCAPED
+                : quoted                                 ? QUOTED
+                : follows_object(state, text, text.size) ? CLOSED
+                                                         : OUTSIDE;
+    return copy_part(out, text, copied, text.size);
+}
+
+/* For a place outside quotes. `closed` is the place after the last closing quote. */
+static bool quote_would_open(const rewriter *state, ps_slice text, size_t place, size_t closed) {
+    while (place > 0 && text.data[place - 1] == ' ')
+        place--;
+    return place == 0 ? state->at == AT_START
+                      : place == closed || text.data[place - 1] == state->dialect.delimiter ||
+                            text.data[place - 1] == state->dialect.terminator;
+}
+
+/* A backslash at the text's end is held back, until the next text shows what it stands for. */
+static char *unescape(rewriter *state, ps_slice text, char *out) {
+    if (text.size == 0)
+        return out;
+    if (state->at == ESCAPED && text.data[0] != '\\')
+        *out++ = text.data[0] == '"' ? '"' : '\\';
+    bool quoted = state->at == QUOTED || state->at == ESCAPED;
+    size_t closed = 0, copied = 0, dropped = 0, escaped = state->at == ESCAPED ? 0 : SIZE_MAX;
+    FOR_EACH_PLACE (i, text, "\"\"\\\\") {
+        if (i == escaped)
+            continue;
+        if (text.data[i] == '"') {
+            closed = quoted ? i + 1 : closed;
+            quoted = !quoted && quote_would_open(state, text, i, closed);
+        } else if (quoted) {
+            /* The text is copied ahead, so that an escaped quote changes only one byte. */
+            if (i >= copied) {
+                const size_t end = PS_MIN(text.size, i + AHEAD_BYTES);
+                copy_part(out + copied - dropped, text, copied, end);
+                copied = end;
+            }
+            escaped = i + 1;
+            if (escaped == text.size || text.data[escaped] == '\\') {
+                dropped++;
+                copied = escaped;
+            } else if (text.data[escaped] == '"') {
+                out[i - dropped] = '"';
+            }
+        }
+    }
+    state->at = escaped == text.size                               ? ESCAPED
+                : quoted                                           ? QUOTED
+                : quote_would_open(state, text, text.size, closed) ? AT_START
+                                                                   : OUTSIDE;
+    return copy_part(out + copied - dropped, text, copied, text.size);
 }
 
 static void add_rewritten(ps_buffer *out, rewriter *state, ps_slice text) {
