@@ -1,5 +1,7 @@
 #include "ingest/parquet/convert.h"
 
+#include <endian.h>
+
 #include "ingest/parquet/value.h"
 #include "ingest/rows/cell.h"
 
@@ -41,29 +43,60 @@ void ps_converter_free(ps_converter *converter) {
     free(converter);
 }
 
-/* A number's whole part, which is all that counts unless it is multiplied. -1 where that is not plain. */
-static inline int64_t whole_part(const ps_leaf *leaf, ps_slice bytes, bool *is_exact) {
-    int64_t value;
-    if (leaf->meaning == PS_MEANS_FLOAT) {
-        const double number = ps_value_float(bytes);
-        value =
-            number >= 0 && number < (bytes.size == sizeof number ? 0x1p53 : 0x1p24) ? (int64_t)number : -1;
-        *is_exact = (double)value == number;
-        return value;
-    }
-    *is_exact = true;
-    if (leaf->meaning != PS_MEANS_NUMBER || !ps_value_integer(leaf, bytes, &value) || value < 0)
+/* These three give the whole part of a number times `factor`, or -1 where that is not plain. */
+static inline int64_t whole_of_float(ps_slice bytes, uint32_t factor, bool *is_exact) {
+    const bool is_double = bytes.size == sizeof(double);
+    const double number = ps_value_float(bytes), product = number * factor;
+    if (!(product >= 0 && product < (is_double ? 0x1p53 : 0x1p24)))
         return -1;
-    for (unsigned i = 0; i < leaf->scale; i++, value /= 10)
-        *is_exact &= value % 10 == 0;
-    return value;
+    const int64_t whole = (int64_t)product;
+    *is_exact = (double)(int64_t)number == number;
+    /* What counts is the decimal number that was meant, which may lie on the other side of a whole one. */
+    const double doubt = product * (is_double ? 0x1p-50 : 0x1p-22), rest = product - (double)whole;
+    return factor == 1 || *is_exact || (rest > doubt && 1 - rest > doubt) ? whole : -1;
+}
+
+static int64_t whole_of_decimal(const ps_leaf *leaf, ps_slice bytes, uint32_t factor, bool *is_exact) {
+    __extension__ typedef unsigned __int128 wide;
+    static const uint32_t powers[] = {1,      10,      100,      1000,      10000,
+                                      100000, 1000000, 10000000, 100000000, 1000000000};
+    enum { MOST_SCALE = 38, STEP = PS_COUNT(powers) - 1 };
+    uint64_t halves[2];
+    int64_t narrow;
+    wide value, power = powers[leaf->scale % STEP];
+    if (leaf->type >= PS_STORED_BYTES && bytes.size - 1 < sizeof halves && !(bytes.data[0] & 0x80)) {
+        /* Its bytes come highest first. Pages have room behind them. */
+        memcpy(halves, bytes.data, sizeof halves);
+        value = ((wide)be64toh(halves[0]) << 64 | be64toh(halves[1])) >> 8 * (sizeof halves - bytes.size);
+    } else if (leaf->type < PS_STORED_BYTES && ps_value_integer(leaf, bytes, &narrow) && narrow >= 0) {
+        value = (uint64_t)narrow;
+    } else {
+        return -1;
+    }
+    if (leaf->scale > MOST_SCALE || __builtin_mul_overflow(value, factor, &value))
+        return -1;
+    for (unsigned i = 0; i < leaf->scale / STEP; i++)
+        power *= powers[STEP];
+    const wide whole = value / power;
+    *is_exact = whole * power == value;
+    return whole <= INT64_MAX ? (int64_t)whole : -1;
+}
+
+static inline int64_t whole_part(const ps_leaf *leaf, ps_slice bytes, uint32_t factor, bool *is_exact) {
+    int64_t value;
+    *is_exact = true;
+    if (leaf->meaning != PS_MEANS_NUMBER)
+        return leaf->meaning == PS_MEANS_FLOAT ? whole_of_float(bytes, factor, is_exact) : -1;
+    if (leaf->scale > 0 || leaf->type >= PS_STORED_BYTES || factor > 1)
+        return whole_of_decimal(leaf, bytes, factor, is_exact);
+    return ps_value_integer(leaf, bytes, &value) && value >= 0 ? value : -1;
 }
 
 static inline bool take_time(ps_consumer *consumer, const ps_leaf *leaf, ps_slice bytes, int64_t *time) {
     static const int64_t ten_digits = 1000000000, twelve_digits = 100000000000;
     bool is_exact;
     if (leaf->meaning != PS_MEANS_TIMESTAMP) {
-        for (*time = whole_part(leaf, bytes, &is_exact); *time >= twelve_digits;)
+        for (*time = whole_part(leaf, bytes, 1, &is_exact); *time >= twelve_digits;)
             *time /= 1000;
         return *time >= ten_digits && consumer->has_plain_numbers;
     }
@@ -78,7 +111,7 @@ static bool take_player(const ps_leaf *leaf, ps_slice bytes, ps_mark *mark) {
     ps_player player;
     bool is_exact;
     if (!ps_value_player(leaf, bytes, &player)) {
-        int64_t value = whole_part(leaf, bytes, &is_exact);
+        int64_t value = whole_part(leaf, bytes, 1, &is_exact);
         if (value <= 0 || !is_exact)
             return false;
         for (; value; value /= 10)
@@ -97,16 +130,17 @@ static inline bool take_typed(ps_consumer *consumer, ps_batch *batch, ps_field f
         return take_time(consumer, leaf, bytes, &batch->times[row]);
     if (field == PS_PLAYER)
         return take_player(leaf, bytes, &batch->marks[row]);
-    const int64_t value = whole_part(leaf, bytes, &is_exact);
+    const uint32_t factor = field == PS_DURATION ? ps_unit_factor(consumer->unit) : 1;
+    const int64_t value = whole_part(leaf, bytes, factor, &is_exact);
     if (value < 0 || value > UINT32_MAX || field == PS_EVENT)
         return false;
     if (field == PS_GAME) {
         batch->marks[row].game = (uint32_t)value;
         return is_exact && consumer->job->input.games.names.count == 0;
     }
-    batch->durations[row] = ps_duration_seconds((uint32_t)value, consumer->unit);
-    return (is_exact || ps_unit_factor(consumer->unit) == 1) &&
-           batch->durations[row] <= PS_MAX_DURATION_SECONDS;
+    batch->durations[row] =
+        factor > 1 ? (uint32_t)value : ps_duration_seconds((uint32_t)value, consumer->unit);
+    return batch->durations[row] <= PS_MAX_DURATION_SECONDS;
 }
 
 static void fill_batch(ps_converter *own) {

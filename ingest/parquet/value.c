@@ -57,8 +57,7 @@ static bool add_number(ps_buffer *out, const ps_leaf *leaf, ps_slice bytes) {
     if (bytes.size == 0 || bytes.size > DECIMAL_MOST_BYTES)
         return false;
     int64_t narrow;
-    if (leaf->scale == 0 && (leaf->type == PS_STORED_INT32 || leaf->type == PS_STORED_INT64) &&
-        ps_value_integer(leaf, bytes, &narrow)) {
+    if (leaf->scale == 0 && !highest_first && ps_value_integer(leaf, bytes, &narrow)) {
         ps_buffer_printf(out, "%" PRId64, narrow);
         return true;
     }

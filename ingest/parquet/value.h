@@ -9,25 +9,16 @@
 /* As a cell would have it, which is the definition. The text borrows `bytes` or `scratch`. */
 ps_cell ps_value_cell(const ps_leaf *leaf, ps_slice bytes, ps_buffer *scratch);
 
-/* The whole number that is stored, before any scale. False if it does not fit. */
+/* What is stored as INT32 or INT64, before any scale. False if it does not fit. */
 static inline bool ps_value_integer(const ps_leaf *leaf, ps_slice bytes, int64_t *value) {
     if (leaf->type == PS_STORED_INT64) {
         memcpy(value, bytes.data, sizeof *value);
         return !leaf->is_unsigned || *value >= 0;
     }
-    if (leaf->type == PS_STORED_INT32) {
-        int32_t narrow;
-        memcpy(&narrow, bytes.data, sizeof narrow);
-        *value = leaf->is_unsigned ? (int64_t)(uint32_t)narrow : narrow;
-        return true;
-    }
-    /* A decimal's bytes come highest first. */
-    bool fits = bytes.size > 0;
-    *value = fits && bytes.data[0] & 0x80 ? -1 : 0;
-    for (size_t i = 0; fits && i < bytes.size; i++)
-        fits = !__builtin_mul_overflow(*value, 256, value) &&
-               !__builtin_add_overflow(*value, (uint8_t)bytes.data[i], value);
-    return fits;
+    int32_t narrow;
+    memcpy(&narrow, bytes.data, sizeof narrow);
+    *value = leaf->is_unsigned ? (int64_t)(uint32_t)narrow : narrow;
+    return true;
 }
 
 double ps_value_float(ps_slice bytes);
