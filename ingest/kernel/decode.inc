@@ -157,6 +157,17 @@ static void decode_game_ids(ps_text_cells *cells) {
     }
 }
 
+/* Long multiplication by eight digits at a time, of which only the carry out of the fraction is kept. */
+PS_HOT uint32_t whole_of_product(plain_cell fraction, uint64_t factor) {
+    static const uint32_t powers[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
+    const size_t last = (fraction.size - 1) % 8 + 1;
+    const char *end = fraction.at + fraction.size;
+    uint64_t carry = number_of(digit_values(end, last)) * factor / powers[last];
+    for (end -= last; end > fraction.at; end -= 8)
+        carry = (number_of(digit_values(end, 8)) * factor + carry) / powers[8];
+    return (uint32_t)carry;
+}
+
 /* Both give more than PS_MAX_DURATION_SECONDS for a cell that is not plain. */
 PS_HOT uint32_t seconds_until(const ps_consumer *consumer, plain_cell cell, int64_t start) {
     int64_t end;
@@ -166,17 +177,16 @@ PS_HOT uint32_t seconds_until(const ps_consumer *consumer, plain_cell cell, int6
     return is_plain ? (uint32_t)PS_MIN((uint64_t)end - (uint64_t)start, NOT_A_NUMBER) : NOT_A_NUMBER;
 }
 
-PS_HOT uint32_t seconds_of_decimal(plain_cell cell, ps_decimal_mark decimal, ps_duration_unit unit) {
-    static const uint32_t powers[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
+PS_HOT uint32_t seconds_of_length(plain_cell cell, ps_decimal_mark decimal, ps_duration_unit unit) {
     const uint64_t factor = ps_unit_factor(unit);
     uint32_t whole;
+    int64_t seconds;
     plain_cell fraction;
-    if (!split_decimal(cell, decimal, &whole, &fraction) || (factor > 1 && fraction.size > 8))
-        return NOT_A_NUMBER;
-    const uint64_t more = factor > 1 ? number_of(digit_values(fraction.at + fraction.size, fraction.size)) *
-                                           factor / powers[fraction.size]
-                                     : 0;
-    return ps_duration_seconds(whole, unit) + (uint32_t)more;
+    if (!split_decimal(cell, decimal, &whole, &fraction))
+        return cell.size > 0 && ps_clock_duration((ps_slice){cell.at, cell.size}, &seconds)
+                   ? (uint32_t)seconds
+                   : NOT_A_NUMBER;
+    return ps_duration_seconds(whole, unit) + (factor > 1 ? whole_of_product(fraction, factor) : 0);
 }
 
 /* A fraction of a second counts for nothing. Whether a column has them is judged by a few of its rows. */
@@ -220,7 +230,7 @@ static void decode_durations(ps_text_cells *cells) {
         const ps_decimal_mark decimal =
             column.json && !cell.quoted ? PS_DECIMAL_POINT : cells->layout->decimal;
         seconds[row] = unit == PS_UNIT_END ? seconds_until(cells->consumer, cell, cells->batch.times[row])
-                                           : seconds_of_decimal(cell, decimal, unit);
+                                           : seconds_of_length(cell, decimal, unit);
         if (seconds[row] <= PS_MAX_DURATION_SECONDS)
             continue;
         seconds[row] = cells->consumer->job->input.default_duration;

@@ -2,7 +2,6 @@
 
 #include <stdio.h>
 
-#include "ingest/rows/values/clock_text.h"
 #include "ingest/rows/values/player_id.h"
 
 static ps_cell read_cell(const ps_consumer *consumer, const ps_batch *batch, size_t field, size_t row) {
@@ -180,24 +179,10 @@ void ps_cell_game(ps_consumer *consumer, ps_batch *batch, size_t row) {
                            : "is neither an id from 0 to 4294967295 nor a name in input.game_names");
 }
 
-/* "1:02:03", as Postgres prints an interval. Two parts could be hours or minutes, and are not taken. */
-static bool parse_clock_duration(ps_slice text, int64_t *seconds) {
-    size_t hour_digits = ps_count_digits(text, 0);
-    uint64_t hours;
-    if (hour_digits > 4 || !ps_parse_u64((ps_slice){text.data, hour_digits}, &hours))
-        return false;
-    ps_slice rest = ps_slice_from(text, hour_digits);
-    if (!ps_fits_pattern(rest, ":00:00") || rest.data[1] > '5' || rest.data[4] > '5' ||
-        (rest.size > 6 && (rest.data[6] != '.' || ps_count_digits(rest, 7) != rest.size - 7)))
-        return false;
-    *seconds = ((int64_t)hours * 60 + ps_two_digits(rest.data + 1)) * 60 + ps_two_digits(rest.data + 4);
-    return true;
-}
-
 /* Both return NULL, or what is wrong with the value. */
 static const char *parse_duration(ps_cell value, ps_duration_unit unit, int64_t *seconds) {
     ps_number number;
-    if (!parse_clock_duration(value.text, seconds)) {
+    if (!ps_clock_duration(value.text, seconds)) {
         const ps_reading reading = ps_number_parse(value.text, value.decimal, &number);
         if (reading != PS_READ)
             return reading == PS_AMBIGUOUS ? PS_DECIMAL_REMEDY : "is not a number";

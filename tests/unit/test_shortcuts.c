@@ -22,6 +22,9 @@ static const form forms[] = {
     {"player\ttime\tgame\tduration\n", "mull\t1735000019\t0\t\n"},
     {"time,player,game,duration\n", "1735000019,b,5,29.138\n"},
     {"time, player, game, duration\n", "1735000019, bob, \"5\", 0:01:30\n"},
+    {"time,player,game,duration\n", "1735000019,b,5,167:59:30.25\n"},
+    {"time,player,game,minutes\n", "1735000019,b,5,10079.5166666666666666667\n"},
+    {"time,player,game,duration_hours\n", "1735000019,b,5,0.0086111111111112\n"},
     {"time;player;game;duration\n", "1735000019;b;5;\"1029,138\"\r\n"},
     {"", "{\"timestamp\":1735000019,\"properties\":\"{\\\"a\\\":\\\"b\\\\\\\"\\/"
          "\\\\u00e9\\\",\\\"c\\\":\\\"dd\\\","
@@ -407,6 +410,41 @@ TEST(an_unusual_id_that_comes_again_is_the_same_player) {
     }
 }
 
+TEST(times_of_many_days_and_offsets_are_kept_apart) {
+    for (unsigned trial = 0; trial < 30; trial++) {
+        ps_buffer file = {0};
+        ps_buffer_add_text(&file, "time,player,game\n");
+        for (unsigned row = 0; row < 1500; row++) {
+            const char sign = "+-"[random_below(2)];
+            const unsigned hours = random_below(trial / 2 + 1), minutes = 30 * random_below(2);
+            ps_buffer_printf(&file, "2024-%u-%02uT%02u:%02u:07%s%c%02u%s%02u,p,1\n", 11 + random_below(2),
+                             4 + 10 * random_below(3), random_below(24), random_below(60),
+                             trial % 3 ? "" : ".125", sign, hours, trial % 2 ? ":" : "", minutes);
+        }
+        uint64_t accepted;
+        assert_null(trace_disagreement(ps_buffer_slice(&file), 0, &accepted));
+        assert_int_equal(accepted, 1500);
+        ps_buffer_free(&file);
+    }
+}
+
+TEST(keys_that_are_data_do_not_keep_other_rows_from_being_learnt) {
+    enum { ROWS = 450 };
+    const trace_shortcuts before = trace_taken;
+    ps_buffer file = {0};
+    for (unsigned row = 0; row < 2 * ROWS; row++) {
+        if (row < ROWS / 2 || row % 8 == 0)
+            ps_buffer_printf(&file, "{\"ts\":1735000019,\"item%u\":2,\"player\":\"b\",\"game\":12}\n", row);
+        else
+            ps_buffer_printf(&file, "{\"player\":\"\\u00e9\",\"game\":%u,\"ts\":1735000019}\n", row);
+    }
+    assert_agreement(&file, 0);
+    ps_buffer_free(&file);
+    assert_true(for_each_kernel(trace_taken.matched_rows + trace_taken.rows_matched_with_leaps +
+                                trace_taken.scattered_rows - before.matched_rows -
+                                before.rows_matched_with_leaps - before.scattered_rows) > ROWS / 2);
+}
+
 TEST(layouts_of_one_size_and_changes_of_day_keep_their_templates_apart) {
     static const char *const players[] = {WALLET, UUID, "a-player-whose-name-is-of-some-length"};
     const trace_shortcuts before = trace_taken;
@@ -437,4 +475,6 @@ RUN_TESTS(CASE(one_changed_byte_is_noticed), CASE(lists_of_entries_and_json_insi
           CASE(the_field_that_looks_like_a_length_does_not_depend_on_the_order_of_reading),
           CASE(rows_go_their_own_ways_only_where_keys_change_their_order),
           CASE(rows_made_of_known_steps_are_taken_only_if_valid),
+          CASE(times_of_many_days_and_offsets_are_kept_apart),
+          CASE(keys_that_are_data_do_not_keep_other_rows_from_being_learnt),
           CASE(layouts_of_one_size_and_changes_of_day_keep_their_templates_apart))
