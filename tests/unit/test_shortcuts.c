@@ -410,6 +410,32 @@ TEST(an_unusual_id_that_comes_again_is_the_same_player) {
     }
 }
 
+/* Only whole minutes show, so each row ends just before a minute's start, or just after. */
+TEST(lengths_in_minutes_hours_and_clocks_are_exact_to_the_second) {
+    for (unsigned trial = 0; trial < 60; trial++) {
+        const uint32_t factor = trial % 2 ? 60 : 3600;
+        ps_buffer file = {0};
+        ps_buffer_printf(&file, "time,player,game,duration_%s\n", trial % 2 ? "minutes" : "hours");
+        for (unsigned row = 0; row < 300; row++) {
+            const uint32_t seconds = random_below(1U << random_below(19));
+            ps_buffer_printf(&file, "%u,p%u,1,", 1735000020 - seconds + random_below(2), row);
+            if (random_below(8) == 0) {
+                ps_buffer_printf(&file, "%02u:%02u:%02u\n", seconds / 3600, seconds / 60 % 60, seconds % 60);
+                continue;
+            }
+            ps_buffer_printf(&file, "%u.", seconds / factor);
+            for (uint32_t rest = seconds % factor, left = 4 + random_below(30); left > 0;
+                 rest = rest * 10 % factor, left--)
+                ps_buffer_printf(&file, "%u", rest * 10 / factor);
+            ps_buffer_printf(&file, "%u\n", random_below(10));
+        }
+        uint64_t accepted;
+        assert_null(trace_disagreement(ps_buffer_slice(&file), 0, &accepted));
+        assert_int_equal(accepted, 300);
+        ps_buffer_free(&file);
+    }
+}
+
 TEST(times_of_many_days_and_offsets_are_kept_apart) {
     for (unsigned trial = 0; trial < 30; trial++) {
         ps_buffer file = {0};
@@ -475,6 +501,7 @@ RUN_TESTS(CASE(one_changed_byte_is_noticed), CASE(lists_of_entries_and_json_insi
           CASE(the_field_that_looks_like_a_length_does_not_depend_on_the_order_of_reading),
           CASE(rows_go_their_own_ways_only_where_keys_change_their_order),
           CASE(rows_made_of_known_steps_are_taken_only_if_valid),
+          CASE(lengths_in_minutes_hours_and_clocks_are_exact_to_the_second),
           CASE(times_of_many_days_and_offsets_are_kept_apart),
           CASE(keys_that_are_data_do_not_keep_other_rows_from_being_learnt),
           CASE(layouts_of_one_size_and_changes_of_day_keep_their_templates_apart))
