@@ -82,14 +82,13 @@ PS_HOT bool split_decimal(plain_cell cell, ps_decimal_mark decimal, uint32_t *wh
 
 /* Since 2001, the first ten digits are the seconds in every unit. */
 PS_HOT bool unix_time(plain_cell cell, int64_t *time) {
-    uint64_t high = digit_values(cell.at + 2, 2), low = digit_values(cell.at + 10, 8);
-    if (cell.size < 10 || above_nine(high) | above_nine(low) || cell.at[0] == '0')
+    const size_t digits = PS_MIN(leading_digits(cell.at), cell.size);
+    if ((digits != 10 && digits != 13 && digits != 16 && digits != 19) || cell.at[0] == '0' ||
+        (digits < cell.size &&
+         !(cell.at[digits] == '.' && is_fraction(cell.at + cell.size, cell.size - digits - 1))))
         return false;
-    size_t more = cell.size - 10;
-    if (more && !(cell.at[10] == '.' ? is_fraction(cell.at + cell.size, more - 1)
-                                     : more % 3 == 0 && is_fraction(cell.at + cell.size, more)))
-        return false;
-    *time = (int64_t)number_of(high) * 100000000 + number_of(low);
+    *time = (int64_t)number_of(digit_values(cell.at + 2, 2)) * 100000000 +
+            number_of(digit_values(cell.at + 10, 8));
     return true;
 }
 

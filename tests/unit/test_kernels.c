@@ -29,6 +29,7 @@ static void make_file(ps_buffer *file, bool json, uint32_t mutations) {
                                         "1766535000",
                                         "1766535000123",
                                         "1766535000.5",
+                                        "1766535059999.999",
                                         "12/24/2025 1:05:09 PM",
                                         "12/24/2025 1:59:00 PM",
                                         "24.12.2025 13:05",
@@ -85,6 +86,8 @@ static void make_uniform_file(ps_buffer *file, bool json, uint32_t mutations) {
                                         "2024-12-24T25:5#:5#Z",
                                         "17########",
                                         "1700000###.###",
+                                        "1700000######.0",
+                                        "1700000#########.####",
                                         "16#################"};
     static const char *const players[] = {"0xhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhh",
                                           "0Xhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhh"};

@@ -20,6 +20,7 @@ static const form forms[] = {
     {"time;note;player;game\n", "1735000019123;a b:1x;night_owl.fox-47509;12345678\n"},
     {"time|player|game|duration|event\n", "1735000019.5|1203|10|9|play\n"},
     {"player\ttime\tgame\tduration\n", "mull\t1735000019\t0\t\n"},
+    {"time,player,game\n", "1735000019999.999,b,5\n"},
     {"time,player,game,duration\n", "1735000019,b,5,29.138\n"},
     {"time, player, game, duration\n", "1735000019, bob, \"5\", 0:01:30\n"},
     {"time,player,game,duration\n", "1735000019,b,5,167:59:30.25\n"},
