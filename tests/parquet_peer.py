@@ -51,6 +51,12 @@ def forms(times, players, games, durations):
     for name, change in changes.items():
         yield name, {**usual, **change}, {}
         yield f"{name}-plain", {**usual, **change}, plain
+    events = {"timestamp": [t + 1000 * n for t in times for n in range(3)],
+              "player": [p for p in players for _ in range(3)], "game_id": [g for g in games for _ in range(3)],
+              "duration": [d for d in durations for _ in range(3)],
+              "kind": [kind for n in range(len(times)) for kind in (" play" if n % 2 else "play", "quit", None)]}
+    yield "events", events, {}
+    yield "events-plain", events, plain
     yield "ends", {"started_at": usual["timestamp"], "player": players, "game": games, "ended_at": pa.array(
         [d and t + d for t, d in zip(times, durations)], pa.timestamp("s", "UTC"))}, {}
     yield from nested_forms(usual["timestamp"], players, [{"level": n % 3, "game_id": g, "duration": d}

@@ -270,10 +270,13 @@ PS_HOT void gather_numbers(ps_consumer *consumer, ps_batch *batch, ps_field fiel
                         : PS_NOT_CONVERTED;
         if (is_null && has_default)
             value = consumer->job->input.default_duration;
-        if (value == PS_NOT_CONVERTED)
-            ps_cell_decode(consumer, batch, row, field);
-        else
+        if (value != PS_NOT_CONVERTED)
             put_number(batch, field, row, value);
+        /* An event fails to convert only by not being play. */
+        else if (field == PS_EVENT && !is_null && !batch->dropped[row])
+            ps_cell_skip(consumer, batch, row);
+        else
+            ps_cell_decode(consumer, batch, row, field);
     }
 }
 

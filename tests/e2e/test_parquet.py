@@ -39,6 +39,7 @@ def written(tmp_path_factory):
 def options_for(name):
     vendor = name.split("-")[0]
     return sets(input__preset=vendor) if vendor in ("posthog", "ga4") else \
+        sets(input__event="kind", input__events="play") if vendor == "events" else \
         sets(input__timezone="Asia/Tokyo") if vendor == "local" else []
 
 
@@ -47,6 +48,7 @@ def test_every_form_gives_the_clean_plan(desk, written):
     for path in paths:
         plan = desk.settle("--dry-run", path, *options_for(path.name))
         assert (plan["calldata"], plan["input"]["accepted"]) == (EXPECTED, len(ROWS)), path.name
+        assert plan["input"]["skipped"] == 2 * len(ROWS) * path.name.startswith("events")
     assert len(paths) > 40
 
 
