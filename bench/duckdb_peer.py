@@ -11,6 +11,14 @@ from workloads import EPOCH, Workload
 CSV_COLUMNS = "{'timestamp': 'TIMESTAMP', 'player': 'VARCHAR', 'game_id': 'UINTEGER', 'duration': 'INTEGER'}"
 ISO_SECOND = "epoch_ms(timestamp) // 1000"
 
+POSTHOG_STRING = ("SELECT player, found[1]::UINTEGER AS game_id, found[2]::INTEGER AS duration, second FROM ("
+                  f"SELECT distinct_id AS player, {ISO_SECOND} AS second, "
+                  "json_extract_string(properties, ['game_id', 'duration']) AS found "
+                  "FROM SOURCE WHERE event = 'heartbeat')")
+GA4 = ("SELECT user_pseudo_id AS player, event_timestamp // 1000000 AS second, "
+       "list_filter(event_params, lambda p: p.key = 'game_id')[1].value.int_value::UINTEGER AS game_id, "
+       "list_filter(event_params, lambda p: p.key = 'duration')[1].value.int_value::INTEGER AS duration FROM SOURCE")
+
 ROWS = {
     "csv": f"SELECT player, game_id, duration, {ISO_SECOND} AS second "
            f"FROM read_csv(FILES, header = true, auto_detect = false, columns = {CSV_COLUMNS})",
@@ -22,33 +30,31 @@ ROWS = {
                 "'TIMESTAMP', 'player': 'VARCHAR', 'game_id': 'UINTEGER', 'duration': 'DOUBLE', 'agent': 'VARCHAR'})",
     "spreadsheet": f"SELECT player, game_id, duration, {ISO_SECOND} AS second FROM read_csv(FILES, header = true, "
                    f"auto_detect = false, timestampformat = '%m/%d/%Y %I:%M:%S %p', columns = {CSV_COLUMNS})",
-    "posthog-csv": "SELECT player, found[1]::UINTEGER AS game_id, found[2]::INTEGER AS duration, second FROM ("
-                   f"SELECT distinct_id AS player, {ISO_SECOND} AS second, "
-                   "json_extract_string(properties, ['game_id', 'duration']) AS found "
-                   "FROM read_csv(FILES, header = true, auto_detect = false, escape = '\"', columns = {'uuid': "
-                   "'VARCHAR', 'event': 'VARCHAR', 'properties': 'VARCHAR', 'distinct_id': 'VARCHAR', "
-                   "'timestamp': 'TIMESTAMP'}) WHERE event = 'heartbeat')",
-    "parquet": f"SELECT player, game_id, duration, {ISO_SECOND} AS second FROM read_parquet(FILES)",
+    "posthog-csv": POSTHOG_STRING.replace(
+        "SOURCE", "read_csv(FILES, header = true, auto_detect = false, escape = '\"', columns = {'uuid': 'VARCHAR', "
+                  "'event': 'VARCHAR', 'properties': 'VARCHAR', 'distinct_id': 'VARCHAR', 'timestamp': 'TIMESTAMP'})"),
     "ndjson": f"SELECT player, game_id, duration, {ISO_SECOND} AS second "
               f"FROM read_json(FILES, format = 'newline_delimited', columns = {CSV_COLUMNS})",
     "posthog": f"SELECT distinct_id AS player, properties.game_id, properties.duration, {ISO_SECOND} AS second "
                "FROM read_json(FILES, format = 'newline_delimited', columns = {'timestamp': 'TIMESTAMP', "
                "'distinct_id': 'VARCHAR', 'event': 'VARCHAR', "
                "'properties': 'STRUCT(game_id UINTEGER, duration INTEGER)'}) WHERE event = 'heartbeat'",
-    "posthog-string": "SELECT player, found[1]::UINTEGER AS game_id, found[2]::INTEGER AS duration, second FROM ("
-                      f"SELECT distinct_id AS player, {ISO_SECOND} AS second, "
-                      "json_extract_string(properties, ['game_id', 'duration']) AS found "
-                      "FROM read_json(FILES, format = 'newline_delimited', columns = {'timestamp': 'TIMESTAMP', "
-                      "'distinct_id': 'VARCHAR', 'event': 'VARCHAR', 'properties': 'VARCHAR'}) "
-                      "WHERE event = 'heartbeat')",
-    "ga4": "SELECT user_pseudo_id AS player, event_timestamp // 1000000 AS second, "
-           "list_filter(event_params, lambda p: p.key = 'game_id')[1].value.int_value::UINTEGER AS game_id, "
-           "list_filter(event_params, lambda p: p.key = 'duration')[1].value.int_value::INTEGER AS duration "
-           "FROM read_json(FILES, format = 'newline_delimited', columns = {'event_timestamp': 'BIGINT', "
-           "'user_pseudo_id': 'VARCHAR', 'event_params': 'STRUCT(key VARCHAR, value STRUCT(int_value BIGINT))[]'})",
+    "posthog-string": POSTHOG_STRING.replace(
+        "SOURCE", "read_json(FILES, format = 'newline_delimited', columns = {'timestamp': 'TIMESTAMP', "
+                  "'distinct_id': 'VARCHAR', 'event': 'VARCHAR', 'properties': 'VARCHAR'})"),
+    "ga4": GA4.replace(
+        "SOURCE", "read_json(FILES, format = 'newline_delimited', columns = {'event_timestamp': 'BIGINT', "
+                  "'user_pseudo_id': 'VARCHAR', "
+                  "'event_params': 'STRUCT(key VARCHAR, value STRUCT(int_value BIGINT))[]'})"),
 }
 
 ROWS["unordered"] = ROWS["ndjson"]
+
+PARQUET_ROWS = {
+    "csv": f"SELECT player, game_id, duration, {ISO_SECOND} AS second FROM read_parquet(FILES)",
+    "posthog-csv": POSTHOG_STRING.replace("SOURCE", "read_parquet(FILES)"),
+    "ga4": GA4.replace("SOURCE", "read_parquet(FILES)"),
+}
 
 PAIRS = {
     "bitstring": """
@@ -72,7 +78,8 @@ PAIRS = {
 
 def query(workload: Workload, files: list[Path], form: str, threads: int) -> str:
     """Prints one line, "game_id,weight", for each game that is paid."""
-    rows = ROWS["parquet" if workload.parquet_writer else workload.form].replace("FILES", repr(list(map(str, files))))
+    rows = (PARQUET_ROWS if workload.parquet_writer else ROWS)[workload.form]
+    rows = rows.replace("FILES", repr(list(map(str, files))))
     start = EPOCH * 86400
     return f"""
         SET threads = {threads}; SET preserve_insertion_order = false;

@@ -23,6 +23,10 @@ class Workload:
 
 
 POSTHOG = {"input.preset": "posthog", "input.events": "heartbeat"}
+GA4 = {"input.preset": "ga4"}
+GA4_COLUMNS = ("{'event_timestamp': 'BIGINT', 'event_name': 'VARCHAR', 'user_pseudo_id': 'VARCHAR', 'event_params': "
+               "'STRUCT(key VARCHAR, value STRUCT(string_value VARCHAR, int_value BIGINT, float_value DOUBLE, "
+               "double_value DOUBLE))[]'}")
 WORKLOADS = [
     Workload("csv", "CSV in time order"),
     Workload("shuffled", "CSV, shuffled", generator_options=("--shuffle",)),
@@ -36,11 +40,14 @@ WORKLOADS = [
     Workload("posthog", "NDJSON from PostHog", form="posthog", rows_divisor=2, settings=POSTHOG),
     Workload("posthog-string", "NDJSON with JSON inside a string", form="posthog-string", rows_divisor=4,
              settings=POSTHOG),
-    Workload("ga4", "NDJSON from GA4", form="ga4", rows_divisor=4, settings={"input.preset": "ga4"}),
+    Workload("ga4", "NDJSON from GA4", form="ga4", rows_divisor=4, settings=GA4),
     Workload("unordered", "NDJSON, keys in random order", form="unordered"),
     Workload("parquet-snappy", "Parquet by DuckDB, snappy", parquet_writer="snappy"),
     Workload("parquet-zstd", "Parquet by DuckDB, zstd", parquet_writer="zstd"),
     Workload("parquet-arrow", "Parquet by pyarrow", parquet_writer="pyarrow"),
+    Workload("parquet-posthog", "Parquet from PostHog", form="posthog-csv", parquet_writer="pyarrow-zstd",
+             rows_divisor=2, settings=POSTHOG),
+    Workload("parquet-ga4", "Parquet from GA4", form="ga4", parquet_writer="snappy", rows_divisor=4, settings=GA4),
     Workload("gzip", "gzip, one file", compressor="gzip"),
     Workload("zstd", "zstd, one file", compressor="zstd"),
     Workload("frames", "zstd, one file of many frames", compressor="pzstd"),
@@ -97,14 +104,17 @@ class Day:
             subprocess.run(command, stdout=out, check=True)
 
     def _convert(self, workload: Workload, folder: Path) -> None:
-        plain, out = self.files(WORKLOADS[0])[0], folder / "day.parquet"
-        if workload.parquet_writer == "pyarrow":
+        plain = self.files(next(each for each in WORKLOADS if each.form == workload.form))[0]
+        out = folder / "day.parquet"
+        if workload.parquet_writer.startswith("pyarrow"):
             script = "import sys, pyarrow.csv as c, pyarrow.parquet as p; p.write_table(c.read_csv(sys.argv[1]), " \
-                     "sys.argv[2])"
-            subprocess.run([self.peer_python, "-c", script, plain, out], check=True)
+                     "sys.argv[2], compression=sys.argv[3])"
+            codec = workload.parquet_writer.partition("-")[2] or "snappy"
+            subprocess.run([self.peer_python, "-c", script, plain, out, codec], check=True)
         else:
-            copy = f"COPY (FROM read_csv('{plain}', types = {{'timestamp': 'TIMESTAMP', 'player': 'VARCHAR'}})) " \
-                   f"TO '{out}' (COMPRESSION {workload.parquet_writer})"
+            rows = f"read_json('{plain}', columns = {GA4_COLUMNS})" if workload.form == "ga4" else \
+                f"read_csv('{plain}', types = {{'timestamp': 'TIMESTAMP', 'player': 'VARCHAR'}})"
+            copy = f"COPY (FROM {rows}) TO '{out}' (COMPRESSION {workload.parquet_writer})"
             subprocess.run([self.duckdb, "-c", copy], check=True)
 
     def _compress(self, workload: Workload, folder: Path) -> None:
