@@ -131,7 +131,7 @@ static ps_status add_levels(ps_entries *entries, ps_consumer *consumer, size_t l
     ps_entry_leaf *keys = entries->leaves;
     const uint32_t *numbers = keys->numbers + keys->next, *repetitions = keys->repetitions + keys->next;
     uint8_t *verdicts = verdicts_on_keys(entries);
-    listed_entry listed[PS_BATCH_ROWS], *end = listed;
+    listed_entry listed[PS_BATCH_ROWS] = {0}, *end = listed;
     size_t level = 0, count = *begun;
     if (count == 0 && repetitions[0] != 0)
         return fail_apart(error);

@@ -199,7 +199,8 @@ static ps_status read_next(ps_pages *column, ps_error *error) {
     if (page.levels > column->chunk.levels)
         return ps_fail_corrupt(error, "a column has too many values");
     column->chunk.levels -= page.levels;
-    if (!column->leaf->most_repetition && page.levels <= column->starts_to_pass) {
+    /* An empty page is never read, and so is no part of the digest. */
+    if (page.levels <= (column->leaf->most_repetition ? 0 : column->starts_to_pass)) {
         column->starts_to_pass -= page.levels;
         return PS_OK;
     }

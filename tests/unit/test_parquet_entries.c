@@ -22,6 +22,7 @@ typedef struct {
     ps_buffer objects[ROWS];
     ps_buffer bytes;
     ps_column_chunk chunks[LEAVES];
+    uint64_t digest; /* Of each page that is not empty, seeded by its place. */
 } map_column;
 
 static void add_row(map_column *map, ps_buffer *object) {
@@ -48,7 +49,7 @@ static void add_number(ps_buffer *out, size_t number) {
     ps_buffer_add_char(out, (char)number);
 }
 
-static void add_page(ps_buffer *out, const level *levels, size_t count, uint8_t leaf) {
+static void add_page(ps_buffer *out, const level *levels, size_t count, uint8_t leaf, uint64_t *digest) {
     const uint8_t defined = leaf + 1;
     ps_buffer body = {0};
     for (int is_definition = 0; is_definition <= 1; is_definition++) {
@@ -67,6 +68,9 @@ static void add_page(ps_buffer *out, const level *levels, size_t count, uint8_t 
     for (size_t i = 0; i < PS_COUNT(inner); i++)
         add_number(out, inner[i]);
     ps_buffer_add(out, "\0", 2);
+    uint64_t own[2];
+    ps_kernel_scalar.digest(ps_buffer_slice(&body), out->size, own);
+    *digest += count > 0 ? own[0] : 0;
     ps_buffer_add_slice(out, ps_buffer_slice(&body));
     ps_buffer_free(&body);
 }
@@ -77,7 +81,9 @@ static void add_chunk(map_column *map, uint8_t leaf) {
     for (size_t first = 0, count; first < map->level_count; first += count) {
         count = 1 + random_below(most);
         count = PS_MIN(count, map->level_count - first);
-        add_page(&map->bytes, map->levels + first, count, leaf);
+        if (random_below(8) == 0)
+            add_page(&map->bytes, map->levels, 0, leaf, &map->digest);
+        add_page(&map->bytes, map->levels + first, count, leaf, &map->digest);
     }
 }
 
@@ -149,9 +155,8 @@ TEST(any_ranges_of_rows_give_the_same_objects_and_digest) {
     for (unsigned trial = 0; trial < 100; trial++) {
         map_column *map = random_map();
         add_chunk(map, VALUES);
-        const uint64_t digest = read_map(map, false);
-        assert_int_not_equal(digest, 0);
-        assert_int_equal(read_map(map, true), digest);
+        assert_int_equal(read_map(map, false), map->digest);
+        assert_int_equal(read_map(map, true), map->digest);
         free_map(map);
     }
 }
