@@ -7,6 +7,15 @@ PS_HOT size_t usual_times(ps_text_cells *cells, size_t row, bool may_be_dressed)
     const char *text = cells->text;
     const ps_column column = cells->columns[PS_TIME];
     const size_t count = cells->batch.count;
+    if (row == count)
+        return row;
+    /* Most rows have the day and the offset of the first. */
+    const plain_cell first = undressed_cell_at(text, column, row, may_be_dressed);
+    const size_t day_hash = ps_day_hash(first.at, first.size);
+    while (row < count &&
+           iso_time_by_hash(cells->consumer->days, day_hash,
+                            undressed_cell_at(text, column, row, may_be_dressed), &cells->batch.times[row]))
+        row++;
     while (row < count &&
            iso_time(cells->consumer->days, undressed_cell_at(text, column, row, may_be_dressed),
                     &cells->batch.times[row]))

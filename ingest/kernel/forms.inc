@@ -35,13 +35,18 @@ PS_HOT bool looks_dressed(const char *text, ps_column column, size_t row) {
            (column.may_be_quoted && (text[span.after - 1] == '"' || text[span.after - 1] == '\r'));
 }
 
-PS_HOT bool iso_time(const ps_day_memo *days, plain_cell cell, int64_t *time) {
-    const ps_day_memo *memo = &days[ps_day_memo_place(cell.at, cell.size)];
+/* Any hash would do, since the memo decides. */
+PS_HOT bool iso_time_by_hash(const ps_day_memo *days, size_t day_hash, plain_cell cell, int64_t *time) {
+    const ps_day_memo *memo = &days[ps_day_memo_place(day_hash, cell.size)];
     if (!PS_LIKELY(memo->size == cell.size))
         return false;
     uint32_t seconds = clock_seconds(cell.at, memo);
     *time = memo->midnight + seconds;
     return seconds < PS_EPOCH_SECONDS;
+}
+
+PS_HOT bool iso_time(const ps_day_memo *days, plain_cell cell, int64_t *time) {
+    return iso_time_by_hash(days, ps_day_hash(cell.at, cell.size), cell, time);
 }
 
 PS_HOT bool time_in_known_hour(const ps_hour_memos *memos, plain_cell cell, int64_t *time) {
@@ -114,7 +119,8 @@ PS_HOT bool learn_time(const ps_text_cells *cells, ps_slice raw, time_pattern *p
     for (size_t i = 0; i < sizeof pattern->limits; i++)
         pattern->limits[i] = (uint8_t)i < (uint8_t)raw.size ? 0 : UINT8_MAX;
     if (pattern->is_clock) {
-        const ps_day_memo *memo = &cells->consumer->days[ps_day_memo_place(cell.at, cell.size)];
+        const ps_day_memo *memo =
+            &cells->consumer->days[ps_day_memo_place(ps_day_hash(cell.at, cell.size), cell.size)];
         memcpy(pattern->text + lead, memo->text, cell.size);
         memcpy(pattern->limits + lead, memo->limits, cell.size);
         pattern->digits_at = lead + 11;

@@ -36,6 +36,6 @@ bool ps_day_memos_learn(ps_day_memo days[PS_DAY_MEMOS], ps_slice text, const ps_
             memo.limits[at] = at == 14 || at == 17 ? 5 : 9;
         }
     }
-    days[ps_day_memo_place(text.data, text.size)] = memo;
+    days[ps_day_memo_place(ps_day_hash(text.data, text.size), text.size)] = memo;
     return true;
 }

@@ -17,17 +17,20 @@ typedef struct {
     int64_t midnight;
 } ps_day_memo;
 
-/* By the day, the length and the offset, since each player's device may write its own. Reads the eight bytes
- * before the time's end. */
-static inline size_t ps_day_memo_place(const char *time, size_t size) {
+/* Of the day and the offset, since each player's device may write its own. Reads the eight bytes before the
+ * time's end. */
+static inline size_t ps_day_hash(const char *time, size_t size) {
     uint64_t end;
     memcpy(&end, time + size - sizeof end, sizeof end);
     /* In a clock and its offset, only the sign is odd and lacks bit 4. */
     const uint64_t signs = end & ~end >> 4 & 0x0101010101010101U;
-    const uint64_t offset = end & -signs;
-    /* The days of a month, in eight lengths, each have a place of their own. */
     const size_t day = 31U * (uint8_t)time[6] + 10U * (uint8_t)time[8] + (uint8_t)time[9];
-    return (day + 64 * size + (offset * 0x9E3779B97F4A7C15U >> (64 - PS_DAY_MEMO_BITS))) % PS_DAY_MEMOS;
+    return day + ((end & -signs) * 0x9E3779B97F4A7C15U >> (64 - PS_DAY_MEMO_BITS));
+}
+
+/* The days of a month, in eight lengths, each have a place of their own. */
+static inline size_t ps_day_memo_place(size_t day_hash, size_t size) {
+    return (day_hash + 64 * size) % PS_DAY_MEMOS;
 }
 
 void ps_day_memos_clear(ps_day_memo days[PS_DAY_MEMOS]);
