@@ -76,14 +76,11 @@ static uint8_t *verdicts_on_keys(ps_entries *entries) {
 }
 
 static bool is_wanted(ps_entries *entries, ps_consumer *consumer, uint32_t number, uint8_t *verdicts) {
-    const ps_pages *keys = &entries->leaves->pages;
     if (number == PS_NULL_VALUE)
         return false;
     if (verdicts && verdicts[number + 1] != UNJUDGED)
         return verdicts[number + 1] == WANTED;
-    const ps_slice key = ps_value_cell(keys->leaf, ps_value_at(ps_pages_values(keys), keys->leaf, number),
-                                       &entries->memo.scratch)
-                             .text;
+    const ps_slice key = ps_page_cell(&entries->leaves->pages, number, &entries->memo.scratch).text;
     ps_path ended;
     const bool wanted = ps_path_follow(consumer->names, entries->path, key, &ended).loose || ended.loose;
     ps_consumer_note_name(consumer, key);

@@ -42,11 +42,7 @@ static bool is_flat(const ps_parquet_rows *own, size_t field) {
 }
 
 static ps_cell stored_cell(ps_parquet_rows *own, const column *from, size_t row) {
-    const ps_leaf *leaf = from->pages.leaf;
-    return from->numbers[row] == PS_NULL_VALUE
-               ? PS_EMPTY_CELL
-               : ps_value_cell(leaf, ps_value_at(ps_pages_values(&from->pages), leaf, from->numbers[row]),
-                               &own->scratch);
+    return ps_page_cell(&from->pages, from->numbers[row], &own->scratch);
 }
 
 static ps_slice json_of(void *reader, size_t row, size_t field) {

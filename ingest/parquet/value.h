@@ -1,13 +1,20 @@
 #ifndef PLAYSHARE_INGEST_PARQUET_VALUE_H
 #define PLAYSHARE_INGEST_PARQUET_VALUE_H
 
-#include "ingest/parquet/schema.h"
-#include "ingest/rows/batch.h"
+#include "ingest/parquet/pages.h"
 
 /* What one stored value means. */
 
 /* As a cell would have it, which is the definition. The text borrows `bytes` or `scratch`. */
 ps_cell ps_value_cell(const ps_leaf *leaf, ps_slice bytes, ps_buffer *scratch);
+
+/* The same for a number that ps_pages_take gave, which may be a null's. */
+static inline ps_cell ps_page_cell(const ps_pages *column, uint32_t number, ps_buffer *scratch) {
+    return number == PS_NULL_VALUE
+               ? PS_EMPTY_CELL
+               : ps_value_cell(column->leaf, ps_value_at(ps_pages_values(column), column->leaf, number),
+                               scratch);
+}
 
 /* What is stored as INT32 or INT64, before any scale. False if it does not fit. */
 static inline bool ps_value_integer(const ps_leaf *leaf, ps_slice bytes, int64_t *value) {

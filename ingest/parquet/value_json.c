@@ -51,8 +51,7 @@ static bool identify(const ps_pages *column, uint32_t number, uint64_t *identity
 
 static void add_anew(ps_buffer *out, ps_buffer *scratch, const ps_pages *column, uint32_t number,
                      bool is_key) {
-    const ps_cell cell =
-        ps_value_cell(column->leaf, ps_value_at(ps_pages_values(column), column->leaf, number), scratch);
+    const ps_cell cell = ps_page_cell(column, number, scratch);
     ps_add_cell_json(out, is_key ? (ps_cell){PS_CELL_TEXT, .text = cell.text} : cell);
 }
 
