@@ -58,9 +58,9 @@ typedef struct ps_kernel {
     size_t (*count)(ps_slice text, char byte);
     /* The quote that closes a JSON string, from just inside it; NULL if the string is not valid. */
     const char *(*string_end)(const char *at);
-    /* Within a row of a JSON document, moves on from `at` while the depth is `row_depth` or more. It stops
-     * before a backslash or PS_JSON_ROW_END, may stop sooner, and leaves one byte at least. */
-    size_t (*pass_nested)(struct ps_frame *frame, size_t row_depth, const char *text, size_t at, size_t size);
+    /* Does what json/frame.c does, for whole steps of PS_FRAME_STEP_BYTES from `at` on. Returns where it
+     * stopped, which may be before any step. */
+    size_t (*frame_steps)(struct ps_frame *frame, bool array, char *text, size_t at, size_t size);
     /* Finds the fields of some JSON rows of the batch, one for each bit, counted from `first`. Returns those
      * that the automaton accepts. */
     uint64_t (*match_automaton)(struct ps_text_cells *cells, ps_json_automaton *automaton, size_t first,

@@ -16,9 +16,10 @@
 #include "ingest/kernel/lines.inc"
 #include "ingest/kernel/match.inc"
 #include "ingest/kernel/minutes.inc"
-#include "ingest/kernel/nesting.inc"
 #include "ingest/kernel/scan.inc"
 #include "ingest/kernel/templated.inc"
+
+#include "ingest/kernel/framing.inc"
 
 /* The library's code is inlined here, so that it is compiled for this kernel's instructions. */
 static void digest_bytes(ps_slice bytes, uint64_t seed, uint64_t digest[2]) {
@@ -33,7 +34,7 @@ const ps_kernel KERNEL = {
     .scan_unquoted_lines = scan_unquoted_lines,
     .count = count_byte,
     .string_end = string_end,
-    .pass_nested = pass_nested,
+    .frame_steps = frame_steps,
     .match_automaton = match_automaton,
     .decode_field = decode_field,
     .cut_template = cut_template,

@@ -4,6 +4,7 @@
 typedef uint64_t four_masks __attribute__((vector_size(32), aligned(8), may_alias));
 
 #define FOUR(masks) (*(four_masks *)(masks))
+#define ANY_OF_FOUR(masks) ((masks)[0] | (masks)[1] | (masks)[2] | (masks)[3])
 
 /* One bit for each byte of a step. Its blocks count from 1, and 0 is the block before. */
 typedef struct {
@@ -59,23 +60,23 @@ PS_HOT bool find_bytes(step_masks *step, ps_dialect dialect, const char *at, siz
         FOUR(step->terminators + i) = FOUR(step->quotes + i) & FOUR(step->separators + i);
         quotes |= FOUR(step->quotes + i) ^= FOUR(step->terminators + i);
     }
-    return quotes[0] | quotes[1] | quotes[2] | quotes[3];
+    return ANY_OF_FOUR(quotes);
 }
 
-/* By counting quotes. */
-PS_HOT void find_inside(step_masks *step) {
-    const size_t count = step->count;
-    for (size_t i = 1; i <= count; i += 4) {
-        four_masks bits = FOUR(step->quotes + i);
+/* By counting quotes, for blocks up to a multiple of four. Returns whether the last one ends inside. */
+PS_HOT bool find_inside(const uint64_t *quotes, size_t count, bool starts_inside, uint64_t *inside) {
+    for (size_t i = 0; i < count; i += 4) {
+        four_masks bits = FOUR(quotes + i);
 #pragma GCC unroll 6
         for (unsigned shift = 1; shift < 64; shift *= 2)
             bits ^= bits << shift;
-        FOUR(step->inside + i) = bits;
+        FOUR(inside + i) = bits;
     }
-    uint64_t before = step->inside[0];
+    uint64_t before = -(uint64_t)starts_inside;
 #pragma GCC unroll 8
-    for (size_t i = 1; i <= count; i++)
-        before = step->inside[i] ^= -(before >> 63);
+    for (size_t i = 0; i < count; i++)
+        before = inside[i] ^= -(before >> 63);
+    return before >> 63;
 }
 
 /* Counting quotes is right only while each opens a cell, closes one or is doubled, and so touches no bare
@@ -93,8 +94,8 @@ PS_HOT size_t count_sure_blocks(step_masks *step, const char *at, bool *multilin
             ((bare << 1 | bare_before >> 63) & quotes) | ((quotes << 1 | quotes_before >> 63) & bare);
         breaks |= FOUR(step->terminators + i) & inside;
     }
-    *multiline |= (breaks[0] | breaks[1] | breaks[2] | breaks[3]) != 0;
-    if (PS_LIKELY(!(any[0] | any[1] | any[2] | any[3])))
+    *multiline |= ANY_OF_FOUR(breaks) != 0;
+    if (PS_LIKELY(!ANY_OF_FOUR(any)))
         return count;
     step->suspects[count] &= step->last_bytes;
     /* The '\r' of a CRLF may follow a closing quote. */
@@ -149,7 +150,7 @@ APART void scan_steps(cursor *scan, ps_dialect dialect, const char *text, size_t
     for (bool sure = true; sure && own.at < to;) {
         own.quoted |= find_bytes(&step, dialect, text + own.at, PS_MIN(to - own.at, STEP_BYTES), &own.ahead);
         if (own.quoted) {
-            find_inside(&step);
+            find_inside(step.quotes + 1, step.count, step.inside[0] >> 63, step.inside + 1);
             const size_t count = count_sure_blocks(&step, text + own.at, &own.multiline);
             take_blocks(&own, &step, count, true);
             sure = count == step.count;

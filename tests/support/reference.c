@@ -40,9 +40,9 @@ static const char *string_end(const char *at) {
     return at;
 }
 
-static size_t pass_nothing(ps_frame *frame, size_t row_depth, const char *text, size_t at, size_t size) {
+static size_t frame_nothing(ps_frame *frame, bool array, char *text, size_t at, size_t size) {
     (void)frame;
-    (void)row_depth;
+    (void)array;
     (void)text;
     (void)size;
     return at;
@@ -78,7 +78,7 @@ size_t test_kernels(const ps_kernel *kernels[MOST_TEST_KERNELS]) {
     reference.scan = scan;
     reference.count = count;
     reference.string_end = string_end;
-    reference.pass_nested = pass_nothing;
+    reference.frame_steps = frame_nothing;
     reference.match_automaton = match_nothing;
     reference.decode_field = decode_field;
     reference.cut_template = cut_nothing;

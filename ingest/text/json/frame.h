@@ -6,6 +6,8 @@
 #include "ingest/kernel/kernel.h"
 #include "ingest/text/layout.h"
 
+enum { PS_FRAME_STEP_BYTES = 2048 };
+
 /* Starts zeroed. */
 typedef struct ps_frame {
     uint64_t depth;
