@@ -10,21 +10,20 @@ PS_HOT size_t usual_times(ps_text_cells *cells, size_t row, bool may_be_dressed)
     if (row == count)
         return row;
     /* Most rows have the day and the offset of the first. */
-    const plain_cell first = undressed_cell_at(text, column, row, may_be_dressed);
+    const plain_cell first = cell_at(text, column, row, may_be_dressed);
     const size_t day_hash = ps_day_hash(first.at, first.size);
     while (row < count &&
-           iso_time_by_hash(cells->consumer->days, day_hash,
-                            undressed_cell_at(text, column, row, may_be_dressed), &cells->batch.times[row]))
+           iso_time_by_hash(cells->consumer->days, day_hash, cell_at(text, column, row, may_be_dressed),
+                            &cells->batch.times[row]))
         row++;
-    while (row < count &&
-           iso_time(cells->consumer->days, undressed_cell_at(text, column, row, may_be_dressed),
-                    &cells->batch.times[row]))
+    while (row < count && iso_time(cells->consumer->days, cell_at(text, column, row, may_be_dressed),
+                                   &cells->batch.times[row]))
         row++;
     while (row < count && cells->consumer->has_plain_numbers &&
-           unix_time(undressed_cell_at(text, column, row, may_be_dressed), &cells->batch.times[row]))
+           unix_time(cell_at(text, column, row, may_be_dressed), &cells->batch.times[row]))
         row++;
     while (row < count &&
-           time_in_known_hour(&cells->consumer->hours, undressed_cell_at(text, column, row, may_be_dressed),
+           time_in_known_hour(&cells->consumer->hours, cell_at(text, column, row, may_be_dressed),
                               &cells->batch.times[row]))
         row++;
     return row;
@@ -34,17 +33,15 @@ PS_HOT size_t usual_players(ps_text_cells *cells, size_t row, bool may_be_dresse
     const char *text = cells->text;
     const ps_column column = cells->columns[PS_PLAYER];
     const size_t count = cells->batch.count;
-    while (row < count &&
-           wallet_player(undressed_cell_at(text, column, row, may_be_dressed), &cells->batch.marks[row]))
+    while (row < count && wallet_player(cell_at(text, column, row, may_be_dressed), &cells->batch.marks[row]))
         row++;
-    while (row < count &&
-           uuid_player(undressed_cell_at(text, column, row, may_be_dressed), &cells->batch.marks[row]))
+    while (row < count && uuid_player(cell_at(text, column, row, may_be_dressed), &cells->batch.marks[row]))
         row++;
     const bool has_fallback =
         cells->columns[PS_PLAYER_FALLBACK].edges && !*cells->consumer->names->given[PS_PLAYER];
     size_t longest = 0;
     for (; row < count; row++) {
-        plain_cell cell = undressed_cell_at(text, column, row, may_be_dressed);
+        plain_cell cell = cell_at(text, column, row, may_be_dressed);
         bool json = column.json;
         if (has_fallback && (cell.size == 0 || (json && !cell.quoted && cell.at[0] == 'n'))) {
             cell = cell_at(text, cells->columns[PS_PLAYER_FALLBACK], row,
@@ -63,7 +60,7 @@ PS_HOT size_t usual_players(ps_text_cells *cells, size_t row, bool may_be_dresse
     return row;
 }
 
-/* Each loop is compiled twice, so that bare cells pay nothing for quotes and spaces. */
+/* Each loop is compiled twice, so that bare cells pay nothing for quotes. */
 #define FOR_COLUMN(function, field, row)                                                  \
     ((row) < cells->batch.count && looks_dressed(cells->text, cells->columns[field], row) \
          ? function(cells, row, true)                                                     \
@@ -98,7 +95,7 @@ PS_HOT uint32_t convert_column(const char *text, ps_column column, size_t count,
     uint64_t words[PS_BATCH_ROWS + 4], sizes[PS_BATCH_ROWS + 4];
 #pragma GCC unroll 4
     for (size_t row = 0; row < count; row++, column.edges += column.stride) {
-        plain_cell cell = undressed_cell_at(text, column, 0, may_be_dressed);
+        plain_cell cell = cell_at(text, column, 0, may_be_dressed);
         sizes[row] = cut_at ? whole_size(cell, *cut_at) : cell.size;
         words[row] = load_word(cell.at + sizes[row] - 8);
     }

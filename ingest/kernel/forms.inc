@@ -18,21 +18,10 @@ PS_HOT plain_cell cell_at(const char *text, ps_column column, size_t row, bool m
     return cell;
 }
 
-/* Without its quotes, and without the space that some writers put after a comma. */
-PS_HOT plain_cell undressed_cell_at(const char *text, ps_column column, size_t row, bool may_be_dressed) {
-    const ps_span span = ps_span_at(&column, row);
-    if (!may_be_dressed)
-        return cell_at(text, column, row, false);
-    const uint32_t edges[] = {span.before + (span.after > span.before + 1 && text[span.before + 1] == ' '),
-                              span.after};
-    return cell_at(text, (ps_column){.edges = edges}, 0, column.may_be_quoted);
-}
-
-/* Quotes and spaces cost time, and a column's cells mostly all have them or all lack them. */
+/* Quotes cost time, and a column's cells mostly all have them or all lack them. */
 PS_HOT bool looks_dressed(const char *text, ps_column column, size_t row) {
     const ps_span span = ps_span_at(&column, row);
-    return text[span.before + 1] == ' ' ||
-           (column.may_be_quoted && (text[span.after - 1] == '"' || text[span.after - 1] == '\r'));
+    return column.may_be_quoted && (text[span.after - 1] == '"' || text[span.after - 1] == '\r');
 }
 
 /* Any hash would do, since the memo decides. */

@@ -65,6 +65,8 @@ typedef struct ps_kernel {
      * that the automaton accepts. */
     uint64_t (*match_automaton)(struct ps_text_cells *cells, ps_json_automaton *automaton, size_t first,
                                 uint64_t rows);
+    /* May take padding off the cells of a CSV batch, which changes no value. */
+    void (*trim_columns)(struct ps_text_cells *cells);
     /* Fills one column of a batch that is not empty. The event comes first, and then the fields in their
      * order. */
     void (*decode_field)(struct ps_text_cells *cells, ps_field field);

@@ -16,10 +16,13 @@
 #include "ingest/kernel/lines.inc"
 #include "ingest/kernel/match.inc"
 #include "ingest/kernel/minutes.inc"
-#include "ingest/kernel/scan.inc"
+#include "ingest/kernel/steps.inc"
 #include "ingest/kernel/templated.inc"
+#include "ingest/kernel/trim.inc"
 
 #include "ingest/kernel/framing.inc"
+#include "ingest/kernel/odd_quotes.inc"
+#include "ingest/kernel/scan.inc"
 
 /* The library's code is inlined here, so that it is compiled for this kernel's instructions. */
 static void digest_bytes(ps_slice bytes, uint64_t seed, uint64_t digest[2]) {
@@ -36,6 +39,7 @@ const ps_kernel KERNEL = {
     .string_end = string_end,
     .frame_steps = frame_steps,
     .match_automaton = match_automaton,
+    .trim_columns = trim_columns,
     .decode_field = decode_field,
     .cut_template = cut_template,
     .template_key = template_key,

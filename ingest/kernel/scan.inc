@@ -1,23 +1,6 @@
 /* Finds the ends of cells. Each stage runs over a step of many blocks before the next begins: so the logic of
  * quotes works on vectors, and the branches on the number of cells wait for nothing. */
 
-typedef uint64_t four_masks __attribute__((vector_size(32), aligned(8), may_alias));
-
-#define FOUR(masks) (*(four_masks *)(masks))
-#define ANY_OF_FOUR(masks) ((masks)[0] | (masks)[1] | (masks)[2] | (masks)[3])
-
-/* One bit for each byte of a step. Its blocks count from 1, and 0 is the block before. */
-typedef struct {
-    uint64_t quotes[1 + STEP_BLOCKS];
-    uint64_t terminators[1 + STEP_BLOCKS];
-    uint64_t separators[1 + STEP_BLOCKS]; /* With the terminators. */
-    uint64_t inside[1 + STEP_BLOCKS];     /* From an opening quote up to its closing one. */
-    uint64_t
-        suspects[1 + STEP_BLOCKS]; /* Where a quote and a byte outside quotes touch: the second of them. */
-    size_t count;
-    uint64_t last_bytes; /* Those of the last block that belong to the text. */
-} step_masks;
-
 /* Where a scan stands. */
 typedef struct {
     size_t at;
@@ -63,25 +46,9 @@ PS_HOT bool find_bytes(step_masks *step, ps_dialect dialect, const char *at, siz
     return ANY_OF_FOUR(quotes);
 }
 
-/* By counting quotes, for blocks up to a multiple of four. Returns whether the last one ends inside. */
-PS_HOT bool find_inside(const uint64_t *quotes, size_t count, bool starts_inside, uint64_t *inside) {
-    for (size_t i = 0; i < count; i += 4) {
-        four_masks bits = FOUR(quotes + i);
-#pragma GCC unroll 6
-        for (unsigned shift = 1; shift < 64; shift *= 2)
-            bits ^= bits << shift;
-        FOUR(inside + i) = bits;
-    }
-    uint64_t before = -(uint64_t)starts_inside;
-#pragma GCC unroll 8
-    for (size_t i = 0; i < count; i++)
-        before = inside[i] ^= -(before >> 63);
-    return before >> 63;
-}
-
 /* Counting quotes is right only while each opens a cell, closes one or is doubled, and so touches no bare
- * byte. Returns the number of blocks before the first where one does. */
-PS_HOT size_t count_sure_blocks(step_masks *step, const char *at, bool *multiline) {
+ * byte. */
+PS_HOT bool can_be_counted(step_masks *step, const char *at, bool *multiline) {
     const size_t count = step->count;
     four_masks any = {0}, breaks = {0};
     for (size_t i = 1; i <= count; i += 4) {
@@ -96,14 +63,14 @@ PS_HOT size_t count_sure_blocks(step_masks *step, const char *at, bool *multilin
     }
     *multiline |= ANY_OF_FOUR(breaks) != 0;
     if (PS_LIKELY(!ANY_OF_FOUR(any)))
-        return count;
+        return true;
     step->suspects[count] &= step->last_bytes;
     /* The '\r' of a CRLF may follow a closing quote. */
     for (size_t i = 1; i <= count; i++, at += 64)
         if (step->suspects[i] &
             ~(block_equals(load_block(at), '\r') & block_equals(load_block(at + 1), '\n')))
-            return i - 1;
-    return count;
+            return false;
+    return true;
 }
 
 #ifdef FEW_PLACES
@@ -142,7 +109,7 @@ PS_HOT void take_blocks(cursor *scan, const step_masks *step, size_t count, bool
     }
 }
 
-/* From the start of a cell. Stops short of `to` at a block with a quote that cannot be counted. */
+/* From the start of a cell. Stops short of `to` at a block where a cell may be malformed. */
 APART void scan_steps(cursor *scan, ps_dialect dialect, const char *text, size_t to) {
     cursor own = *scan;
     step_masks step;
@@ -151,7 +118,11 @@ APART void scan_steps(cursor *scan, ps_dialect dialect, const char *text, size_t
         own.quoted |= find_bytes(&step, dialect, text + own.at, PS_MIN(to - own.at, STEP_BYTES), &own.ahead);
         if (own.quoted) {
             find_inside(step.quotes + 1, step.count, step.inside[0] >> 63, step.inside + 1);
-            const size_t count = count_sure_blocks(&step, text + own.at, &own.multiline);
+            size_t count = step.count;
+            if (!can_be_counted(&step, text + own.at, &own.multiline)) {
+                count = sort_out_quotes(&step, dialect, text + scan->at, text + own.at);
+                own.multiline = true;
+            }
             take_blocks(&own, &step, count, true);
             sure = count == step.count;
             step.inside[0] = step.inside[step.count];

@@ -66,6 +66,10 @@ static bool cut_nothing(const ps_text_cells *cells, ps_slice row, ps_row_templat
     return false;
 }
 
+static void trim_nothing(ps_text_cells *cells) {
+    (void)cells;
+}
+
 static void decode_field(ps_text_cells *cells, ps_field field) {
     for (size_t row = 0; row < cells->batch.count; row++)
         ps_cell_decode(cells->consumer, &cells->batch, row, field);
@@ -80,6 +84,7 @@ size_t test_kernels(const ps_kernel *kernels[MOST_TEST_KERNELS]) {
     reference.string_end = string_end;
     reference.frame_steps = frame_nothing;
     reference.match_automaton = match_nothing;
+    reference.trim_columns = trim_nothing;
     reference.decode_field = decode_field;
     reference.cut_template = cut_nothing;
     kernels[0] = &reference;

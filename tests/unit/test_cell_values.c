@@ -78,6 +78,33 @@ TEST(an_unusual_id_that_comes_again_is_the_same_player) {
     }
 }
 
+TEST(padding_of_any_size_changes_no_cell) {
+    static const char *const players[] =
+        {WALLET,       "sam",
+         "two  words", "\" quoted \"",
+         "anonymous",  "NULL",
+         "",           "an id that goes on beyond a block, after these spaces                 z"},
+                             *const lengths[] = {"30", "1200", "\"7\"", "2.5", ""};
+    for (unsigned trial = 0; trial < 160 / THINNING; trial++) {
+        const uint32_t front = 1U << random_below(8), back = 1U << random_below(8),
+                       kinds = 1 + random_below(8);
+        ps_buffer file = {0};
+        ps_buffer_add_text(&file, "time;player;game;duration\n");
+        for (unsigned row = 0; row < 270; row++) {
+            const char *cells[] = {"1735000019", players[random_below(kinds)], "12",
+                                   lengths[random_below(PS_COUNT(lengths))]};
+            for (size_t i = 0; i < PS_COUNT(cells); i++)
+                ps_buffer_printf(&file, "%s%*s%s%*s", i ? ";" : "", (int)random_below(front), "", cells[i],
+                                 (int)random_below(back), "");
+            ps_buffer_add_text(&file, trial % 2 ? "\r\n" : "\n");
+        }
+        uint64_t accepted;
+        assert_null(trace_disagreement(ps_buffer_slice(&file), 0, &accepted));
+        assert_true(accepted > 100);
+        ps_buffer_free(&file);
+    }
+}
+
 /* Only whole minutes show, so each row ends just before a minute's start, or just after. */
 TEST(lengths_in_minutes_hours_and_clocks_are_exact_to_the_second) {
     for (unsigned trial = 0; trial < 60; trial++) {
@@ -122,7 +149,8 @@ TEST(times_of_many_days_and_offsets_are_kept_apart) {
     }
 }
 
-RUN_TESTS(CASE(a_cell_that_comes_again_in_another_row_is_read_as_it_would_be_alone),
+RUN_TESTS(CASE(padding_of_any_size_changes_no_cell),
+          CASE(a_cell_that_comes_again_in_another_row_is_read_as_it_would_be_alone),
           CASE(an_id_is_known_only_by_all_of_its_bytes),
           CASE(an_unusual_id_that_comes_again_is_the_same_player),
           CASE(lengths_in_minutes_hours_and_clocks_are_exact_to_the_second),

@@ -136,16 +136,27 @@ TEST(every_kernel_agrees_with_the_plain_definitions) {
     ps_buffer_free(&file);
 }
 
+static void add_padding(ps_buffer *text, uint32_t longest) {
+    for (uint32_t left = random_below(longest); left > 0; left--)
+        ps_buffer_add_char(text, "     \t\r"[random_below(7)]);
+}
+
 /* Long cells put quotes, and stretches with and without them, across the ends of blocks and steps. */
 static void make_cells(ps_buffer *text, uint32_t longest, uint32_t quoted_percent) {
     static const char *const inside[] = {"a", "a", "\"\"", ",", "\n"}, *const after[] = {",", "\n", "\r\n"};
+    static const uint32_t paddings[] = {1, 1, 3, 200};
+    const uint32_t padding = PICK(paddings), stray_percent = random_below(3) ? 0 : 30;
     ps_buffer_clear(text);
     for (const size_t size = random_below(9000); text->size < size; ps_buffer_add_text(text, PICK(after))) {
         const bool quoted = random_below(100) < quoted_percent;
-        ps_buffer_add(text, "\"", quoted);
+        add_padding(text, padding);
+        ps_buffer_add_text(text, quoted ? "\"" : stray_percent ? "5" : "");
         for (uint32_t left = random_below(longest); left > 0; left--)
-            ps_buffer_add_text(text, quoted && longest < 1000 ? PICK(inside) : "a");
+            ps_buffer_add_text(text, quoted ? (longest < 1000 ? PICK(inside) : "a")
+                                     : random_below(100) < stray_percent ? (random_below(4) ? "\"" : " ")
+                                                                         : "a");
         ps_buffer_add(text, "\"", quoted);
+        add_padding(text, padding);
     }
     ps_buffer_add(text, (char[PS_PADDING_BYTES]){0}, PS_PADDING_BYTES);
 }
@@ -171,6 +182,26 @@ TEST(every_kernel_finds_the_edges_of_cells_and_lines_of_any_size) {
             assert_true(scan.multiline || kernels[0]->count(rows, '\n') == scan.rows);
             assert_true(scan.quoted || dialect.delimiter == '\n' || kernels[0]->count(rows, '"') == 0);
         }
+    }
+    ps_buffer_free(&text);
+}
+
+/* Where padding ends decides what follows a closing quote, even in the next step. */
+TEST(text_after_a_closing_quote_is_noticed_at_any_distance) {
+    static uint32_t edges[1 << 13];
+    const ps_kernel *kernels[MOST_TEST_KERNELS];
+    const size_t count = test_kernels(kernels);
+    ps_buffer text = {0};
+    for (unsigned trial = 0; trial < 4000 / THINNING; trial++) {
+        ps_buffer_clear(&text);
+        ps_buffer_printf(&text, "\"%*s\"%*sx\n", 1970 + (int)random_below(90), "", (int)random_below(90), "");
+        const size_t size = text.size;
+        ps_buffer_add(&text, (char[PS_PADDING_BYTES]){0}, PS_PADDING_BYTES);
+        ps_lookahead ahead = ps_no_lookahead();
+        assert_true(kernels[trial % count]
+                        ->scan((ps_dialect){',', '\n'}, text.data, 0, size, edges, &ahead)
+                        .malformed);
+        assert_int_equal(edges[0], (size - 1) | PS_MALFORMED_CELL);
     }
     ps_buffer_free(&text);
 }
@@ -280,5 +311,6 @@ TEST(chunk_boundaries_change_nothing) {
 
 RUN_TESTS(CASE(every_kernel_s_digest_is_the_library_s), CASE(every_kernel_agrees_with_the_plain_definitions),
           CASE(every_kernel_finds_the_edges_of_cells_and_lines_of_any_size),
+          CASE(text_after_a_closing_quote_is_noticed_at_any_distance),
           CASE(every_kernel_finds_the_same_rows_in_an_array),
           CASE(one_odd_byte_in_a_uniform_column_is_noticed), CASE(chunk_boundaries_change_nothing))

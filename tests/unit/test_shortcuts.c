@@ -20,6 +20,7 @@ static const form forms[] = {
     {"time,player,game\n", "1735000019999.999,b,5\n"},
     {"time,player,game,duration\n", "1735000019,b,5,29.138\n"},
     {"time, player, game, duration\n", "1735000019, bob, \"5\", 0:01:30\n"},
+    {" time | player | game | duration\n", " 2024-12-24 19:59:48 | a bob   |   5 |   30 \r\n"},
     {"time,player,game,duration\n", "1735000019,b,5,167:59:30.25\n"},
     {"time,player,game,minutes\n", "1735000019,b,5,10079.5166666666666666667\n"},
     {"time,player,game,duration_hours\n", "1735000019,b,5,0.0086111111111112\n"},

@@ -7,10 +7,6 @@
 
 typedef enum { AT_START, PLAIN, QUOTED, CLOSED, PADDED } cell_state;
 
-static bool is_padding(char byte) {
-    return byte == ' ' || byte == '\t' || byte == '\r' || byte == '\n';
-}
-
 size_t ps_csv_cell_end(ps_dialect dialect, const char *text, size_t from, size_t to, bool *malformed) {
     cell_state state = AT_START;
     *malformed = false;
@@ -22,7 +18,7 @@ size_t ps_csv_cell_end(ps_dialect dialect, const char *text, size_t from, size_t
             return at;
         } else if (byte == '"' && (state == AT_START || state == CLOSED)) {
             state = QUOTED;
-        } else if (is_padding(byte)) {
+        } else if (ps_csv_is_padding(byte)) {
             state = state == CLOSED ? PADDED : state;
         } else {
             *malformed |= state == CLOSED || state == PADDED;
@@ -34,9 +30,9 @@ size_t ps_csv_cell_end(ps_dialect dialect, const char *text, size_t from, size_t
 }
 
 ps_slice ps_csv_cell_text(ps_slice raw, ps_buffer *scratch, bool *quoted) {
-    while (raw.size && is_padding(raw.data[0]))
+    while (raw.size && ps_csv_is_padding(raw.data[0]))
         raw = ps_slice_from(raw, 1);
-    while (raw.size && is_padding(raw.data[raw.size - 1]))
+    while (raw.size && ps_csv_is_padding(raw.data[raw.size - 1]))
         raw.size--;
     bool in_quotes = raw.size >= 2 && raw.data[0] == '"' && raw.data[raw.size - 1] == '"';
     if (quoted)

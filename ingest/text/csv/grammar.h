@@ -12,6 +12,10 @@ typedef struct {
     char terminator; /* Before a '\n', a '\r' is padding. */
 } ps_dialect;
 
+static inline bool ps_csv_is_padding(char byte) {
+    return byte == ' ' || byte == '\t' || byte == '\r' || byte == '\n';
+}
+
 /* The place of the delimiter or terminator that ends the cell starting at `from`, or `to` if there is none.
  */
 size_t ps_csv_cell_end(ps_dialect dialect, const char *text, size_t from, size_t to, bool *malformed);

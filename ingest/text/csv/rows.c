@@ -22,8 +22,9 @@ static bool is_regular(const ps_text_cells *cells) {
     return difference == 0;
 }
 
-static void finish_batch(ps_text_cells *cells) {
+void ps_csv_finish_batch(ps_text_cells *cells) {
     ps_batch_start(&cells->batch);
+    cells->consumer->kernel->trim_columns(cells);
     if (!cells->layout->has_inner_json) {
         ps_text_mark_batch(cells);
         return;
@@ -49,7 +50,7 @@ static void read_regular(ps_text_cells *cells) {
         }
         cells->columns[PS_WHOLE_ROW] = (ps_column){edges, width, false, false};
         cells->batch.count = PS_MIN(piece->scan.rows - row, PS_BATCH_ROWS);
-        finish_batch(cells);
+        ps_csv_finish_batch(cells);
     }
 }
 
@@ -91,7 +92,7 @@ static void add_row(ps_text_cells *cells, const uint32_t *edges, size_t count, b
     }
     spans[PS_WHOLE_ROW] = row;
     if (++cells->batch.count == PS_BATCH_ROWS)
-        finish_batch(cells);
+        ps_csv_finish_batch(cells);
 }
 
 static void add_rows(ps_text_cells *cells, const uint32_t *edges, size_t cell_count) {
@@ -124,6 +125,6 @@ void ps_csv_read_rows(ps_text_cells *cells) {
         read_regular(cells);
     } else {
         add_rows(cells, cells->piece.edges, cells->piece.scan.cells);
-        finish_batch(cells);
+        ps_csv_finish_batch(cells);
     }
 }

@@ -9,5 +9,6 @@ void ps_csv_read_rows(ps_text_cells *cells);
  * PS_MOST_EDGES. */
 void ps_csv_add_lines(ps_text_cells *cells, const uint32_t *edges, const uint32_t *last,
                       uint32_t *cell_edges);
+void ps_csv_finish_batch(ps_text_cells *cells);
 
 #endif

@@ -102,7 +102,7 @@ static bool learn(ps_template_reader *lines, const uint32_t *edges, size_t misfi
     else
         ps_json_walk_line(lines->json, edges);
     const bool is_row = cells->batch.count == 1;
-    ps_text_finish_batch(cells);
+    (csv ? ps_csv_finish_batch : ps_text_finish_batch)(cells);
     const ps_slice row = ps_span_text(cells, (ps_span){edges[0], edges[1]});
     if (!is_row || cells->batch.dropped[0] || row.size >= PS_TEMPLATE_BYTES ||
         (!csv && (lines->json->automaton.value_count == 0 || memchr(row.data, '\\', row.size))))
@@ -160,7 +160,7 @@ void ps_lines_read(ps_template_reader *lines) {
         add_lines(lines, edges + misfits[start], edges + misfits[end - 1] + 1);
     }
     if (cells->layout->syntax == PS_CSV)
-        ps_text_finish_batch(cells);
+        ps_csv_finish_batch(cells);
     else
         ps_json_finish_lines(lines->json);
     if (count * 3 <= rows)
