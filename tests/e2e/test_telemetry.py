@@ -117,6 +117,17 @@ def test_a_fault_stops_all_files_whatever_is_tolerated(desk, fault):
                  *sets(input__max_rejected_bps=10000), exit=3, says=says)
 
 
+@pytest.mark.parametrize("footer", ["({} rows),,,", "{} rows selected.,,,", '"{} rows selected.","","",""',
+                                    " ({} rows) ,  ,  ,  "])
+def test_a_footer_with_empty_cells_is_not_taken_for_another_event(desk, footer):
+    rows = "time,player,game,event\n" + f"{START},bob,1,play\n{START},eve,1,login\n" * 10
+    events = sets(input__event="event", input__events="play")
+    desk.refuses("ingest", desk.write("cut.csv", rows + footer.format(30) + "\n"), *events, exit=3,
+                 says=["line 22", "footer"])
+    whole = desk.json("ingest", desk.write("whole.csv", rows + footer.format(20) + "\n"), *events)
+    assert whole["input"]["rows"] == 20
+
+
 @pytest.mark.parametrize("cells, reason", [
     (f"{START},,1,1", "empty or null"), (f"{START},\\N,1,1", "empty or null"),
     (f"{START},2.30002E+16,1,1", "rounded by a spreadsheet"), (f"{START},{'x' * 1001},1,1", "1,000 bytes"),
