@@ -237,11 +237,12 @@ static inline uint64_t key_start(const ps_mark *mark) {
     return start;
 }
 
-static bool holds_placeholder(const ps_placeholders *placeholders, ps_mark mark, uint32_t tag) {
-    mark.place = tag < PS_TAG_LIMIT ? tag : mark.place;
-    return (ps_mark_is_wide(&mark) ? placeholders->any_wide
-                                   : placeholders->sieve[ps_sieve_place(key_start(&mark))]) &&
-           ps_player_list_has(&placeholders->players, ps_mark_player(&mark));
+static bool holds_placeholder(const ps_placeholders *placeholders, const ps_mark *mark, uint32_t tag) {
+    const ps_player player = tag < PS_TAG_LIMIT ? (ps_player){tag, mark->key} : ps_mark_player(mark);
+    return (ps_tag_bytes(player.tag) > PS_MARK_KEY_BYTES
+                ? placeholders->any_wide
+                : placeholders->sieve[ps_sieve_place(key_start(mark))]) &&
+           ps_player_list_has(&placeholders->players, player);
 }
 
 static bool any_key_starts_with_zeros(const ps_batch *batch, size_t count) {
@@ -270,18 +271,28 @@ bool ps_any_placeholder(const ps_consumer *consumer, const ps_batch *batch, size
     if (tag < PS_TAG_LIMIT && placeholders->all_hex_is_zero && !any_key_starts_with_zeros(batch, count))
         return false;
     for (size_t row = 0; (row = next_suspect(placeholders, batch, row, count)) < count; row++)
-        if (!batch->dropped[row] && holds_placeholder(placeholders, batch->marks[row], tag))
+        if (!batch->dropped[row] && holds_placeholder(placeholders, &batch->marks[row], tag))
             return true;
     return false;
 }
 
 void ps_drop_placeholders(ps_consumer *consumer, ps_batch *batch) {
-    const ps_job *job = consumer->job;
-    if (ps_any_placeholder(consumer, batch, batch->count, batch->player_tag))
-        for (size_t row = 0; row < batch->count; row++)
-            if (!batch->dropped[row] &&
-                holds_placeholder(&job->placeholders, batch->marks[row], PS_TAG_LIMIT))
-                ps_cell_player(consumer, batch, row);
+    const ps_placeholders *placeholders = &consumer->job->placeholders;
+    const size_t count = batch->count;
+    if (!ps_any_placeholder(consumer, batch, count, batch->player_tag))
+        return;
+    for (size_t row = 0; (row = next_suspect(placeholders, batch, row, count)) < count; row++) {
+        if (batch->dropped[row] || !holds_placeholder(placeholders, &batch->marks[row], PS_TAG_LIMIT))
+            continue;
+        const ps_player player = ps_mark_player(&batch->marks[row]);
+        /* The key of an id in text is that text, so its cell need not be read again. */
+        if (player.tag > PS_TAG_UUID &&
+            read_id(consumer, batch, PS_PLAYER_FALLBACK, row).kind == PS_CELL_EMPTY)
+            skip_placeholder(consumer, batch, row,
+                             (ps_slice){(const char *)player.bytes, ps_tag_bytes(player.tag)});
+        else
+            ps_cell_player(consumer, batch, row);
+    }
 }
 
 void ps_check_game_id(ps_consumer *consumer, ps_batch *batch) {
