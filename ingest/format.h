@@ -17,6 +17,7 @@ struct ps_text_reader;
 typedef struct {
     const char *name; /* Only while it is opened. */
     const ps_job *job;
+    const ps_kernel *kernel;
     ps_names names;
     uint32_t flags;
     ps_stream *stream;

@@ -56,6 +56,8 @@ typedef struct ps_kernel {
     ps_scan (*scan_unquoted_lines)(char terminator, const char *text, size_t from, size_t to, uint32_t *edges,
                                    ps_lookahead *ahead);
     size_t (*count)(ps_slice text, char byte);
+    /* One bit for each of 64 bytes that is among the three. */
+    uint64_t (*find_bytes)(const char *at, const char wanted[3]);
     /* The quote that closes a JSON string, from just inside it; NULL if the string is not valid. */
     const char *(*string_end)(const char *at);
     /* Does what json/frame.c does, for whole steps of PS_FRAME_STEP_BYTES from `at` on. Returns where it

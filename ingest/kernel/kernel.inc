@@ -36,6 +36,7 @@ const ps_kernel KERNEL = {
     .scan = scan,
     .scan_unquoted_lines = scan_unquoted_lines,
     .count = count_byte,
+    .find_bytes = find_any_of,
     .string_end = string_end,
     .frame_steps = frame_steps,
     .match_automaton = match_automaton,

@@ -8,6 +8,11 @@ static size_t count_byte(ps_slice text, char byte) {
     return count;
 }
 
+static uint64_t find_any_of(const char *at, const char wanted[3]) {
+    const block bytes = load_block(at);
+    return block_equals(bytes, wanted[0]) | block_equals(bytes, wanted[1]) | block_equals(bytes, wanted[2]);
+}
+
 enum { STEP_BLOCKS = 32, STEP_BYTES = 64 * STEP_BLOCKS };
 
 /* A block rarely ends more than one line, or two if lines are short. A branch on how many it ends would often

@@ -12,6 +12,7 @@ typedef enum { OUTSIDE, AT_START, QUOTED, ESCAPED, CLOSED } ending;
 typedef struct rewriter {
     /* `out` has room for twice the text. Returns its new end. */
     char *(*rewrite)(struct rewriter *state, ps_slice text, char *out);
+    const ps_kernel *kernel;
     ps_dialect dialect;
     ending at;
     ps_buffer input;
@@ -19,30 +20,14 @@ typedef struct rewriter {
     size_t output_used;
 } rewriter;
 
-/* One bit for each of the 64 bytes from `first` on that is among the four. */
-static inline uint64_t find_bytes(ps_slice text, size_t first, const char wanted[4]) {
+/* One bit for each of the 64 bytes from `first` on that is among the three. */
+static inline uint64_t find_bytes(const rewriter *state, ps_slice text, size_t first, const char wanted[3]) {
     char last[BLOCK_BYTES];
     const char *block = text.data + first;
     if (text.size - first < BLOCK_BYTES)
         block = memcpy(memset(last, 0, sizeof last), block, text.size - first);
-    uint8_t hits[BLOCK_BYTES];
-#pragma omp simd
-    for (size_t i = 0; i < BLOCK_BYTES; i++)
-        hits[i] = (block[i] == wanted[0]) | (block[i] == wanted[1]) | (block[i] == wanted[2]) |
-                  (block[i] == wanted[3]);
-    uint64_t bits = 0, word;
-#pragma GCC unroll 8
-    for (size_t i = 0; i < BLOCK_BYTES; i += sizeof word) {
-        memcpy(&word, hits + i, sizeof word);
-        bits |= word * 0x0102040810204080U >> 56 << i;
-    }
-    return bits;
+    return state->kernel->find_bytes(block, wanted);
 }
-
-#define FOR_EACH_PLACE(i, text, wanted)                                  \
-    for (size_t first = 0, i; first < (text).size; first += BLOCK_BYTES) \
-        for (uint64_t left = find_bytes(text, first, wanted);            \
-             left && ((i) = first + (size_t)__builtin_ctzll(left), true); left &= left - 1)
 
 static char *copy_part(char *out, ps_slice text, size_t start, size_t end) {
     return mempcpy(out, text.data + start, end - start);
@@ -55,23 +40,29 @@ static bool follows_object(const rewriter *state, ps_slice text, size_t place) {
     return place > 0 ? text.data[place - 1] == '}' : state->at == CLOSED;
 }
 
-/* No valid JSON has a '{' after a '}', so depth does not matter. */
+/* No valid JSON has a '{' after a '}', so depth does not matter. Quotes are many, and are only counted. */
 static char *separate(rewriter *state, ps_slice text, char *out) {
     bool quoted = state->at == QUOTED || state->at == ESCAPED;
     size_t copied = 0, escaped = state->at == ESCAPED ? 0 : SIZE_MAX;
-    FOR_EACH_PLACE (i, text, "\"\\\n{") {
-        const char byte = text.data[i];
-        if (byte == '"') {
-            quoted ^= i != escaped;
-        } else if (byte == '\n') {
-            quoted = false;
-        } else if (byte == '\\') {
-            escaped = quoted && i != escaped ? i + 1 : escaped;
-        } else if (!quoted && follows_object(state, text, i)) {
-            out = copy_part(out, text, copied, i);
-            *out++ = '\n';
-            copied = i;
+    for (size_t first = 0; first < text.size; first += BLOCK_BYTES) {
+        uint64_t quotes = find_bytes(state, text, first, "\"\"\"") & UINT64_MAX << (escaped == first);
+        for (uint64_t left = find_bytes(state, text, first, "\\\n{"); left; left &= left - 1) {
+            const size_t i = first + (size_t)__builtin_ctzll(left);
+            const uint64_t own = left & -left;
+            quoted ^= __builtin_parityll(quotes & (own - 1));
+            quotes &= -own;
+            if (text.data[i] == '\n') {
+                quoted = false;
+            } else if (text.data[i] == '\\' && quoted && i != escaped) {
+                escaped = i + 1;
+                quotes &= ~(own << 1);
+            } else if (text.data[i] == '{' && !quoted && follows_object(state, text, i)) {
+                out = copy_part(out, text, copied, i);
+                *out++ = '\n';
+                copied = i;
+            }
         }
+        quoted ^= __builtin_parityll(quotes);
     }
     state->at = escaped == text.size                     ? ESCAPED
                 : quoted                                 ? QUOTED
@@ -97,25 +88,28 @@ static char *unescape(rewriter *state, ps_slice text, char *out) {
         *out++ = text.data[0] == '"' ? '"' : '\\';
     bool quoted = state->at == QUOTED || state->at == ESCAPED;
     size_t closed = 0, copied = 0, dropped = 0, escaped = state->at == ESCAPED ? 0 : SIZE_MAX;
-    FOR_EACH_PLACE (i, text, "\"\"\\\\") {
-        if (i == escaped)
-            continue;
-        if (text.data[i] == '"') {
-            closed = quoted ? i + 1 : closed;
-            quoted = !quoted && quote_would_open(state, text, i, closed);
-        } else if (quoted) {
-            /* The text is copied ahead, so that an escaped quote changes only one byte. */
-            if (i >= copied) {
-                const size_t end = PS_MIN(text.size, i + AHEAD_BYTES);
-                copy_part(out + copied - dropped, text, copied, end);
-                copied = end;
-            }
-            escaped = i + 1;
-            if (escaped == text.size || text.data[escaped] == '\\') {
-                dropped++;
-                copied = escaped;
-            } else if (text.data[escaped] == '"') {
-                out[i - dropped] = '"';
+    for (size_t first = 0; first < text.size; first += BLOCK_BYTES) {
+        for (uint64_t left = find_bytes(state, text, first, "\"\\\\"); left; left &= left - 1) {
+            const size_t i = first + (size_t)__builtin_ctzll(left);
+            if (i == escaped)
+                continue;
+            if (text.data[i] == '"') {
+                closed = quoted ? i + 1 : closed;
+                quoted = !quoted && quote_would_open(state, text, i, closed);
+            } else if (quoted) {
+                /* The text is copied ahead, so that an escaped quote changes only one byte. */
+                if (i >= copied) {
+                    const size_t end = PS_MIN(text.size, i + AHEAD_BYTES);
+                    copy_part(out + copied - dropped, text, copied, end);
+                    copied = end;
+                }
+                escaped = i + 1;
+                if (escaped == text.size || text.data[escaped] == '\\') {
+                    dropped++;
+                    copied = escaped;
+                } else if (text.data[escaped] == '"') {
+                    out[i - dropped] = '"';
+                }
             }
         }
     }
@@ -135,14 +129,14 @@ bool ps_objects_touch(ps_slice text) {
     if (!memmem(text.data, text.size, "}{", 2) && !memmem(text.data, text.size, "} {", 3))
         return false;
     ps_buffer out = {0};
-    add_rewritten(&out, &(rewriter){.rewrite = separate}, text);
+    add_rewritten(&out, &(rewriter){separate, .kernel = &ps_kernel_scalar}, text);
     const bool any = out.size > text.size;
     ps_buffer_free(&out);
     return any;
 }
 
 void ps_add_unescaped_csv(ps_buffer *out, ps_slice text, ps_dialect dialect) {
-    add_rewritten(out, &(rewriter){unescape, dialect, .at = AT_START}, text);
+    add_rewritten(out, &(rewriter){unescape, &ps_kernel_scalar, dialect, .at = AT_START}, text);
 }
 
 static ps_status fill(ps_stream *stream, char *out, size_t size, size_t *got, ps_error *error) {
@@ -174,10 +168,10 @@ static ps_stream *open_layer(ps_stream *inner, const char *name, rewriter state)
                                        .inner = inner});
 }
 
-ps_stream *ps_separating_open(ps_stream *inner) {
-    return open_layer(inner, "one run without line breaks", (rewriter){.rewrite = separate});
+ps_stream *ps_separating_open(ps_stream *inner, const ps_kernel *kernel) {
+    return open_layer(inner, "one run without line breaks", (rewriter){separate, .kernel = kernel});
 }
 
-ps_stream *ps_unescaping_open(ps_stream *inner, ps_dialect dialect) {
-    return open_layer(inner, "backslash escapes", (rewriter){unescape, dialect, .at = AT_START});
+ps_stream *ps_unescaping_open(ps_stream *inner, const ps_kernel *kernel, ps_dialect dialect) {
+    return open_layer(inner, "backslash escapes", (rewriter){unescape, kernel, dialect, .at = AT_START});
 }

@@ -81,9 +81,10 @@ static ps_status read_head(text_file *file, const char *name, const ps_job *job,
         file->reading->flags &= ~(uint32_t)PS_FILE_GROWING;
     file->layout.needs_rewriting |= (file->reading->flags & PS_FILE_REWRITTEN) != 0;
     if (file->layout.needs_rewriting)
-        file->reading->stream = file->layout.syntax == PS_CSV
-                                    ? ps_unescaping_open(file->reading->stream, file->layout.dialect)
-                                    : ps_separating_open(file->reading->stream);
+        file->reading->stream =
+            file->layout.syntax == PS_CSV
+                ? ps_unescaping_open(file->reading->stream, file->reading->kernel, file->layout.dialect)
+                : ps_separating_open(file->reading->stream, file->reading->kernel);
     for (const ps_stream *layer = file->reading->stream; layer->name; layer = layer->inner)
         ps_buffer_printf(&file->reading->report.format, ", in %s", layer->name);
     return PS_OK;

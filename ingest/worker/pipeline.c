@@ -21,6 +21,7 @@ typedef struct open_file {
 
 typedef struct {
     const ps_job *job;
+    const ps_kernel *kernel;
     ps_names *names; /* The job's own, and then each section's. */
     ps_file_feed feed;
     ps_scratch_file scratch;
@@ -77,6 +78,7 @@ static void read_head(pipeline *run, open_file *entry, int fd) {
     ps_slice head = {0};
     file->job = ps_job_for(run->job, file->name);
     file->names = run->names[file->job == run->job ? 0 : 1 + file->job - run->job->sections];
+    file->kernel = run->kernel;
     file->scratch = &run->scratch;
     ps_names_take_path(&file->names, file->name);
     if (ps_stream_open(fd, &run->frames_ahead, run->feed.progress_bytes, &file->stream, &file->error) ==
@@ -156,8 +158,8 @@ static void leave(pipeline *run, open_file *entry, ps_consumer *consumer) {
     }
 }
 
-static void work(pipeline *run, const ps_kernel *kernel, ps_aggregator *aggregator) {
-    ps_consumer *consumer = ps_consumer_create(run->job, run->names, kernel, run->spool, aggregator);
+static void work(pipeline *run, ps_aggregator *aggregator) {
+    ps_consumer *consumer = ps_consumer_create(run->job, run->names, run->kernel, run->spool, aggregator);
     ps_text_reader *text_reader = ps_text_reader_create(consumer);
     for (;;) {
         open_file *entry = open_next(run);
@@ -183,6 +185,7 @@ static size_t most_frames_ahead(const ps_job *job) {
 void ps_pipeline_run(const ps_job *job, const ps_kernel *kernel, ps_file_feed feed, ps_spool *spool) {
     PS_ASSERT(job->threads > 0 && job->chunk_bytes > 0 && job->chunk_bytes <= PS_CHUNK_BYTES);
     pipeline run = {.job = job,
+                    .kernel = kernel,
                     .feed = feed,
                     .scratch = {feed.scratch_fd, 0, PTHREAD_MUTEX_INITIALIZER},
                     .spool = spool,
@@ -195,7 +198,7 @@ void ps_pipeline_run(const ps_job *job, const ps_kernel *kernel, ps_file_feed fe
         ps_input_names(i ? &job->sections[i - 1].input : &job->input, &run.names[i]);
     ps_aggregator *aggregator = ps_aggregator_create(job->seed, job->budget_bytes, ps_spool_add_block, spool);
 #pragma omp parallel num_threads((int)job->threads)
-    work(&run, kernel, aggregator);
+    work(&run, aggregator);
     if (!run.any_failed)
         ps_aggregator_seal(aggregator);
     free(run.names);

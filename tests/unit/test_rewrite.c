@@ -78,8 +78,11 @@ static void try_random_text(bool is_json) {
     const char *end = (is_json ? separate_plainly : unescape_plainly)(whole, expected);
     ps_stream *stream =
         ps_stream_layer((ps_stream){give_text, free, .state = ps_duplicate(&whole, 1, sizeof whole)});
-    stream = is_json ? ps_separating_open(stream)
-                     : ps_unescaping_open(stream, (ps_dialect){.delimiter = '\t', .terminator = '\n'});
+    const ps_kernel *kernels[PS_MOST_KERNELS];
+    const uint32_t chosen = random_below((uint32_t)ps_kernels_available(kernels));
+    stream = is_json ? ps_separating_open(stream, kernels[chosen])
+                     : ps_unescaping_open(stream, kernels[chosen],
+                                          (ps_dialect){.delimiter = '\t', .terminator = '\n'});
     size_t got;
     assert_int_equal(ps_stream_read(stream, given, 2 * whole.size + 1, &got, &(ps_error){0}), PS_OK);
     assert_true(ps_slice_equal((ps_slice){given, got}, (ps_slice){expected, (size_t)(end - expected)}));
