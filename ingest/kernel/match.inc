@@ -10,6 +10,7 @@ typedef struct {
     ps_span (*spans)[PS_ROW_SPANS];
     uint32_t *places; /* How far each row has come. */
     bool in_cells;
+    ps_text_cells *cells;
 } row_group;
 
 #define FOR_EACH_ROW(row, rows)                                                                \
@@ -115,14 +116,18 @@ static bool take_unusual(row_group group, const ps_step *step, size_t row) {
     const uint32_t quote = step->kind == PS_VALUE_STRING, start = group.places[row] + step->size;
     if (!starts_like(group, step, row) || (step->is_never_null && !quote && group.text[start] == 'n'))
         return false;
-    const bool is_wanted = step->field != PS_WHOLE_ROW;
+    const bool is_key = step->form == PS_FORM_KEY, is_wanted = step->field != PS_WHOLE_ROW,
+               is_read = is_key || is_wanted;
     const char *value = group.text + start;
     const char *end = !quote               ? ps_json_bare_end(value)
                       : step->is_in_string ? find_inner_string_end(value)
-                                           : find_string_end(value, group.in_cells && !is_wanted);
+                                           : find_string_end(value, group.in_cells && !is_read);
     /* What is escaped twice over would have to be copied. */
-    if (!end || (is_wanted && (group.in_cells || step->is_in_string) &&
+    if (!end || (is_read && (group.in_cells || step->is_in_string) &&
                  memchr(value, group.in_cells ? '"' : '\\', (size_t)(end - value))))
+        return false;
+    if (is_key && !ps_key_is_idle(&group.cells->keys, group.cells->consumer, &step->path,
+                                  (ps_slice){value - 1, (size_t)(end - value) + 2}))
         return false;
     group.places[row] = (uint32_t)(end - group.text);
     if (is_wanted)
@@ -218,7 +223,8 @@ static uint64_t take_step(const row_group *group, agenda *open, const ps_step *s
     if (has_literal && !sorted)
         rows = rows_with_literal(group, step, rows);
     if (rows && step->kind != PS_VALUE_END) {
-        FOR_EACH_ROW (row, take_usual_values(group, step, rows, has_literal))
+        FOR_EACH_ROW (row,
+                      step->form == PS_FORM_KEY ? rows : take_usual_values(group, step, rows, has_literal))
             rows ^= (uint64_t)!take_unusual(*group, step, row) << row;
     }
     send_rows(open, step->to, rows);
@@ -244,8 +250,8 @@ static uint64_t match_together(const row_group *group, ps_json_automaton *automa
 static uint64_t match_automaton(ps_text_cells *cells, ps_json_automaton *automaton, size_t first,
                                 uint64_t rows) {
     uint32_t places[PS_MATCH_ROWS];
-    const row_group group = {cells->text, cells->ahead, cells->spans + first, places,
-                             automaton->after_cell != 0};
+    const row_group group = {
+        cells->text, cells->ahead, cells->spans + first, places, automaton->after_cell != 0, cells};
     if (automaton->step_count == 0)
         return 0;
     FOR_EACH_ROW (row, rows)

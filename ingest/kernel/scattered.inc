@@ -11,7 +11,8 @@ PS_HOT size_t guess_place(const ps_state *state, const char *at) {
     return ((front + (uintptr_t)state) * factor + back) * factor >> (64 - PS_GUESS_BITS);
 }
 
-enum { WRONG_GUESS = PS_FORM_END + 1 };
+/* Either way, the row is then taken alone. */
+enum { WRONG_GUESS = PS_FORM_KEY };
 
 /* What is known of each row in one turn. Each pass over them is short, so that many rows are under way at
  * once. */
@@ -97,7 +98,8 @@ APART bool search_step(const row_group *group, ps_json_automaton *automaton, tur
     const ps_state *state = own->states[row];
     const ps_step *step = own->steps[row];
     uint16_t *guess = &automaton->guesses[guess_place(state, group->text + group->places[row])];
-    if (step->from != state || !take_alone(group, step, row))
+    /* A step to any key must not be tried out of its turn. */
+    if (step->from != state || step->form == PS_FORM_KEY || !take_alone(group, step, row))
         for (step = state->steps; step && !take_alone(group, step, row);)
             step = step->other;
     if (!step)

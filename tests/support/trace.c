@@ -117,6 +117,10 @@ static uint64_t match_both_ways(ps_text_cells *own, ps_json_automaton *automaton
 static uint64_t count_matched(ps_text_cells *own, ps_json_automaton *automaton, size_t first,
                               uint64_t wanted) {
     const uint64_t matched = match_both_ways(own, automaton, first, wanted);
+    if (automaton->census.stage == PS_CENSUS_DONE) {
+        trace_taken.rows_matched_with_any_keys += (uint64_t)__builtin_popcountll(matched);
+        return matched;
+    }
     bool any_leap = false;
     for (size_t i = 0; i < automaton->step_count; i++)
         any_leap |= automaton->steps[i].leap != NULL;
@@ -137,7 +141,16 @@ static uint64_t sum_of_rejects(void) {
     return sum;
 }
 
-static uint64_t trace(const ps_kernel *kernel, const ps_layout *layout, size_t size, bool for_templates) {
+/* As if a census had found all keys rare, or some half of them. */
+static void take_keys_for_data(ps_json_reader *json, size_t choice) {
+    ps_key_census *census = &json->automaton.census;
+    census->stage = PS_CENSUS_DONE;
+    for (size_t i = 0; i < sizeof census->counts; i++)
+        census->counts[i] = choice % 3 && i >> choice % 13 & 1 ? UINT8_MAX : 0;
+}
+
+static uint64_t trace(const ps_kernel *kernel, const ps_layout *layout, size_t size, bool for_templates,
+                      bool keys_are_data) {
     static ps_kernel wrapped;
     atomic_uint_fast64_t kept = 0;
     ps_report report = {0};
@@ -153,6 +166,8 @@ static uint64_t trace(const ps_kernel *kernel, const ps_layout *layout, size_t s
     uint32_t *edges = reader->edges;
     /* So that the shortcuts start within the few rows of a test. */
     reader->json.leaps.next_sample_row = reader->cells.diggers[PS_GAME].leaps.next_sample_row = 0;
+    if (keys_are_data)
+        take_keys_for_data(layout->syntax == PS_CSV ? &cells->diggers[PS_GAME] : &reader->json, size);
     for (size_t i = 0; i < PS_SPELLINGS; i++)
         cells->leads.rows[i] = PS_BATCH_ROWS;
     ps_piece piece =
@@ -180,11 +195,15 @@ static const char *compare_kernels(const ps_layout *layout, size_t size, uint64_
     const ps_kernel *kernels[MOST_TEST_KERNELS];
     const char *departing = NULL;
     ps_buffer expected = {0};
-    /* The reference goes once, and each of the others with templates and without. */
-    for (size_t run = 1, count = test_kernels(kernels); run < 2 * count; run++) {
-        const size_t i = run / 2;
+    /* The reference goes once, and each of the others with templates and without. For JSON, one of them then
+     * goes twice more. */
+    const size_t count = test_kernels(kernels),
+                 runs = 2 * (count + (layout->syntax != PS_CSV || layout->has_inner_json));
+    for (size_t run = 1; run < runs; run++) {
+        const bool keys_are_data = run >= 2 * count;
+        const size_t i = keys_are_data ? 1 + size % (count - 1) : run / 2;
         ps_buffer_clear(&rows);
-        *accepted = trace(kernels[i], layout, size, run % 2 == 0);
+        *accepted = trace(kernels[i], layout, size, run % 2 == 0, keys_are_data);
         if (i == 0)
             ps_buffer_add_slice(&expected, ps_buffer_slice(&rows));
         else if (!ps_slice_equal(ps_buffer_slice(&expected), ps_buffer_slice(&rows)))

@@ -16,6 +16,7 @@ typedef struct {
     uint64_t matched_rows;
     uint64_t rows_matched_with_leaps;
     uint64_t scattered_rows;
+    uint64_t rows_matched_with_any_keys; /* By one kernel, in two runs. They count for none of the above. */
 } trace_shortcuts;
 
 extern trace_shortcuts trace_taken;

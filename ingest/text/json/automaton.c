@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "ingest/rows/names.h"
 #include "ingest/text/template/row_template.h"
 
 enum {
@@ -15,7 +14,8 @@ enum {
     LITERAL_BYTES = 512 << 10,
     /* Rows may change for good part-way through a file, so a full set that keeps missing is started anew. */
     MISSES_BEFORE_RESTART = 1 << 16,
-    /* Where keys are data, most rows cannot be learnt, and trying costs more than reading them. */
+    /* Where a state has too many steps, most rows cannot be learnt, and trying costs more than reading them.
+     */
     MISSES_AFTER_TOO_MANY_KEYS = 32
 };
 
@@ -52,7 +52,9 @@ bool ps_json_automaton_begin(ps_json_automaton *automaton) {
     automaton->value_count = 0;
     automaton->string = (ps_slice){0};
     automaton->misses_to_wait -= automaton->misses_to_wait > 0;
-    return automaton->misses_while_full == 0 && automaton->misses_to_wait == 0;
+    const bool has_room = automaton->misses_while_full == 0 && automaton->misses_to_wait == 0;
+    automaton->unlearnt_rows += !has_room;
+    return has_room;
 }
 
 void ps_json_automaton_note(ps_json_automaton *automaton, ps_json_value value) {
@@ -132,6 +134,12 @@ static bool follow_structure(path *open, ps_slice structure) {
     return true;
 }
 
+/* The key that is a value stands in the path as one that no literal has. */
+static void follow_any_key(path *open) {
+    open->text->size = open->starts[open->depth - 1] + 1;
+    ps_buffer_add_char(open->text, '*');
+}
+
 static ps_slice name_of(const path *open, bool without_last_key) {
     return without_last_key && open->depth > 0
                ? (ps_slice){open->text->data, open->starts[open->depth - 1] + 1}
@@ -151,14 +159,22 @@ static ps_state *state_named(ps_json_automaton *automaton, ps_slice name, const 
     return &automaton->states[number];
 }
 
+/* A step to any key would also take the rows of steps that spell their key out, and lead them to states that
+ * have not learnt the rest. */
+static ps_step **place_for(ps_state *state, ps_slice literal, bool is_key) {
+    ps_step **link = &state->steps;
+    while (*link && ((*link)->form != PS_FORM_KEY || (is_key && (*link)->size > literal.size)))
+        link = &(*link)->other;
+    return link;
+}
+
 /* Finds the step among a state's, or adds it. NULL if there is no room. */
 static ps_step *step_for(ps_json_automaton *automaton, ps_state *state, ps_slice literal,
                          const ps_json_value *value) {
-    ps_step **link = &state->steps;
-    for (size_t tried = 0; *link; link = &(*link)->other) {
-        if ((*link)->kind == value->kind &&
-            ps_slice_equal((ps_slice){(*link)->literal, (*link)->size}, literal))
-            return *link;
+    size_t tried = 0;
+    for (ps_step *step = state->steps; step; step = step->other) {
+        if (step->kind == value->kind && ps_slice_equal((ps_slice){step->literal, step->size}, literal))
+            return step;
         if (++tried == MOST_ALTERNATIVES) {
             automaton->misses_to_wait = MISSES_AFTER_TOO_MANY_KEYS;
             return NULL;
@@ -171,13 +187,17 @@ static ps_step *step_for(ps_json_automaton *automaton, ps_state *state, ps_slice
         return NULL;
     }
     size_t head_size = PS_MIN(literal.size, PS_STEP_HEAD_BYTES);
+    ps_step **link = place_for(state, literal, value->is_key), *other = *link;
     *link = &automaton->steps[automaton->step_count++];
     **link = (ps_step){
         .head_mask = (uint32_t)((UINT64_C(1) << head_size) - 1),
         .size = (uint16_t)literal.size,
         .kind = (uint8_t)value->kind,
         .field = (uint8_t)value->field,
+        .form = value->is_key ? PS_FORM_KEY : PS_FORM_END,
         .from = state,
+        .other = other,
+        .path = value->path,
         .is_never_null = value->is_never_null,
         .is_in_string = value->is_in_string,
         .literal = memcpy(automaton->literals + automaton->literal_bytes, literal.data, literal.size)};
@@ -189,6 +209,8 @@ static ps_step *step_for(ps_json_automaton *automaton, ps_state *state, ps_slice
 }
 
 static ps_json_form form_with(const ps_step *step, ps_slice value) {
+    if (step->form == PS_FORM_KEY)
+        return PS_FORM_KEY;
     if (step->kind != PS_VALUE_BARE)
         return step->kind == PS_VALUE_END ? PS_FORM_END
                : step->is_in_string       ? PS_FORM_INNER_STRING
@@ -232,7 +254,7 @@ void ps_json_automaton_learn(ps_json_automaton *automaton, ps_slice row) {
     const char *at = row.data, *end = row.data + row.size + 1;
     ps_json_automaton_note(automaton, (ps_json_value){end, end, PS_VALUE_END, .field = PS_FIELDS});
     /* A state's name is these words, and then the path. */
-    enum { SPELLINGS, ENTRY, QUOTE, WORDS };
+    enum { SPELLINGS, ENTRY, QUOTE, KEY, WORDS };
     path open = {&automaton->path, automaton->string, .depth = 0};
     ps_buffer_clear(open.text);
     ps_buffer_add(open.text, (uint64_t[WORDS]){0}, sizeof(uint64_t[WORDS]));
@@ -243,9 +265,14 @@ void ps_json_automaton_learn(ps_json_automaton *automaton, ps_slice row) {
         if (!follow_structure(&open,
                               (ps_slice){at + closer, (size_t)(value->start - backslash - at) - closer}))
             return;
+        if (value->is_key)
+            follow_any_key(&open);
         closer = backslash + quote;
         memcpy(open.text->data,
-               (uint64_t[WORDS]){[SPELLINGS] = value->spellings, [ENTRY] = value->entry, [QUOTE] = quote},
+               (uint64_t[WORDS]){[SPELLINGS] = value->spellings,
+                                 [ENTRY] = value->entry,
+                                 [QUOTE] = quote,
+                                 [KEY] = value->is_key},
                sizeof(uint64_t[WORDS]));
         const ps_slice literal = as_written(automaton, (ps_slice){at, (size_t)(value->start - at) + quote},
                                             i == 0, value->kind == PS_VALUE_END);
@@ -258,8 +285,8 @@ void ps_json_automaton_learn(ps_json_automaton *automaton, ps_slice row) {
         at = value->end - quote;
         const ps_slice text = {value->start + quote, (size_t)(at - value->start) - quote};
         step->form = (uint8_t)form_with(step, text);
-        /* In a cell or a string, an escape is not what a leap takes it for. */
-        if ((automaton->after_cell && memchr(text.data, '"', text.size)) ||
+        /* A leap would not check a key. In a cell or a string, an escape is not what it takes it for. */
+        if (value->is_key || (automaton->after_cell && memchr(text.data, '"', text.size)) ||
             (value->is_in_string && memchr(text.data, '\\', text.size)))
             step->taken++;
         else

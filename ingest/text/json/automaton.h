@@ -5,12 +5,17 @@
  * A state stands for all that bears on the rest of a row: the keys and arrays that lead to the last value,
  * and the names found so far. In a list of keys and values, an entry's key belongs to the literal. Each step
  * from it was taken by a valid row, so any walk from the first state to an end is valid JSON. Rows that
- * differ in an optional key, or in an array's length, meet again in one state. */
+ * differ in an optional key, or in an array's length, meet again in one state.
+ *
+ * Where keys are data, such as the names of items or of feature flags, there are too many for literals. A
+ * rare key that is idle, which means that it bears on no field, is then a value of its own. */
 #ifndef PS_INGEST_TEXT_JSON_AUTOMATON_H
 #define PS_INGEST_TEXT_JSON_AUTOMATON_H
 
 #include "base/string_set.h"
 #include "ingest/rows/batch.h"
+#include "ingest/rows/names.h"
+#include "ingest/text/json/key_census.h"
 
 typedef enum { PS_VALUE_STRING, PS_VALUE_BARE, PS_VALUE_END } ps_json_value_kind;
 
@@ -21,7 +26,8 @@ typedef enum {
     PS_FORM_INTEGER,      /* Without a sign. */
     PS_FORM_DECIMAL,      /* Any number without an exponent. */
     PS_FORM_WORD,         /* true, false or null. */
-    PS_FORM_END
+    PS_FORM_END,
+    PS_FORM_KEY /* Any idle one. It has no quick way. */
 } ps_json_form;
 
 static inline bool ps_json_is_string(ps_json_form form) {
@@ -54,10 +60,12 @@ typedef struct ps_step {
     uint32_t alike;
     uint32_t sample_size;
     char sample[PS_STEP_SAMPLE_BYTES];
+
+    ps_path path; /* For a key: that of its object or list. */
 } ps_step;
 
 typedef struct ps_state {
-    ps_step *steps;
+    ps_step *steps;   /* Those to any key come last, and the longest of them first. */
     uint64_t waiting; /* For the kernel: one bit for each row that has come this far. */
     uint32_t rank;    /* Rows mostly go from lower to higher ones. */
 } ps_state;
@@ -72,6 +80,8 @@ typedef struct {
     uint64_t entry; /* Of those that the entry around it completes, in a list of keys and values. */
     bool is_never_null; /* For a bare value: a null there would belong to the literal. */
     bool is_in_string;  /* It is part of JSON inside a string, where each quote has a backslash before it. */
+    bool is_key;
+    ps_path path; /* As in a step. */
 } ps_json_value;
 
 /* Starts zeroed. */
@@ -87,6 +97,8 @@ typedef struct {
     ps_slice string; /* With its quotes, if that row has one with such values. */
     size_t misses_while_full;
     size_t misses_to_wait; /* Before a row is learnt again. */
+    size_t unlearnt_rows;  /* Walked since the last sample, while it had no room for them. */
+    ps_key_census census;
     ps_buffer path;
 
     /* A field has been a string in JSON inside a string, where a span ends in a backslash in place of the

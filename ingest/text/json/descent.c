@@ -52,6 +52,16 @@ static purpose follow_key(ps_json_walk *walk, ps_path path, ps_slice key) {
     return wanted;
 }
 
+/* Before the key's value is walked. */
+static void note_if_data(ps_json_walk *walk, ps_path path, ps_slice key) {
+    ps_key_census *census = &walk->automaton->census;
+    if (census->stage != PS_CENSUS_NONE && ps_census_finds_rare(census, key) && walk->learnable &&
+        ps_key_is_idle(&walk->cells->keys, walk->cells->consumer, &path, key))
+        ps_json_automaton_note(walk->automaton,
+                               (ps_json_value){key.data, key.data + key.size, PS_VALUE_STRING, PS_WHOLE_ROW,
+                                               walk->spellings, walk->entry, .is_key = true, .path = path});
+}
+
 /* MongoDB and GA4 put a value into an object, under a key that names its type. */
 static bool is_type_name(ps_slice key) {
     static const char *const names[] = {"\"$date\"",         "\"$numberInt\"",     "\"$numberLong\"",
@@ -91,6 +101,8 @@ static const char *walk_member(ps_json_walk *walk, const char *at, unsigned dept
     if (wanted->spellings && is_type_name(key))
         return key.data[1] == '$' ? walk_value(walk, at, depth, wanted)
                                   : walk_typed(walk, at, depth, *wanted);
+    if (!wanted->spellings)
+        note_if_data(walk, wanted->below, key);
     if (!wanted->below.loose && !walk->cells->consumer->wants_hint)
         return walk_value(walk, at, depth, &no_purpose);
     const purpose inside = follow_key(walk, wanted->below, key);
@@ -175,6 +187,7 @@ static const char *walk_item(ps_json_walk *walk, const char *at, unsigned depth,
     walk->learnable &= value || !path.loose;
     if (key.size == 0)
         return walk_value(walk, at, depth, &no_purpose);
+    note_if_data(walk, path, key);
     const purpose entry = follow_key(walk, path, key);
     return value ? walk_usual_entry(walk, value, depth, &entry)
                  : walk_container(walk, at, depth, &no_purpose, &entry);

@@ -73,3 +73,11 @@ const ps_key_meaning *ps_key_meaning_of(ps_key_memos *memos, const ps_consumer *
     memcpy(newer->key, key.data, key.size);
     return &newer->meaning;
 }
+
+bool ps_key_is_idle(ps_key_memos *memos, const ps_consumer *consumer, const ps_path *path, ps_slice key) {
+    if (!path->loose && !consumer->wants_hint)
+        return true;
+    const ps_key_meaning *meaning = ps_key_meaning_of(memos, consumer, *path, key);
+    return !meaning->below.loose && !meaning->ended.loose &&
+           !(consumer->wants_hint && meaning->looks_like_length);
+}

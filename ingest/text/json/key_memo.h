@@ -22,8 +22,11 @@ typedef struct {
 /* At the start of a file. */
 void ps_key_memos_clear(ps_key_memos *memos);
 void ps_key_memos_free(ps_key_memos *memos);
-/* `key` is a valid string with its quotes, in padded text. The result is good until the next call. */
+/* `key` is a valid string with a byte for each of its quotes, in padded text. The result is good until the
+ * next call. */
 const ps_key_meaning *ps_key_meaning_of(ps_key_memos *memos, const ps_consumer *consumer, ps_path path,
                                         ps_slice key);
+/* Whether a row means the same with any other such key in its place. */
+bool ps_key_is_idle(ps_key_memos *memos, const ps_consumer *consumer, const ps_path *path, ps_slice key);
 
 #endif

@@ -9,7 +9,7 @@
 enum { MOST_LEAPS = 256, FIRST_SAMPLE_ROW = 1 << 10, MOST_ROWS_BETWEEN_SAMPLES = 1 << 18 };
 
 void ps_leaps_reset(ps_leaps *leaps) {
-    leaps->rows = 0;
+    leaps->rows = leaps->last_sample_row = 0;
     leaps->next_sample_row = FIRST_SAMPLE_ROW;
 }
 
@@ -22,6 +22,11 @@ bool ps_leaps_want_sample(ps_leaps *leaps, ps_json_automaton *automaton, size_t 
     if (leaps->rows < leaps->next_sample_row || rows < PS_LEAP_SAMPLE_ROWS)
         return false;
     leaps->next_sample_row = leaps->rows + PS_MIN(8 * leaps->rows, MOST_ROWS_BETWEEN_SAMPLES);
+    if (automaton->census.stage == PS_CENSUS_NONE &&
+        8 * automaton->unlearnt_rows > leaps->rows - leaps->last_sample_row)
+        ps_census_start(&automaton->census);
+    automaton->unlearnt_rows = 0;
+    leaps->last_sample_row = leaps->rows;
     /* A full one would learn nothing from the sample. */
     if (automaton->misses_while_full > 0)
         ps_json_automaton_clear(automaton);
@@ -32,7 +37,7 @@ bool ps_leaps_want_sample(ps_leaps *leaps, ps_json_automaton *automaton, size_t 
 
 static void put_likeliest_first(ps_state *state) {
     ps_step **best = &state->steps;
-    for (ps_step **link = best; *link; link = &(*link)->other)
+    for (ps_step **link = best; *link && (*link)->form != PS_FORM_KEY; link = &(*link)->other)
         best = (*link)->taken > (*best)->taken ? link : best;
     ps_step *moved = *best;
     if (!moved)
@@ -109,14 +114,27 @@ static bool is_scattered(const ps_json_automaton *automaton) {
     return rows < FEWEST_ROWS_TOGETHER * steps;
 }
 
+/* After a sample. Where the automaton had no room for many rows, it first forgets the last key, and then
+ * takes rare keys for values. */
+static void choose_kind(ps_leaps *leaps, ps_json_automaton *automaton) {
+    const bool lacked_room = automaton->census.stage == PS_CENSUS_RUNNING,
+               looks_scattered = is_scattered(automaton),
+               keys_are_data = lacked_room && (automaton->is_scattered || !looks_scattered),
+               scattered = looks_scattered && !keys_are_data;
+    /* Each kind has other states. */
+    if (keys_are_data || scattered != automaton->is_scattered)
+        ps_json_automaton_clear(automaton);
+    automaton->is_scattered = scattered;
+    if (lacked_room) {
+        automaton->census.stage = keys_are_data ? PS_CENSUS_DONE : PS_CENSUS_NONE;
+        leaps->next_sample_row = leaps->rows + FIRST_SAMPLE_ROW;
+    }
+}
+
 void ps_leaps_plan(ps_leaps *leaps, ps_json_automaton *automaton) {
     if (!leaps->items)
         leaps->items = ps_alloc_lines(MOST_LEAPS, sizeof *leaps->items);
-    const bool scattered = is_scattered(automaton);
-    /* The two kinds have different states. */
-    if (scattered != automaton->is_scattered)
-        ps_json_automaton_clear(automaton);
-    automaton->is_scattered = scattered;
+    choose_kind(leaps, automaton);
     for (size_t i = 0; i < automaton->state_names.count; i++) {
         put_likeliest_first(&automaton->states[i]);
         find_likely_steps(&automaton->states[i]);

@@ -23,6 +23,7 @@ typedef struct ps_leap {
 typedef struct {
     ps_leap *items;
     uint64_t rows; /* Of this file. */
+    uint64_t last_sample_row;
     uint64_t next_sample_row;
 } ps_leaps;
 
@@ -32,7 +33,8 @@ void ps_leaps_reset(ps_leaps *leaps);
 void ps_leaps_free(ps_leaps *leaps);
 /* Counts a batch. If this is true, learn a sample of its rows and then plan. */
 bool ps_leaps_want_sample(ps_leaps *leaps, ps_json_automaton *automaton, size_t rows);
-/* Also puts each state's likeliest step first, and judges whether the rows are scattered. */
+/* Also puts each state's likeliest step first, and judges whether the rows are scattered, and whether keys
+ * are data. */
 void ps_leaps_plan(ps_leaps *leaps, ps_json_automaton *automaton);
 
 #endif

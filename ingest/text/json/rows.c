@@ -10,6 +10,8 @@
 void ps_json_reader_reset(ps_json_reader *json) {
     ps_json_automaton_clear(&json->automaton);
     json->automaton.wants_inner_strings = json->automaton.is_scattered = false;
+    json->automaton.census.stage = PS_CENSUS_NONE;
+    json->automaton.unlearnt_rows = 0;
     ps_leaps_reset(&json->leaps);
 }
 

@@ -95,7 +95,8 @@ void ps_template_of_json(ps_row_template *row_template, ps_slice row, const ps_j
     for (const ps_json_value *value = values; value < values + count; value++) {
         const size_t quote = value->kind == PS_VALUE_STRING;
         const ps_slice text = {value->start + quote, (size_t)(value->end - value->start) - 2 * quote};
-        ps_template_add_value(row_template, (size_t)(text.data - row.data), text, quote);
+        if (!value->is_key)
+            ps_template_add_value(row_template, (size_t)(text.data - row.data), text, quote);
     }
 }
 
