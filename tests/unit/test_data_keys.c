@@ -78,6 +78,44 @@ TEST(a_key_with_a_meaning_or_a_fault_is_noticed) {
     ps_buffer_free(&file);
 }
 
+/* Rows of one shape, and then one with another key of the same size, or with other text in its place. */
+TEST(no_shortcut_passes_over_a_key) {
+    static const char *const cases[][3] = {
+        {"\"properties\":{\"game_id\":4,\"", "duration", "\":700}"},
+        {"\"properties.game_id\":4,\"", "properties", "\":{\"duration\":700}"},
+        {"\"properties\":{\"game_id\":{\"$numberInt\":\"4\",\"", "$oid", "\":\"5\"}}"},
+        {"\"properties\":{\"game_id\":4,\"", "a\":\"b", "\":\"c\"}"}};
+    ps_buffer file = {0};
+    for (size_t i = 0; i < 40 * PS_COUNT(cases); i++) {
+        const char *const *own = cases[i % PS_COUNT(cases)];
+        ps_buffer_clear(&file);
+        for (size_t row = 0, rows = 70 + i / PS_COUNT(cases); row <= rows; row++) {
+            ps_buffer_printf(&file, "{\"timestamp\":1735000019,\"event\":\"play\",\"userId\":\"b\",%s",
+                             own[0]);
+            if (row < rows)
+                ps_buffer_printf(&file, "%.*s", (int)strlen(own[1]), "abcdefghijklm");
+            ps_buffer_printf(&file, "%s%s}\n", row < rows ? "" : own[1], own[2]);
+        }
+        assert_agreement(&file, 2);
+    }
+    ps_buffer_free(&file);
+}
+
+TEST(an_object_under_any_key_is_not_taken_for_the_one_before_it) {
+    ps_buffer file = {0};
+    for (int size = 1; size <= 40; size++) {
+        ps_buffer_clear(&file);
+        for (size_t row = 0; row < 4; row++)
+            ps_buffer_printf(
+                &file,
+                "{\"timestamp\":1735000019,\"event\":\"play\",\"userId\":\"%0*u\",\"properties\":{"
+                "\"game_id\":4,\"a\":1%s,\"duration\":700}}\n",
+                size, 7, row < 3 ? "},\"b\":{\"a\":1" : "");
+        assert_agreement(&file, 2);
+    }
+    ps_buffer_free(&file);
+}
+
 static uint64_t matched_rows;
 
 static uint64_t count_matched(struct ps_text_cells *cells, ps_json_automaton *automaton, size_t first,
@@ -117,5 +155,6 @@ TEST(a_long_file_comes_to_be_matched_although_no_two_rows_have_the_same_keys) {
     ps_settings_free(&settings);
 }
 
-RUN_TESTS(CASE(a_key_with_a_meaning_or_a_fault_is_noticed),
+RUN_TESTS(CASE(an_object_under_any_key_is_not_taken_for_the_one_before_it),
+          CASE(no_shortcut_passes_over_a_key), CASE(a_key_with_a_meaning_or_a_fault_is_noticed),
           CASE(a_long_file_comes_to_be_matched_although_no_two_rows_have_the_same_keys))

@@ -74,6 +74,20 @@ TEST(every_kernel_gives_the_same_rows_and_faults) {
     ps_buffer_free(&text);
 }
 
+TEST(an_escape_reaches_into_a_step_without_backslashes) {
+    const ps_kernel *kernels[MOST_TEST_KERNELS];
+    ps_buffer text = {0};
+    ps_buffer_printf(&text, "[\"%*s\\\",%*s\"]", PS_FRAME_STEP_BYTES - 3, "", PS_FRAME_STEP_BYTES, "");
+    for (size_t i = 0, count = test_kernels(kernels); i < count; i++) {
+        ps_error error;
+        char *given = framed(kernels[i], PS_JSON_ARRAY, ps_buffer_slice(&text), 0, &error);
+        assert_int_equal(error.status, PS_OK);
+        assert_ptr_equal(strchr(given, PS_JSON_ROW_END), given + text.size - 1);
+        free(given);
+    }
+    ps_buffer_free(&text);
+}
+
 TEST(no_kernel_leaves_a_whole_step_of_a_valid_document) {
     const ps_kernel *kernels[MOST_TEST_KERNELS];
     const size_t count = test_kernels(kernels);
@@ -88,5 +102,6 @@ TEST(no_kernel_leaves_a_whole_step_of_a_valid_document) {
     ps_buffer_free(&text);
 }
 
-RUN_TESTS(CASE(every_kernel_gives_the_same_rows_and_faults),
+RUN_TESTS(CASE(an_escape_reaches_into_a_step_without_backslashes),
+          CASE(every_kernel_gives_the_same_rows_and_faults),
           CASE(no_kernel_leaves_a_whole_step_of_a_valid_document))
