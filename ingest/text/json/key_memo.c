@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "ingest/text/json/syntax.h"
 
-enum { PLACE_BITS = 10, KEY_MOST_BYTES = 64 };
+enum { PLACE_BITS = 13, KEY_MOST_BYTES = 64 };
 
 typedef struct ps_key_memo {
     uint64_t file;
