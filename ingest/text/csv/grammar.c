@@ -45,8 +45,12 @@ ps_slice ps_csv_cell_text(ps_slice raw, ps_buffer *scratch, bool *quoted) {
     ps_buffer_clear(scratch);
     char *out = ps_buffer_room(scratch, raw.size);
     size_t size = 0;
-    for (size_t at = 0; at < raw.size; at += raw.data[at] == '"' ? 2 : 1)
-        out[size++] = raw.data[at];
+    /* JSON has a quote every few bytes, so no load may wait for the last, and no branch depend on it. */
+    for (size_t at = 0, is_kept = true; at < raw.size; at++) {
+        out[size] = raw.data[at];
+        size += is_kept;
+        is_kept = (is_kept ^ 1) | (raw.data[at] != '"');
+    }
     ps_buffer_grew(scratch, size);
     return ps_trim(ps_buffer_slice(scratch));
 }
