@@ -11,6 +11,7 @@ enum { MOST_LEAPS = 256, FIRST_SAMPLE_ROW = 1 << 10, MOST_ROWS_BETWEEN_SAMPLES =
 void ps_leaps_reset(ps_leaps *leaps) {
     leaps->rows = leaps->last_sample_row = 0;
     leaps->next_sample_row = FIRST_SAMPLE_ROW;
+    leaps->has_lacked_room = false;
 }
 
 void ps_leaps_free(ps_leaps *leaps) {
@@ -19,11 +20,13 @@ void ps_leaps_free(ps_leaps *leaps) {
 
 bool ps_leaps_want_sample(ps_leaps *leaps, ps_json_automaton *automaton, size_t rows) {
     leaps->rows += rows;
-    if (leaps->rows < leaps->next_sample_row || rows < PS_LEAP_SAMPLE_ROWS)
+    const bool lacks_room =
+        automaton->census.stage == PS_CENSUS_NONE &&
+        automaton->unlearnt_rows > PS_MAX(leaps->rows - leaps->last_sample_row, FIRST_SAMPLE_ROW) / 8;
+    if ((leaps->rows < leaps->next_sample_row && !lacks_room) || rows < PS_LEAP_SAMPLE_ROWS)
         return false;
     leaps->next_sample_row = leaps->rows + PS_MIN(8 * leaps->rows, MOST_ROWS_BETWEEN_SAMPLES);
-    if (automaton->census.stage == PS_CENSUS_NONE &&
-        8 * automaton->unlearnt_rows > leaps->rows - leaps->last_sample_row)
+    if (lacks_room)
         ps_census_start(&automaton->census);
     automaton->unlearnt_rows = 0;
     leaps->last_sample_row = leaps->rows;
@@ -118,15 +121,15 @@ static bool is_scattered(const ps_json_automaton *automaton) {
  * takes rare keys for values. */
 static void choose_kind(ps_leaps *leaps, ps_json_automaton *automaton) {
     const bool lacked_room = automaton->census.stage == PS_CENSUS_RUNNING,
-               looks_scattered = is_scattered(automaton),
-               keys_are_data = lacked_room && (automaton->is_scattered || !looks_scattered),
-               scattered = looks_scattered && !keys_are_data;
+               keys_are_data = lacked_room && (automaton->is_scattered || leaps->has_lacked_room),
+               scattered = lacked_room ? !keys_are_data : is_scattered(automaton);
     /* Each kind has other states. */
     if (keys_are_data || scattered != automaton->is_scattered)
         ps_json_automaton_clear(automaton);
     automaton->is_scattered = scattered;
     if (lacked_room) {
         automaton->census.stage = keys_are_data ? PS_CENSUS_DONE : PS_CENSUS_NONE;
+        leaps->has_lacked_room = true;
         leaps->next_sample_row = leaps->rows + FIRST_SAMPLE_ROW;
     }
 }

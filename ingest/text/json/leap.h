@@ -25,6 +25,7 @@ typedef struct {
     uint64_t rows; /* Of this file. */
     uint64_t last_sample_row;
     uint64_t next_sample_row;
+    bool has_lacked_room;
 } ps_leaps;
 
 enum { PS_LEAP_SAMPLE_ROWS = 64 };
