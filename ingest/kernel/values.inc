@@ -48,7 +48,7 @@ static const char *find_inner_string_end(const char *at) {
         if (*at != '\\' || at[1] == '"')
             return *at == '\\' ? at : NULL;
         if (at[1] != '\\')
-            at = at[1] == '/' ? at + 2 : NULL;
+            at = ps_json_escape_is_inert(at) ? ps_json_escape_end(at) : NULL;
         else if (at[2] == '\\')
             at = at[3] == '"' || at[3] == '\\' || at[3] == '/' ? at + 4 : NULL;
         else

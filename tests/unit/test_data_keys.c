@@ -18,7 +18,7 @@ static void add_key(ps_buffer *out, uint32_t rarity) {
     if (random_below(rarity) == 0)
         ps_buffer_printf(out, "\"%s\"", PICK(odd));
     else
-        ps_buffer_printf(out, "\"i%0*u\"", (int)random_below(9), random_below(100000));
+        ps_buffer_printf(out, "\"i/%0*u\"", (int)random_below(9), random_below(100000));
 }
 
 static void add_properties(ps_buffer *out, bool as_entries, uint32_t rarity) {
@@ -52,7 +52,7 @@ static void add_row(ps_buffer *file, way how, uint32_t rarity) {
     }
     ps_buffer_add(file, "\"", how >= IN_STRING);
     for (const char *at = json.data; *at; at++) {
-        ps_buffer_add(file, "\\", how == IN_STRING && (*at == '"' || *at == '\\'));
+        ps_buffer_add(file, "\\", how == IN_STRING && (*at == '"' || *at == '\\' || *at == '/'));
         ps_buffer_add(file, "\"", how == IN_CELL && *at == '"');
         ps_buffer_add_char(file, *at);
     }

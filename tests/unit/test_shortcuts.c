@@ -28,6 +28,9 @@ static const form forms[] = {
     {"", "{\"timestamp\":1735000019,\"properties\":\"{\\\"a\\\":\\\"b\\\\\\\"\\/"
          "\\\\u00e9\\\",\\\"c\\\":\\\"dd\\\","
          "\\\"game_id\\\":\\\"4\\\",\\\"duration\\\":10}\",\"event\":\"play\",\"userId\":\"b\"}\n"},
+    {"", "{\"timestamp\":1735000019,\"properties\":\"{\\\"a\\/"
+         "\\u00e9\\\":\\\"\\u0026\\u003c\\u20ac\\ud83d\\ude00\\ud83d\\\","
+         "\\\"game_id\\\":4}\",\"event\":\"play\",\"userId\":\"b\"}\n"},
     {"", "{\"timestamp\":1735000019,\"event\":\"play\",\"userId\":\"b\",\"properties\":[{\"key\":\"game_ix\","
          "\"value\":{\"int_value\":3}},"
          "{\"key\":\"game_id\",\"value\":{\"string_value\":null,\"int_value\":4,\"float_value\":null}}]}\n"},
@@ -245,6 +248,23 @@ TEST(rows_made_of_known_steps_are_taken_only_if_valid) {
                                 before.matched_rows - before.rows_matched_with_leaps) > 1250);
 }
 
+TEST(an_escape_by_number_in_json_inside_a_string_means_what_it_stands_for) {
+    static const char *const places[][2] = {
+        {"\\\"a\\\":\\\"x", "y\\\""}, {"\\\"a", "\\\":1"}, {"\\\"a\\\":1e", "5"}};
+    for (unsigned code = random_below(THINNING); code < 0x82 * PS_COUNT(places); code += THINNING) {
+        const char *const *own = places[code % PS_COUNT(places)];
+        ps_buffer file = {0};
+        for (unsigned row = 0; row < 5; row++)
+            ps_buffer_printf(
+                &file,
+                "{\"timestamp\":1735000019,\"event\":\"play\",\"userId\":\"b\",\"properties\":\"{%s\\u%04x%s,"
+                "\\\"game_id\\\":%u}\"}\n",
+                own[0], row < 3 ? '+' : code / (unsigned)PS_COUNT(places), own[1], row);
+        assert_agreement(&file, 2);
+        ps_buffer_free(&file);
+    }
+}
+
 TEST(lists_of_entries_and_json_inside_strings_are_learnt) {
     for (const form *own = forms; own < forms + PS_COUNT(forms); own++) {
         if (own->header[0] || !strstr(own->row, "properties"))
@@ -365,7 +385,8 @@ TEST(layouts_of_one_size_and_changes_of_day_keep_their_templates_apart) {
     assert_true(for_each_kernel(trace_taken.templated_rows - before.templated_rows) > 500);
 }
 
-RUN_TESTS(CASE(one_changed_byte_is_noticed), CASE(only_hex_digits_pass_for_them),
+RUN_TESTS(CASE(an_escape_by_number_in_json_inside_a_string_means_what_it_stands_for),
+          CASE(one_changed_byte_is_noticed), CASE(only_hex_digits_pass_for_them),
           CASE(numbers_and_words_are_taken_only_if_valid),
           CASE(rows_made_of_known_steps_are_taken_only_if_valid),
           CASE(lists_of_entries_and_json_inside_strings_are_learnt),

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "ingest/text/json/syntax.h"
 #include "ingest/text/template/row_template.h"
 
 enum {
@@ -62,21 +63,27 @@ void ps_json_automaton_note(ps_json_automaton *automaton, ps_json_value value) {
         automaton->values[automaton->value_count++] = value;
 }
 
-/* Past the next `size` bytes that a string stands for. NULL at an escape by number. */
-static const char *pass_escaped(const char *at, size_t size) {
-    for (; at && size > 0; size--)
-        at = *at != '\\' ? at + 1 : at[1] != 'u' ? at + 2 : NULL;
+/* Past the next `size` bytes that a string stands for. NULL at an escape by number that may be structure. */
+static const char *pass_escaped(const char *at, const char *end, size_t size) {
+    while (at && size > 0) {
+        uint32_t code = 0;
+        at = *at != '\\'                   ? at + 1
+             : at[1] != 'u'                ? at + 2
+             : ps_json_escape_is_inert(at) ? ps_json_take_escape(at, end, &code)
+                                           : NULL;
+        size -= 1U + (code > 0x7F) + (code > 0x7FF) + (code > 0xFFFF);
+    }
     return at;
 }
 
 bool ps_json_automaton_note_string(ps_json_automaton *automaton, size_t first, ps_slice string,
                                    const char *text) {
-    const char *at = automaton->string.data ? NULL : string.data + 1;
+    const char *at = automaton->string.data ? NULL : string.data + 1, *end = string.data + string.size - 1;
     automaton->string = string;
     for (ps_json_value *value = automaton->values + first;
          at && value < automaton->values + automaton->value_count; value++) {
-        const char *start = pass_escaped(at, (size_t)(value->start - text));
-        at = pass_escaped(start, (size_t)(value->end - value->start));
+        const char *start = pass_escaped(at, end, (size_t)(value->start - text));
+        at = pass_escaped(start, end, (size_t)(value->end - value->start));
         if (!at)
             break;
         /* So that here too one byte lies at each end of a string's text. */
@@ -103,6 +110,8 @@ typedef struct {
 static const char *key_end(const char *at) {
     if (*at == '\\') {
         const char *end = at[1] == '"' ? at + 2 + strcspn(at + 2, "\\") : NULL;
+        while (end && ps_json_escape_is_inert(end))
+            end += 2 + strcspn(end + 2, "\\");
         return end && end[1] == '"' ? end + 1 : NULL;
     }
     for (at++; *at != '"';)

@@ -51,19 +51,26 @@ static uint32_t code_unit(const char *escape) {
     return (uint32_t)bytes[0] << 8 | bytes[1];
 }
 
+bool ps_json_escape_is_inert(const char *at) {
+    if (at[1] != 'u' || !ps_json_escape_end(at))
+        return at[1] == '/';
+    const uint32_t code = code_unit(at);
+    return code > '~' || (code != 0 && strchr("&'+<=>`", (int)code));
+}
+
 /* A lone surrogate keeps its own three bytes, so that two different ids never become one. */
-static const char *add_escape(const char *at, const char *end, ps_buffer *out) {
+const char *ps_json_take_escape(const char *at, const char *end, uint32_t *code) {
     if (at[1] != 'u') {
-        ps_buffer_add_char(out, escaped_bytes[strchr(escape_letters, at[1]) - escape_letters]);
+        *code = (uint8_t)escaped_bytes[strchr(escape_letters, at[1]) - escape_letters];
         return at + 2;
     }
-    uint32_t code = code_unit(at);
+    *code = code_unit(at);
     at += 6;
-    if (code >> 10 == 0x36 && end - at >= 6 && at[0] == '\\' && at[1] == 'u' && code_unit(at) >> 10 == 0x37) {
-        code = 0x10000 + ((code & 0x3FF) << 10 | (code_unit(at) & 0x3FF));
+    if (*code >> 10 == 0x36 && end - at >= 6 && at[0] == '\\' && at[1] == 'u' &&
+        code_unit(at) >> 10 == 0x37) {
+        *code = 0x10000 + ((*code & 0x3FF) << 10 | (code_unit(at) & 0x3FF));
         at += 6;
     }
-    ps_utf8_add(out, code);
     return at;
 }
 
@@ -98,7 +105,7 @@ ps_slice ps_json_unescape(ps_slice string, ps_buffer *scratch) {
     if (!memchr(at, '\\', (size_t)(end - at)))
         return (ps_slice){at, (size_t)(end - at)};
     ps_buffer_clear(scratch);
-    while ((at = add_plain(at, end, scratch)) < end)
-        at = add_escape(at, end, scratch);
+    for (uint32_t code; (at = add_plain(at, end, scratch)) < end; ps_utf8_add(scratch, code))
+        at = ps_json_take_escape(at, end, &code);
     return ps_buffer_slice(scratch);
 }

@@ -10,5 +10,10 @@ const char *ps_json_bare_end(const char *at);
 const char *ps_json_escape_end(const char *at);
 /* The text of a valid string, given with its quotes in padded text. It borrows `string` or `scratch`. */
 ps_slice ps_json_unescape(ps_slice string, ps_buffer *scratch);
+/* From the backslash of a valid escape, in a string that ends at `end`. Returns the place after it. */
+const char *ps_json_take_escape(const char *at, const char *end, uint32_t *code);
+/* Whether it is valid, and one that writers use for a character that JSON gives no meaning: a slash, one that
+ * matters in HTML, or one beyond ASCII. */
+bool ps_json_escape_is_inert(const char *at);
 
 #endif
