@@ -47,6 +47,11 @@ static const form forms[] = {
     {"timestamp,event,properties,userId\n",
      "1735000019,play,\"{\"\"a\"\":\"\"x "
      "\\\"\"y\\\"\"\"\",\"\"game_id\"\":\"\"4\"\",\"\"duration\"\":10}\",bob\n"},
+    {"timestamp\tevent\tproperties\tuserId\n",
+     "1735000019\tplay\t{\"a\": \"x \\\"y\\\"\", \"game_id\": \"4\", \"duration\": 10}\tbob\n"},
+    {"", "{\"timestamp\":1735000019,\"event\":\"play\",\"userId\":\"b\",\"properties\":\"{\\r\\n\\t\\\"a\\\":"
+         " [\\n1\\n],"
+         "\\n  \\\"game_id\\\": 4\\n}\"}\n"},
     {"", "{\"time\":\"2024-12-24T19:59:48Z\",\"player\":\"" WALLET "\",\"game\":1335,\"duration\":30}\n"},
     {"", "{\"ts\": 1735000019, \"x\": [10, \"a]b\", -1.5e3], \"player\": 40012, \"game\": \"07\"}\r\n"},
     {"", "{\"x\":\"" FILLER "\",\"game\":10,\"y\":true,\"ts\":1735000019123,\"player\":\"" UUID "\"}\n"},
@@ -85,7 +90,7 @@ TEST(one_changed_byte_is_noticed) {
         for (size_t at = 0; own->row[at]; at++) {
             for (size_t i = random_below(THINNING); i < PS_COUNT(bytes); i += THINNING)
                 try_changed_row(own, at, 1, bytes[i],
-                                strstr(own->row, "play,") || strstr(own->row, "userId") ? 2 : 0);
+                                strstr(own->header, "userId") || strstr(own->row, "userId") ? 2 : 0);
             try_changed_row(own, at, 0, bytes[random_below(PS_COUNT(bytes))], random_below(TRACE_VARIANTS));
         }
     }
@@ -265,16 +270,37 @@ TEST(an_escape_by_number_in_json_inside_a_string_means_what_it_stands_for) {
     }
 }
 
-TEST(lists_of_entries_and_json_inside_strings_are_learnt) {
+TEST(lists_of_entries_and_json_inside_strings_or_bare_cells_are_learnt) {
     for (const form *own = forms; own < forms + PS_COUNT(forms); own++) {
-        if (own->header[0] || !strstr(own->row, "properties"))
+        if (!strstr(own->row, "properties") && !strstr(own->header, "properties\t"))
             continue;
         const trace_shortcuts before = trace_taken;
         ps_buffer file = {0};
+        ps_buffer_add_text(&file, own->header);
         for (size_t row = 0; row < 50; row++)
             ps_buffer_add_text(&file, own->row);
         assert_agreement(&file, 2);
         assert_true(for_each_kernel(trace_taken.matched_rows - before.matched_rows) > 40);
+        ps_buffer_free(&file);
+    }
+}
+
+TEST(cells_with_and_without_quotes_may_come_mixed) {
+    static const char *const cells[] = {"{\"a\":1,\"game_id\":4}",
+                                        "\"{\"\"a\"\":1,\"\"game_id\"\":5}\"",
+                                        "{\"a\":1,\"\"game_id\"\":6}\"",
+                                        " {\"a\":1,\"game_id\":7} ",
+                                        "{\"\"a\"\":1,\"\"game_id\"\":8}\"",
+                                        "{}",
+                                        ""};
+    for (unsigned trial = 0; trial < 28; trial++) {
+        ps_buffer file = {0};
+        ps_buffer_add_text(&file, "timestamp|event|userId|properties\n");
+        for (size_t row = 0; row < 700; row++)
+            ps_buffer_printf(&file, "1735000019|play|b|%s%s\n",
+                             cells[row < 300 ? trial % PS_COUNT(cells) : random_below(PS_COUNT(cells))],
+                             trial % 2 && random_below(9) == 0 ? "|" : "");
+        assert_agreement(&file, 2);
         ps_buffer_free(&file);
     }
 }
@@ -389,7 +415,8 @@ RUN_TESTS(CASE(an_escape_by_number_in_json_inside_a_string_means_what_it_stands_
           CASE(one_changed_byte_is_noticed), CASE(only_hex_digits_pass_for_them),
           CASE(numbers_and_words_are_taken_only_if_valid),
           CASE(rows_made_of_known_steps_are_taken_only_if_valid),
-          CASE(lists_of_entries_and_json_inside_strings_are_learnt),
+          CASE(lists_of_entries_and_json_inside_strings_or_bare_cells_are_learnt),
+          CASE(cells_with_and_without_quotes_may_come_mixed),
           CASE(the_field_that_looks_like_a_length_does_not_depend_on_the_order_of_reading),
           CASE(rows_go_their_own_ways_only_where_keys_change_their_order),
           CASE(many_keys_in_any_order_are_learnt),

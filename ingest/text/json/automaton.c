@@ -131,6 +131,8 @@ static bool follow_structure(path *open, ps_slice structure) {
         } else if (*at == '}' || *at == ']' || (string.data && at == string.data + string.size - 1)) {
             PS_ASSERT(open->depth > 0);
             open->text->size = open->starts[--open->depth];
+        } else if (*at == '\\' && strchr("nrt", at[1])) {
+            at++;
         } else if (*at == '"' || *at == '\\') {
             const char *key = at;
             if (!(at = key_end(key)))

@@ -16,6 +16,7 @@ typedef struct {
     ps_path path;
     ps_phrase (*faults)[PS_BATCH_ROWS];
     bool *failed;
+    ps_span raw[PS_BATCH_ROWS]; /* For CSV. */
 } digging;
 
 static void clear_fields(ps_span *spans, unsigned fields) {
@@ -23,16 +24,19 @@ static void clear_fields(ps_span *spans, unsigned fields) {
         spans[__builtin_ctz(fields)] = PS_EMPTY_SPAN;
 }
 
+static ps_slice json_in(const digging *own, size_t row) {
+    ps_text_cells *cells = own->json->cells;
+    return own->json_of ? own->json_of(cells->batch.reader, row, own->field)
+                        : ps_csv_cell_text(ps_span_text(cells, own->raw[row]), &cells->scratch[0], NULL);
+}
+
 static bool walk_cell(void *context, size_t row) {
     const digging *own = context;
     ps_text_cells *cells = own->json->cells;
     ps_json_automaton *automaton = &own->json->automaton;
-    ps_slice text;
-    if (own->json_of) {
-        text = own->json_of(cells->batch.reader, row, own->field);
-    } else {
-        const ps_slice raw = ps_span_text(cells, cells->spans[row][PS_INNER_JSON]);
-        text = ps_csv_cell_text(raw, &cells->scratch[0], NULL);
+    const ps_slice text = json_in(own, row);
+    if (automaton->after_cell) {
+        const ps_slice raw = ps_span_text(cells, own->raw[row]);
         automaton->after_cell = raw.data[raw.size - ps_slice_ends(raw, "\r")];
     }
     clear_fields(cells->spans[row], own->fields);
@@ -59,15 +63,31 @@ static ps_span copy_cell(ps_text_cells *cells, ps_slice text) {
     return span;
 }
 
+/* By the first cell that has a key, or else as the last batch was. */
+static bool is_quoted(const digging *own) {
+    const ps_text_cells *cells = own->json->cells;
+    for (size_t row = 0; row < cells->batch.count; row++) {
+        const ps_slice raw = ps_span_text(cells, own->raw[row]);
+        if (memchr(raw.data, ':', raw.size))
+            return raw.data[0] == '"';
+    }
+    return own->json->automaton.after_cell;
+}
+
 static void dig_column(digging *own) {
     ps_text_cells *cells = own->json->cells;
     uint64_t unused[PS_BATCH_ROWS / PS_MATCH_ROWS];
+    for (size_t row = 0; !own->json_of && row < cells->batch.count; row++)
+        own->raw[row] = ps_span_at(&cells->columns[own->field], row);
+    const bool in_place = !own->json_of && is_quoted(own);
+    if (in_place != (own->json->automaton.after_cell != '\0'))
+        ps_json_automaton_clear(&own->json->automaton);
     own->json->automaton.is_inner = true;
-    own->json->automaton.after_cell = own->json_of ? '\0' : ',';
+    own->json->automaton.after_cell = in_place ? ',' : '\0';
+    if (!in_place)
+        ps_text_take_own(cells);
     for (size_t row = 0; row < cells->batch.count; row++) {
-        cells->spans[row][PS_INNER_JSON] =
-            own->json_of ? copy_cell(cells, own->json_of(cells->batch.reader, row, own->field))
-                         : ps_span_at(&cells->columns[own->field], row);
+        cells->spans[row][PS_INNER_JSON] = in_place ? own->raw[row] : copy_cell(cells, json_in(own, row));
         clear_fields(cells->spans[row], own->fields);
     }
     ps_json_find_fields(own->json, walk_cell, own, unused);

@@ -5,8 +5,9 @@
 #include "ingest/text/cells.h"
 
 /* Finds the fields that lie in the JSON of a table's cells, such as PostHog's properties. Each such column
- * has an automaton of its own. In CSV it is learnt with its quotes doubled, so that cells are matched where
- * they stand. */
+ * has an automaton of its own. For quoted CSV cells it is learnt with its quotes doubled, so that they are
+ * matched where they stand. Other cells are copied, such as the bare JSON that databases write between tabs.
+ */
 
 /* A cell's JSON, from a batch's reader. It stays where it is until the batch is finished. */
 typedef ps_slice ps_inner_json(void *reader, size_t row, size_t field);
