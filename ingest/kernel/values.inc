@@ -45,12 +45,14 @@ static const char *find_inner_string_end(const char *at) {
         at += stops ? lowest_bit(stops) : 32;
         if (!stops)
             continue;
-        if (*at != '\\' || at[1] == '"')
+        if (*at != '\\' || ps_json_quote_bytes(at))
             return *at == '\\' ? at : NULL;
         if (at[1] != '\\')
             at = ps_json_escape_is_inert(at) ? ps_json_escape_end(at) : NULL;
         else if (at[2] == '\\')
-            at = at[3] == '"' || at[3] == '\\' || at[3] == '/' ? at + 4 : NULL;
+            at = at[3] == '\\' || at[3] == '/' ? at + 4
+                 : ps_json_quote_bytes(at + 2) ? ps_json_escape_end(at + 2)
+                                               : NULL;
         else
             at = at[2] == '"' ? NULL : ps_json_escape_end(at + 1);
     }

@@ -42,6 +42,7 @@ static void add_properties(ps_buffer *out, bool as_entries, uint32_t rarity) {
 
 static void add_row(ps_buffer *file, way how, uint32_t rarity) {
     ps_buffer json = {0};
+    const bool by_number = how == IN_STRING && random_below(2);
     add_properties(&json, how == AS_ENTRIES, rarity);
     if (how == IN_CELL) {
         ps_buffer_printf(file, "%u,play,p%u,", 1735000000 + random_below(9999), random_below(9));
@@ -52,6 +53,10 @@ static void add_row(ps_buffer *file, way how, uint32_t rarity) {
     }
     ps_buffer_add(file, "\"", how >= IN_STRING);
     for (const char *at = json.data; *at; at++) {
+        if (by_number && *at == '"') {
+            ps_buffer_add_text(file, "\\u0022");
+            continue;
+        }
         ps_buffer_add(file, "\\", how == IN_STRING && (*at == '"' || *at == '\\' || *at == '/'));
         ps_buffer_add(file, "\"", how == IN_CELL && *at == '"');
         ps_buffer_add_char(file, *at);

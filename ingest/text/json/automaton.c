@@ -63,17 +63,23 @@ void ps_json_automaton_note(ps_json_automaton *automaton, ps_json_value value) {
         automaton->values[automaton->value_count++] = value;
 }
 
-/* Past the next `size` bytes that a string stands for. NULL at an escape by number that may be structure. */
+/* Past the next `size` bytes that a string stands for. NULL at an escape by number that is neither inert nor
+ * a quote. */
 static const char *pass_escaped(const char *at, const char *end, size_t size) {
     while (at && size > 0) {
         uint32_t code = 0;
-        at = *at != '\\'                   ? at + 1
-             : at[1] != 'u'                ? at + 2
-             : ps_json_escape_is_inert(at) ? ps_json_take_escape(at, end, &code)
-                                           : NULL;
+        at = *at != '\\'                                              ? at + 1
+             : at[1] != 'u'                                           ? at + 2
+             : ps_json_quote_bytes(at) || ps_json_escape_is_inert(at) ? ps_json_take_escape(at, end, &code)
+                                                                      : NULL;
         size -= 1U + (code > 0x7F) + (code > 0x7FF) + (code > 0xFFFF);
     }
     return at;
+}
+
+/* From the last byte of an escaped quote to its backslash. */
+static const char *escape_before(const char *last) {
+    return last - (*last == '"' ? 1 : 5);
 }
 
 bool ps_json_automaton_note_string(ps_json_automaton *automaton, size_t first, ps_slice string,
@@ -87,10 +93,10 @@ bool ps_json_automaton_note_string(ps_json_automaton *automaton, size_t first, p
         if (!at)
             break;
         /* So that here too one byte lies at each end of a string's text. */
-        const size_t quote = value->kind == PS_VALUE_STRING;
+        const bool is_string = value->kind == PS_VALUE_STRING;
         text = value->end;
-        value->start = start + quote;
-        value->end = at - quote;
+        value->start = is_string ? start + ps_json_quote_bytes(start) - 1 : start;
+        value->end = is_string ? escape_before(at - 1) + 1 : at;
         value->is_in_string = true;
     }
     return at != NULL;
@@ -109,10 +115,10 @@ typedef struct {
  */
 static const char *key_end(const char *at) {
     if (*at == '\\') {
-        const char *end = at[1] == '"' ? at + 2 + strcspn(at + 2, "\\") : NULL;
+        const char *end = ps_json_quote_bytes(at) ? at + 2 + strcspn(at + 2, "\\") : NULL;
         while (end && ps_json_escape_is_inert(end))
             end += 2 + strcspn(end + 2, "\\");
-        return end && end[1] == '"' ? end + 1 : NULL;
+        return end && ps_json_quote_bytes(end) ? end + ps_json_quote_bytes(end) - 1 : NULL;
     }
     for (at++; *at != '"';)
         at += *at == '\\' ? 2 : 1;
@@ -272,13 +278,14 @@ void ps_json_automaton_learn(ps_json_automaton *automaton, ps_slice row) {
     ps_state *state = state_named(automaton, ps_buffer_slice(open.text), NULL);
     for (size_t i = 0, closer = 0; i < automaton->value_count; i++) {
         const ps_json_value *value = &automaton->values[i];
-        const size_t quote = value->kind == PS_VALUE_STRING, backslash = quote && value->is_in_string;
-        if (!follow_structure(&open,
-                              (ps_slice){at + closer, (size_t)(value->start - backslash - at) - closer}))
+        const size_t quote = value->kind == PS_VALUE_STRING;
+        const bool is_escaped = quote && value->is_in_string;
+        const char *opener = is_escaped ? escape_before(value->start) : value->start;
+        if (!follow_structure(&open, (ps_slice){at + closer, (size_t)(opener - at) - closer}))
             return;
         if (value->is_key)
             follow_any_key(&open);
-        closer = backslash + quote;
+        closer = is_escaped ? ps_json_quote_bytes(value->end - 1) : quote;
         memcpy(open.text->data,
                (uint64_t[WORDS]){[SPELLINGS] = value->spellings,
                                  [ENTRY] = value->entry,

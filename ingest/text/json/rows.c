@@ -83,7 +83,7 @@ static void close_inner_strings(ps_text_cells *cells) {
                 continue;
             *span = ps_extract(cells, 0, ps_span_text(cells, *span));
             if (ps_slice_ends(ps_span_text(cells, *span), "\\"))
-                cells->own_text[span->after - 1] = '"';
+                cells->own_text[span->before + 1] = cells->own_text[span->after - 1] = '"';
         }
     }
 }
