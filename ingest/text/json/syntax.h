@@ -14,9 +14,9 @@ const char *ps_json_escape_end(const char *at);
 ps_slice ps_json_unescape(ps_slice string, ps_buffer *scratch);
 /* From the backslash of a valid escape, in a string that ends at `end`. Returns the place after it. */
 const char *ps_json_take_escape(const char *at, const char *end, uint32_t *code);
-/* The size of the escaped quote at `at`, or 0. .NET writes it by number. */
+/* The size of the escaped quote at `at` in padded text, or 0. .NET writes it by number. */
 static inline size_t ps_json_quote_bytes(const char *at) {
-    return at[0] != '\\' ? 0 : at[1] == '"' ? 2 : strncmp(at, "\\u0022", 6) == 0 ? 6 : 0;
+    return at[0] != '\\' ? 0 : at[1] == '"' ? 2 : memcmp(at + 1, "u0022", 5) == 0 ? 6 : 0;
 }
 
 /* Whether it is valid, and one that writers use for a character that JSON gives no meaning: a slash, one that
