@@ -49,6 +49,7 @@ ROWS = {
 }
 
 ROWS["unordered"] = ROWS["ndjson"]
+ROWS["posthog-flags"] = ROWS["posthog"]
 
 PARQUET_ROWS = {
     "csv": f"SELECT player, game_id, duration, {ISO_SECOND} AS second FROM read_parquet(FILES)",

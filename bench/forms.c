@@ -71,20 +71,28 @@ static void print_spreadsheet(const printed_row *row) {
            hour < 12 ? 'A' : 'P', row->player, row->beat.game, HEARTBEAT_SECONDS);
 }
 
+/* PostHog gives each feature flag a key of its own. A player has four of 300. */
+static void write_flags(uint64_t player, char text[128]) {
+    static const char *const values[] = {"true", "false", "\"control\""};
+    for (uint64_t i = 0, chance = hash_of(~player); i < 4; i++, chance /= 225)
+        text += snprintf(text, 32, "\"$feature/flag-%" PRIu64 "\":%s,", 75 * i + chance % 75,
+                         values[chance / 75 % 3]);
+}
+
 /* Browsers differ in the properties that they send, so the rows have several shapes. */
-static void print_properties(const printed_row *row, const char *escaped, char escape) {
+static void print_properties(const printed_row *row, const char *flags, const char *escaped, char escape) {
     static const char *const browsers[] = {"Chrome", "Safari", "Firefox", "Microsoft Edge"};
     const uint64_t device = hash_of(row->beat.player);
-    char text[512], doubled[2 * sizeof text], *end = doubled;
+    char text[640], doubled[2 * sizeof text], *end = doubled;
     snprintf(text, sizeof text,
              "{\"$os\":\"%s\",\"$browser\":\"%s\",\"$browser_version\":%" PRIu64
              ",%s\"$current_url\":\"https://play.example/games/%" PRIu32 "\",\"$screen_width\":%" PRIu64
-             ",\"$lib\":\"web\",%s\"$active_feature_flags\":[%s],\"game_id\":%" PRIu32
+             ",\"$lib\":\"web\",%s\"$active_feature_flags\":[%s],%s\"game_id\":%" PRIu32
              ",\"duration\":%d,\"$set\":{\"locale\":\"en-GB\",\"game_id\":0,\"note\":\"say \\\"gg\\\"\"}}",
              device % 3 ? "Windows" : "iOS", browsers[device >> 8 & 3], 120 + (device >> 16) % 12,
              device % 3 ? "" : "\"$device\":\"iPhone\",", row->beat.game, 360 + (device >> 24) % 2000,
              device >> 40 & 3 ? "" : "\"utm_source\":\"newsletter\",",
-             device >> 44 & 1 ? "\"new-lobby\",\"fast-load\"" : "", row->beat.game, HEARTBEAT_SECONDS);
+             device >> 44 & 1 ? "\"new-lobby\",\"fast-load\"" : "", flags, row->beat.game, HEARTBEAT_SECONDS);
     for (const char *at = text; *at; at++) {
         if (strchr(escaped, *at))
             *end++ = escape;
@@ -95,21 +103,27 @@ static void print_properties(const printed_row *row, const char *escaped, char e
 
 #define POSTHOG_UUID "019b4f2a-%04" PRIx64 "-7000-8000-%012" PRIx64
 
-static void print_event(const printed_row *row, bool in_string) {
+static void print_event(const printed_row *row, const char *flags, bool in_string) {
     const char *quote = in_string ? "\"" : "";
     printf("{\"uuid\":\"" POSTHOG_UUID "\",\"event\":\"heartbeat\",\"properties\":%s",
            hash_of(row->beat.player) & 0xFFFF, hash_of(row->number) >> 16, quote);
-    print_properties(row, in_string ? "\"\\" : "", '\\');
+    print_properties(row, flags, in_string ? "\"\\" : "", '\\');
     printf("%s,\"distinct_id\":\"%s\",\"elements_chain\":\"\",\"timestamp\":\"%s.%03" PRIu32 "000+00:00\"}\n",
            quote, row->player, row->clock, row->beat.millisecond % 1000);
 }
 
 static void print_posthog(const printed_row *row) {
-    print_event(row, false);
+    print_event(row, "", false);
+}
+
+static void print_posthog_flags(const printed_row *row) {
+    char flags[128];
+    write_flags(row->beat.player, flags);
+    print_event(row, flags, false);
 }
 
 static void print_posthog_string(const printed_row *row) {
-    print_event(row, true);
+    print_event(row, "", true);
 }
 
 /* BigQuery writes whole numbers as strings, and an event's parameters come in any order. */
@@ -134,7 +148,7 @@ static void print_ga4(const printed_row *row) {
 
 static void print_posthog_csv(const printed_row *row) {
     printf(POSTHOG_UUID ",heartbeat,\"", hash_of(row->beat.player) & 0xFFFF, hash_of(row->number) >> 16);
-    print_properties(row, "\"", '"');
+    print_properties(row, "", "\"", '"');
     printf("\",%s,%.10s %s.%03" PRIu32 "000+00:00\n", row->player, row->clock, row->clock + 11,
            row->beat.millisecond % 1000);
 }
@@ -148,6 +162,7 @@ const form *find_form(const char *name) {
         {"ndjson", "", print_ndjson},
         {"unordered", "", print_unordered},
         {"posthog", "", print_posthog},
+        {"posthog-flags", "", print_posthog_flags},
         {"posthog-string", "", print_posthog_string},
         {"ga4", "", print_ga4},
         {"posthog-csv", "uuid,event,properties,distinct_id,timestamp\n", print_posthog_csv}};

@@ -13,7 +13,7 @@ static const char usage[] =
     "Usage: playshare-generate [--seed N] [--rows N] [--players N] [--games N] [--epoch N] [--shuffle]\n"
     "                          [--ids wallet|uuid|text] [--format FORM]\n"
     "FORM is state, csv, reordered, postgres, spreadsheet, ndjson, unordered, posthog, posthog-string,\n"
-    "posthog-csv or ga4.\n";
+    "posthog-flags, posthog-csv or ga4.\n";
 
 typedef struct {
     day_spec day;

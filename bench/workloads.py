@@ -22,6 +22,7 @@ class Workload:
     settings: dict[str, str] = field(default_factory=dict)
 
 
+JSON_FORMS = ("ndjson", "unordered", "posthog", "posthog-flags", "posthog-string", "ga4")
 POSTHOG = {"input.preset": "posthog", "input.events": "heartbeat"}
 GA4 = {"input.preset": "ga4"}
 GA4_COLUMNS = ("{'event_timestamp': 'BIGINT', 'event_name': 'VARCHAR', 'user_pseudo_id': 'VARCHAR', 'event_params': "
@@ -38,6 +39,8 @@ WORKLOADS = [
     Workload("spreadsheet", "CSV from a spreadsheet", form="spreadsheet", settings={"input.time_format": "mdy"}),
     Workload("posthog-csv", "CSV from PostHog", form="posthog-csv", rows_divisor=2, settings=POSTHOG),
     Workload("posthog", "NDJSON from PostHog", form="posthog", rows_divisor=2, settings=POSTHOG),
+    Workload("posthog-flags", "NDJSON with feature flags as keys", form="posthog-flags", rows_divisor=4,
+             settings=POSTHOG),
     Workload("posthog-string", "NDJSON with JSON inside a string", form="posthog-string", rows_divisor=4,
              settings=POSTHOG),
     Workload("ga4", "NDJSON from GA4", form="ga4", rows_divisor=4, settings=GA4),
@@ -98,7 +101,7 @@ class Day:
         return sorted(folder.iterdir())
 
     def _generate(self, workload: Workload, folder: Path) -> None:
-        suffix = "ndjson" if workload.form in ("ndjson", "unordered", "posthog", "posthog-string", "ga4") else "csv"
+        suffix = "ndjson" if workload.form in JSON_FORMS else "csv"
         with open(folder / f"day.{suffix}", "wb") as out:
             command = self.command(workload.form, workload.rows_divisor) + list(workload.generator_options)
             subprocess.run(command, stdout=out, check=True)
