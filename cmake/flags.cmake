@@ -30,6 +30,6 @@ if(PLAYSHARE_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
-set(AVX2_FLAGS -mavx2 -mbmi -mbmi2 -mpclmul -mpopcnt)
+set(AVX2_FLAGS -mavx2 -mbmi -mbmi2 -mpopcnt)
 set(AVX512_FLAGS ${AVX2_FLAGS} -mavx512f -mavx512bw -mavx512cd -mavx512vl -mavx512vbmi -mavx512vbmi2 
   -mtune=icelake-server -mprefer-vector-width=512)

@@ -1,4 +1,4 @@
-/* The kernel for AVX2 with BMI2 and carry-less multiplication. */
+/* The kernel for AVX2 with BMI2. */
 #include <immintrin.h>
 
 #include "ingest/kernel/prelude.h"

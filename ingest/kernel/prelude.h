@@ -5,7 +5,6 @@
  * - sightings, note_byte, any_sighted: whether a byte was in any of many blocks. Starts zeroed.
  * - lowest_bit: its number, or anything if there is none.
  * - lowest_bits: so many of them, for a count below 256.
- * - prefix_xor: each bit XORed with all below it.
  * - write_places: base plus the number of each set bit. It may write 64 in any case.
  * - differences: one bit for each of 32 bytes in which two texts differ.
  * - string_stops, non_ascii: one bit for each of 32 bytes that is a quote, backslash or control; above 126.

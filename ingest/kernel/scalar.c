@@ -56,12 +56,6 @@ PS_HOT uint64_t lowest_bits(uint64_t bits, size_t count) {
     return bits & low_mask(count);
 }
 
-PS_HOT uint64_t prefix_xor(uint64_t bits) {
-    for (unsigned shift = 1; shift < 64; shift *= 2)
-        bits ^= bits << shift;
-    return bits;
-}
-
 PS_HOT void write_places(uint32_t *edges, uint32_t base, uint64_t bits) {
     for (; bits; bits &= bits - 1)
         *edges++ = base + (uint32_t)__builtin_ctzll(bits);

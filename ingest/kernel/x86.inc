@@ -33,11 +33,6 @@ PS_HOT uint64_t lowest_bits(uint64_t bits, size_t count) {
     return _bzhi_u64(bits, (unsigned)count);
 }
 
-PS_HOT uint64_t prefix_xor(uint64_t bits) {
-    return (uint64_t)_mm_cvtsi128_si64(
-        _mm_clmulepi64_si128(_mm_cvtsi64_si128((long long)bits), _mm_set1_epi8(-1), 0));
-}
-
 PS_HOT uint32_t differences(const char *left, const char *right) {
     return ~bits_of(_mm256_cmpeq_epi8(load_32(left), load_32(right)));
 }
