@@ -204,20 +204,12 @@ static uint64_t line_of(void *reader, size_t row) {
     return ps_text_line(reader, whole_row(reader, row));
 }
 
-/* At least two bytes, with one that shows in the second place. */
-static bool is_plainly_filled(const ps_text_cells *cells, size_t field, size_t row) {
-    const ps_column *column = &cells->columns[field];
-    const ps_slice text = column->edges ? ps_span_text(cells, ps_span_at(column, row)) : ps_slice_of("");
-    return text.size > 1 && (int8_t)text.data[1] > '"';
-}
-
-/* A header has no number for a time. A footer may, but it fills only one cell. */
+/* The only filler that starts with a number is a footer such as "20 rows selected.". */
 static bool is_data(void *reader, size_t row) {
     ps_text_cells *cells = reader;
     const ps_slice time = ps_span_text(cells, ps_span_at(&cells->columns[PS_TIME], row));
     return (time.size > 1 && (ps_is_digit(time.data[0]) || time.data[0] == '"') &&
-            ps_is_digit(time.data[1]) &&
-            (is_plainly_filled(cells, PS_EVENT, row) || is_plainly_filled(cells, PS_PLAYER, row))) ||
+            ps_is_digit(time.data[1]) && !memchr(time.data, 'w', time.size)) ||
            !is_filler(cells, whole_row(cells, row));
 }
 
