@@ -13,19 +13,23 @@ static bool looks_padded(const char *text, ps_column column, size_t count) {
 }
 
 PS_HOT uint64_t filled_bytes(const char *at, size_t size) {
-    return lowest_bits(~block_equals(load_block(at), ' '), PS_MIN(size, 64));
+    return lowest_bits(~block_equals(load_block(at), ' '), size);
 }
 
-/* A cell that has more than spaces after its first 64 bytes is left as it is. */
+/* It may leave 64 spaces or more at the front. */
 PS_HOT ps_span trimmed(const char *text, ps_span span) {
-    const uint32_t start = span.before + 1,
-                   end = span.after - (span.after > start && text[span.after - 1] == '\r');
-    for (uint32_t at = start + 64; at < end; at += 64)
-        if (filled_bytes(text + at, end - at))
-            return span;
+    const uint32_t start = span.before + 1;
+    uint32_t end = span.after - (span.after > start && text[span.after - 1] == '\r');
+    for (; !PS_LIKELY(end - start <= 64); end -= 64) {
+        const uint64_t front = filled_bytes(text + start, 64), back = filled_bytes(text + end - 64, 64);
+        if (back)
+            return (ps_span){span.before + (front ? lowest_bit(front) : 0),
+                             end - (uint32_t)__builtin_clzll(back)};
+    }
     const uint64_t filled = filled_bytes(text + start, end - start);
-    return filled ? (ps_span){start - 1 + lowest_bit(filled), start + 64 - (uint32_t)__builtin_clzll(filled)}
-                  : (ps_span){start - 1, start};
+    return filled
+               ? (ps_span){span.before + lowest_bit(filled), start + 64 - (uint32_t)__builtin_clzll(filled)}
+               : (ps_span){span.before, start};
 }
 
 static void trim_columns(ps_text_cells *cells) {
