@@ -112,12 +112,11 @@ PS_HOT bool starts_like(row_group group, const ps_step *step, size_t row) {
     return !(differences(group.text + group.places[row], step->head) & step->head_mask);
 }
 
-/* What is escaped twice over would have to be copied. So would a field with any escape inside a string. */
-PS_HOT bool needs_copy(row_group group, const ps_step *step, ps_slice text) {
-    if (group.in_cells)
-        return memchr(text.data, '"', text.size);
-    return step->is_in_string && memchr(text.data, '\\', text.size) &&
-           (step->form != PS_FORM_KEY || memmem(text.data, text.size, "\\\\", 2));
+/* A key or a field is unescaped once when it is read, which is not enough for these. */
+PS_HOT bool is_escaped_twice(row_group group, const ps_step *step, ps_slice text) {
+    return group.in_cells ? memchr(text.data, '"', text.size) != NULL
+                          : step->is_in_string && memchr(text.data, '\\', text.size) &&
+                                memmem(text.data, text.size, "\\\\", 2);
 }
 
 static bool take_unusual(row_group group, const ps_step *step, size_t row) {
@@ -130,7 +129,7 @@ static bool take_unusual(row_group group, const ps_step *step, size_t row) {
     const char *end = !quote               ? ps_json_bare_end(value)
                       : step->is_in_string ? find_inner_string_end(value)
                                            : find_string_end(value, group.in_cells && !is_read);
-    if (!end || (is_read && needs_copy(group, step, (ps_slice){value, (size_t)(end - value)})))
+    if (!end || (is_read && is_escaped_twice(group, step, (ps_slice){value, (size_t)(end - value)})))
         return false;
     if (is_key && !ps_key_is_idle(&group.cells->keys, group.cells->consumer, &step->path,
                                   (ps_slice){value - 1, (size_t)(end - value) + 2}))

@@ -50,6 +50,9 @@ static const form forms[] = {
     {"", "{\"timestamp\":1735000019,\"event\":\"play\",\"userId\":\"b\",\"properties\":\"{\\u0022a\\u0022:"
          "\\u0022x\\\\\\u0022"
          "\\u0022,\\u0022game_id\\u0022:\\u00224\\\",\\\"duration\\u0022:\\\"70\\u0022}\"}\n"},
+    {"", "{\"timestamp\":1735000019,\"event\":\"play\",\"userId\":\"b\",\"properties\":\"{\\\"game_id\\\":4,"
+         "\\\"duration\\\":"
+         "\\\"\\u00a07e\\u002B1\\\"}\"}\n"},
     {"timestamp\tevent\tproperties\tuserId\n",
      "1735000019\tplay\t{\"a\": \"x \\\"y\\\"\", \"game_id\": \"4\", \"duration\": 10}\tbob\n"},
     {"", "{\"timestamp\":1735000019,\"event\":\"play\",\"userId\":\"b\",\"properties\":\"{\\r\\n\\t\\\"a\\\":"
