@@ -3,45 +3,45 @@
 
 /* The loops that take shortcuts stop at the first row that needs cell.c, and return it. With no call inside
  * them, the compiler keeps their constants in registers. */
-PS_HOT size_t usual_times(ps_text_cells *cells, size_t row, bool may_be_dressed) {
+PS_HOT size_t usual_times(ps_text_cells *cells, size_t row, bool may_be_quoted) {
     const char *text = cells->text;
     const ps_column column = cells->columns[PS_TIME];
     const size_t count = cells->batch.count;
     if (row == count)
         return row;
     /* Most rows have the day and the offset of the first. */
-    const plain_cell first = cell_at(text, column, row, may_be_dressed);
+    const plain_cell first = cell_at(text, column, row, may_be_quoted);
     const size_t day_hash = ps_day_hash(first.at, first.size);
     while (row < count &&
-           iso_time_by_hash(cells->consumer->days, day_hash, cell_at(text, column, row, may_be_dressed),
+           iso_time_by_hash(cells->consumer->days, day_hash, cell_at(text, column, row, may_be_quoted),
                             &cells->batch.times[row]))
         row++;
-    while (row < count && iso_time(cells->consumer->days, cell_at(text, column, row, may_be_dressed),
+    while (row < count && iso_time(cells->consumer->days, cell_at(text, column, row, may_be_quoted),
                                    &cells->batch.times[row]))
         row++;
     while (row < count && cells->consumer->has_plain_numbers &&
-           unix_time(cell_at(text, column, row, may_be_dressed), &cells->batch.times[row]))
+           unix_time(cell_at(text, column, row, may_be_quoted), &cells->batch.times[row]))
         row++;
     while (row < count &&
-           time_in_known_hour(&cells->consumer->hours, cell_at(text, column, row, may_be_dressed),
+           time_in_known_hour(&cells->consumer->hours, cell_at(text, column, row, may_be_quoted),
                               &cells->batch.times[row]))
         row++;
     return row;
 }
 
-PS_HOT size_t usual_players(ps_text_cells *cells, size_t row, bool may_be_dressed) {
+PS_HOT size_t usual_players(ps_text_cells *cells, size_t row, bool may_be_quoted) {
     const char *text = cells->text;
     const ps_column column = cells->columns[PS_PLAYER];
     const size_t count = cells->batch.count;
-    while (row < count && wallet_player(cell_at(text, column, row, may_be_dressed), &cells->batch.marks[row]))
+    while (row < count && wallet_player(cell_at(text, column, row, may_be_quoted), &cells->batch.marks[row]))
         row++;
-    while (row < count && uuid_player(cell_at(text, column, row, may_be_dressed), &cells->batch.marks[row]))
+    while (row < count && uuid_player(cell_at(text, column, row, may_be_quoted), &cells->batch.marks[row]))
         row++;
     const bool has_fallback =
         cells->columns[PS_PLAYER_FALLBACK].edges && !*cells->consumer->names->given[PS_PLAYER];
     size_t longest = 0;
     for (; row < count; row++) {
-        plain_cell cell = cell_at(text, column, row, may_be_dressed);
+        plain_cell cell = cell_at(text, column, row, may_be_quoted);
         bool json = column.json;
         if (has_fallback && (cell.size == 0 || (json && !cell.quoted && cell.at[0] == 'n'))) {
             cell = cell_at(text, cells->columns[PS_PLAYER_FALLBACK], row,
@@ -61,9 +61,9 @@ PS_HOT size_t usual_players(ps_text_cells *cells, size_t row, bool may_be_dresse
 }
 
 /* Each loop is compiled twice, so that bare cells pay nothing for quotes. */
-#define FOR_COLUMN(function, field, row)                                                  \
-    ((row) < cells->batch.count && looks_dressed(cells->text, cells->columns[field], row) \
-         ? function(cells, row, true)                                                     \
+#define FOR_COLUMN(function, field, row)                                                 \
+    ((row) < cells->batch.count && looks_quoted(cells->text, cells->columns[field], row) \
+         ? function(cells, row, true)                                                    \
          : function(cells, row, false))
 
 APART size_t next_unusual_time(ps_text_cells *cells, size_t row) {
@@ -91,11 +91,11 @@ PS_HOT size_t whole_size(plain_cell cell, ps_decimal_mark decimal) {
 
 /* Returns the bits of all the numbers, ORed. */
 PS_HOT uint32_t convert_column(const char *text, ps_column column, size_t count, uint32_t *numbers,
-                               bool may_be_dressed, const ps_decimal_mark *cut_at) {
+                               bool may_be_quoted, const ps_decimal_mark *cut_at) {
     uint64_t words[PS_BATCH_ROWS + 4], sizes[PS_BATCH_ROWS + 4];
 #pragma GCC unroll 4
     for (size_t row = 0; row < count; row++, column.edges += column.stride) {
-        plain_cell cell = cell_at(text, column, 0, may_be_dressed);
+        plain_cell cell = cell_at(text, column, 0, may_be_quoted);
         sizes[row] = cut_at ? whole_size(cell, *cut_at) : cell.size;
         words[row] = load_word(cell.at + sizes[row] - 8);
     }
@@ -116,7 +116,7 @@ PS_HOT uint32_t convert_column(const char *text, ps_column column, size_t count,
 APART bool read_numbers(const ps_text_cells *cells, size_t field, uint32_t *numbers) {
     const ps_column column = cells->columns[field];
     const size_t count = cells->batch.count;
-    return (!looks_dressed(cells->text, column, 0)
+    return (!looks_quoted(cells->text, column, 0)
                 ? convert_column(cells->text, column, count, numbers, false, NULL)
                 : convert_column(cells->text, column, count, numbers, true, NULL)) != NOT_A_NUMBER;
 }
@@ -124,7 +124,7 @@ APART bool read_numbers(const ps_text_cells *cells, size_t field, uint32_t *numb
 APART bool read_whole_parts(const ps_text_cells *cells, size_t field, uint32_t *numbers) {
     const ps_column column = cells->columns[field];
     const size_t count = cells->batch.count;
-    const bool bare = !looks_dressed(cells->text, column, 0);
+    const bool bare = !looks_quoted(cells->text, column, 0);
     const ps_decimal_mark decimal = column.json && bare ? PS_DECIMAL_POINT : cells->layout->decimal;
     return (bare ? convert_column(cells->text, column, count, numbers, false, &decimal)
                  : convert_column(cells->text, column, count, numbers, true, &decimal)) != NOT_A_NUMBER;

@@ -19,7 +19,7 @@ PS_HOT plain_cell cell_at(const char *text, ps_column column, size_t row, bool m
 }
 
 /* Quotes cost time, and a column's cells mostly all have them or all lack them. */
-PS_HOT bool looks_dressed(const char *text, ps_column column, size_t row) {
+PS_HOT bool looks_quoted(const char *text, ps_column column, size_t row) {
     const ps_span span = ps_span_at(&column, row);
     return column.may_be_quoted && (text[span.after - 1] == '"' || text[span.after - 1] == '\r');
 }

@@ -11,7 +11,7 @@ PS_HOT size_t guess_place(const ps_state *state, const char *at) {
     return ((front + (uintptr_t)state) * factor + back) * factor >> (64 - PS_GUESS_BITS);
 }
 
-/* Either way, the row is then taken alone. */
+/* A step to any key counts as a wrong guess, so that its row is taken alone. */
 enum { WRONG_GUESS = PS_FORM_KEY };
 
 /* What is known of each row in one turn. Each pass over them is short, so that many rows are under way at

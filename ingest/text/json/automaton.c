@@ -111,7 +111,7 @@ typedef struct {
     size_t depth;
 } path;
 
-/* The closing quote of the key that starts at `at`. NULL for one with an escape of its own inside a string.
+/* The last byte of the key that starts at `at`. NULL for one inside a string whose escapes are not all inert.
  */
 static const char *key_end(const char *at) {
     if (*at == '\\') {

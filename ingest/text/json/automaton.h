@@ -79,7 +79,7 @@ typedef struct {
         spellings;  /* Of the names that the row's keys have completed so far, whether or not they count. */
     uint64_t entry; /* Of those that the entry around it completes, in a list of keys and values. */
     bool is_never_null; /* For a bare value: a null there would belong to the literal. */
-    bool is_in_string;  /* It is part of JSON inside a string, where each quote has a backslash before it. */
+    bool is_in_string;  /* It is part of JSON inside a string, where each quote is escaped. */
     bool is_key;
     ps_path path; /* As in a step. */
 } ps_json_value;
@@ -101,8 +101,9 @@ typedef struct {
     ps_key_census census;
     ps_buffer path;
 
-    /* A field has been a string in JSON inside a string, where a span ends in a backslash in place of the
-     * quote. A restart keeps this, since it may come between matching a batch and decoding it. */
+    /* A field has been a string in JSON inside a string. Its span has one byte of an escape in place of each
+     * quote, and the last is a backslash. A restart keeps this, since it may come between matching a batch
+     * and decoding it. */
     bool wants_inner_strings;
     /* Few rows share a way, as where keys come in any order. The last key then says nothing of the next, so
      * states leave it out: with it, the steps would grow as the square of the keys. */

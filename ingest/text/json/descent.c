@@ -55,8 +55,8 @@ static purpose follow_key(ps_json_walk *walk, ps_path path, ps_slice key) {
 /* Before the key's value is walked. */
 static void note_if_data(ps_json_walk *walk, ps_path path, ps_slice key) {
     ps_key_census *census = &walk->automaton->census;
-    if (census->stage != PS_CENSUS_NONE && ps_census_finds_rare(census, key) && walk->learnable &&
-        ps_key_is_idle(&walk->cells->keys, walk->cells->consumer, &path, key))
+    const bool is_rare = census->stage != PS_CENSUS_NONE && ps_census_visit(census, key);
+    if (is_rare && walk->learnable && ps_key_is_idle(&walk->cells->keys, walk->cells->consumer, &path, key))
         ps_json_automaton_note(walk->automaton,
                                (ps_json_value){key.data, key.data + key.size, PS_VALUE_STRING, PS_WHOLE_ROW,
                                                walk->spellings, walk->entry, .is_key = true, .path = path});

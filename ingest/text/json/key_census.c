@@ -11,7 +11,7 @@ void ps_census_start(ps_key_census *census) {
     memset(census->counts, 0, sizeof census->counts);
 }
 
-bool ps_census_finds_rare(ps_key_census *census, ps_slice key) {
+bool ps_census_visit(ps_key_census *census, ps_slice key) {
     uint8_t *count = &census->counts[XXH3_64bits(key.data, key.size) % sizeof census->counts];
     if (census->stage == PS_CENSUS_RUNNING && *count < COMMON_COUNT)
         ++*count;

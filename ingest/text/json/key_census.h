@@ -14,7 +14,7 @@ typedef struct {
 } ps_key_census;
 
 void ps_census_start(ps_key_census *census);
-/* Counts the key while the census is running. No key is rare until it is done. */
-bool ps_census_finds_rare(ps_key_census *census, ps_slice key);
+/* Counts the key while the census is running. True for a rare one, once it is done. */
+bool ps_census_visit(ps_key_census *census, ps_slice key);
 
 #endif
