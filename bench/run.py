@@ -11,6 +11,7 @@ import extras
 import history
 import scale
 import shapes
+import spread
 from bench import Bench
 from measure import Sample, cache_anew, middle
 from workloads import WORKLOADS, Day, Workload
@@ -47,7 +48,7 @@ def compare(bench: Bench, workload: Workload) -> float:
 def main() -> None:
     usual = [*(workload.name for workload in WORKLOADS), "extras", "shapes"]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", help=f"default: {' '.join(usual)}. Also history, and scale")
+    parser.add_argument("names", nargs="*", help=f"default: {' '.join(usual)}. Also spread, history and scale")
     parser.add_argument("--build", type=Path, default=Path("build"))
     parser.add_argument("--duckdb", default="duckdb")
     parser.add_argument("--seed", type=int, default=1)
@@ -57,7 +58,7 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--chart", type=Path, help="draw the ratios into this SVG file")
     asked = parser.parse_args()
-    if unknown := set(asked.names) - {*usual, "history", "scale"}:
+    if unknown := set(asked.names) - {*usual, "spread", "history", "scale"}:
         parser.error(f"no such workload: {', '.join(sorted(unknown))}")
     day = Day(asked.build / "playshare-generate", asked.build / "bench", asked.seed, asked.rows,
               asked.players or asked.rows // 40, asked.duckdb)
@@ -69,7 +70,7 @@ def main() -> None:
     ratios = {workload.label: compare(bench, workload) for workload in WORKLOADS if workload.name in names}
     if asked.chart and ratios:
         asked.chart.write_text(chart.svg(ratios))
-    for name, part in dict(extras=extras, shapes=shapes, history=history, scale=scale).items():
+    for name, part in dict(extras=extras, shapes=shapes, spread=spread, history=history, scale=scale).items():
         if name in names:
             part.report(bench)
 

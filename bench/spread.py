@@ -1,0 +1,24 @@
+"""What a byte of each kind of text costs, against the cheapest kind."""
+
+from statistics import median
+
+from bench import Bench
+from measure import cache_anew
+from workloads import WORKLOADS
+
+TEXTS = [workload for workload in WORKLOADS if not workload.compressor and not workload.parquet_writer]
+
+
+def report(bench: Bench) -> None:
+    costs: dict[str, list[float]] = {workload.label: [] for workload in TEXTS}
+    # In turn, so that a busy host slows every file alike.
+    for _ in range(bench.runs):
+        for workload in TEXTS:
+            files = bench.day.files(workload)
+            cache_anew(files)
+            gigabytes = sum(path.stat().st_size for path in files) / 1e9
+            costs[workload.label].append(bench.settle(workload).seconds / gigabytes)
+    ranked = sorted((median(samples), label) for label, samples in costs.items())
+    print("\n| text | s for each GB | times the fastest |\n| --- | --- | --- |")
+    for cost, label in ranked:
+        print(f"| {label} | {cost:.3f} | {cost / ranked[0][0]:.1f} |")
