@@ -16,6 +16,9 @@ from bench import Bench
 from measure import Sample, cache_anew, middle
 from workloads import WORKLOADS, Day, Workload
 
+USUAL_PARTS = {"extras": extras, "shapes": shapes}
+OPTIONAL_PARTS = {"spread": spread, "history": history, "scale": scale}
+
 
 def check_agreement(workload: Workload, samples: list[Sample]) -> None:
     weights = {frozenset(sample.output.split()) for sample in samples}
@@ -24,8 +27,7 @@ def check_agreement(workload: Workload, samples: list[Sample]) -> None:
 
 
 def compare(bench: Bench, workload: Workload) -> float:
-    files = bench.day.files(workload)
-    cache_anew(files)
+    cache_anew(bench.day.files(workload))
     # On the whole day, since a query that wins on a sample can take twice as long as another on all of it.
     trials = {form: bench.ask_duckdb(workload, form) for form in duckdb_peer.PAIRS}
     best = min(trials, key=lambda form: trials[form].seconds)
@@ -37,7 +39,7 @@ def compare(bench: Bench, workload: Workload) -> float:
     polars = bench.ask_polars(workload)
     check_agreement(workload, [*ours, *theirs, *trials.values(), *([polars] if polars else [])])
     own, peer = middle(ours), middle(theirs)
-    print(f"| {workload.label} | {sum(path.stat().st_size for path in files) / 1e9:.2f} | {own.seconds:.2f} "
+    print(f"| {workload.label} | {bench.day.gigabytes(workload):.2f} | {own.seconds:.2f} "
           f"| {peer.seconds:.2f} ({best}) | **{peer.seconds / own.seconds:.1f}** "
           f"| {own.seconds / middle(reads).seconds:.1f} "
           f"| {own.peak_mib:,.0f} | {peer.peak_mib:,.0f} | {f'{polars.seconds:.1f}' if polars else ''} |",
@@ -46,9 +48,9 @@ def compare(bench: Bench, workload: Workload) -> float:
 
 
 def main() -> None:
-    usual = [*(workload.name for workload in WORKLOADS), "extras", "shapes"]
+    usual = [*(workload.name for workload in WORKLOADS), *USUAL_PARTS]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", help=f"default: {' '.join(usual)}. Also spread, history and scale")
+    parser.add_argument("names", nargs="*", help=f"default: {' '.join(usual)}. Also {', '.join(OPTIONAL_PARTS)}")
     parser.add_argument("--build", type=Path, default=Path("build"))
     parser.add_argument("--duckdb", default="duckdb")
     parser.add_argument("--seed", type=int, default=1)
@@ -58,7 +60,7 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--chart", type=Path, help="draw the ratios into this SVG file")
     asked = parser.parse_args()
-    if unknown := set(asked.names) - {*usual, "spread", "history", "scale"}:
+    if unknown := set(asked.names) - {*usual, *OPTIONAL_PARTS}:
         parser.error(f"no such workload: {', '.join(sorted(unknown))}")
     day = Day(asked.build / "playshare-generate", asked.build / "bench", asked.seed, asked.rows,
               asked.players or asked.rows // 40, asked.duckdb)
@@ -70,7 +72,7 @@ def main() -> None:
     ratios = {workload.label: compare(bench, workload) for workload in WORKLOADS if workload.name in names}
     if asked.chart and ratios:
         asked.chart.write_text(chart.svg(ratios))
-    for name, part in dict(extras=extras, shapes=shapes, spread=spread, history=history, scale=scale).items():
+    for name, part in (USUAL_PARTS | OPTIONAL_PARTS).items():
         if name in names:
             part.report(bench)
 

@@ -14,10 +14,8 @@ def report(bench: Bench) -> None:
     # In turn, so that a busy host slows every file alike.
     for _ in range(bench.runs):
         for workload in TEXTS:
-            files = bench.day.files(workload)
-            cache_anew(files)
-            gigabytes = sum(path.stat().st_size for path in files) / 1e9
-            costs[workload.label].append(bench.settle(workload).seconds / gigabytes)
+            cache_anew(bench.day.files(workload))
+            costs[workload.label].append(bench.settle(workload).seconds / bench.day.gigabytes(workload))
     ranked = sorted((median(samples), label) for label, samples in costs.items())
     print("\n| text | s for each GB | times the fastest |\n| --- | --- | --- |")
     for cost, label in ranked:

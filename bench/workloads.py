@@ -100,6 +100,9 @@ class Day:
             draft.rename(folder)
         return sorted(folder.iterdir())
 
+    def gigabytes(self, workload: Workload) -> float:
+        return sum(path.stat().st_size for path in self.files(workload)) / 1e9
+
     def _generate(self, workload: Workload, folder: Path) -> None:
         suffix = "ndjson" if workload.form in JSON_FORMS else "csv"
         with open(folder / f"day.{suffix}", "wb") as out:
