@@ -31,5 +31,9 @@ if(PLAYSHARE_FUZZ)
 endif()
 
 set(AVX2_FLAGS -mavx2 -mbmi -mbmi2 -mpopcnt)
-set(AVX512_FLAGS ${AVX2_FLAGS} -mavx512f -mavx512bw -mavx512cd -mavx512vl -mavx512vbmi -mavx512vbmi2 
+set(AVX512_FLAGS ${AVX2_FLAGS} -mavx512f -mavx512bw -mavx512cd -mavx512vl -mavx512vbmi -mavx512vbmi2
   -mtune=icelake-server -mprefer-vector-width=512)
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
+  # Unrolled, xxHash's loop keeps its secret in registers, and takes three fifths of the time.
+  list(APPEND AVX512_FLAGS -fpeel-loops)
+endif()
