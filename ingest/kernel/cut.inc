@@ -56,14 +56,17 @@ static bool cut_number(cutter cut, plain_cell cell, size_t number) {
     return true;
 }
 
-/* A range cannot say "hex digit", so decoding checks them once more. */
+/* A range cannot say "hex digit", so decoding checks them once more. That also keeps out the semicolon,
+ * which lies between the digits and the letters. No delimiter is a hex digit. */
 static void cut_hex(cutter cut, plain_cell cell) {
     for (size_t i = 0, digit = BEFORE_WALLET; i < cell.size; i++) {
-        narrow(cut, cell.at + i, '0', 'f');
-        if (cell.at[i] != '-') {
-            place_digit(cut, digit, cell.at + i, digit % 2 ? 1 : 16);
-            digit++;
+        if (cell.at[i] == '-') {
+            fix(cut, cell.at + i, 1);
+            continue;
         }
+        ps_template_allow(cut.row_template, (size_t)(cell.at + i - cut.row), '0', 'f');
+        place_digit(cut, digit, cell.at + i, digit % 2 ? 1 : 16);
+        digit++;
     }
 }
 

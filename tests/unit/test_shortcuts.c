@@ -14,6 +14,7 @@ typedef struct {
 static const form forms[] = {
     {"time,player,game,duration\n", "2024-12-24T19:59:48Z," WALLET ",1335,30\n"},
     {"game,duration,time,player\r\n", "7,604800,2024-12-24 23:31:59.123456+05:30," UUID "\r\n"},
+    {"time;player;game\n", "1735000019;" WALLET ";5\n"},
     {"time;note;player;game\n", "1735000019123;a b:1x;night_owl.fox-47509;12345678\n"},
     {"time|player|game|duration|event\n", "1735000019.5|1203|10|9|play\n"},
     {"player\ttime\tgame\tduration\n", "mull\t1735000019\t0\t\n"},
@@ -107,7 +108,9 @@ TEST(one_changed_byte_is_noticed) {
 
 TEST(only_hex_digits_pass_for_them) {
     static const form owns[] = {{"player,time,game\n", WALLET ",1735000019,5\n"},
-                                {"player,time,game\n", UUID ",1735000019,5\n"}};
+                                {"player,time,game\n", UUID ",1735000019,5\n"},
+                                {"player;time;game\n", WALLET ";1735000019;5\n"},
+                                {"player;time;game\n", UUID ";1735000019;5\n"}};
     for (const form *own = owns; own < owns + PS_COUNT(owns); own++)
         for (int byte = 1; byte <= UINT8_MAX; byte++)
             for (size_t at = 2; at < 36; at += 32)

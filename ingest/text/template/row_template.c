@@ -27,7 +27,7 @@ void ps_templates_put(ps_row_templates *templates, size_t key, const ps_row_temp
     templates->reach = PS_MAX(templates->reach, size + 1);
 }
 
-static void allow(ps_row_template *row_template, size_t at, uint8_t lowest, uint8_t highest) {
+void ps_template_allow(ps_row_template *row_template, size_t at, uint8_t lowest, uint8_t highest) {
     row_template->lowest[at] = lowest;
     row_template->spread[at] = highest - lowest;
 }
@@ -50,11 +50,11 @@ void ps_template_add_value(ps_row_template *row_template, size_t at, ps_slice va
         if (is_string && byte == '\\') {
             i += value.data[i + 1] == 'u' ? 5 : 1;
         } else if (is_string && (uint8_t)byte > '"') {
-            allow(row_template, at + i, '"' + 1, UINT8_MAX);
+            ps_template_allow(row_template, at + i, '"' + 1, UINT8_MAX);
         } else if (!is_string && ps_is_digit(byte)) {
             bool leads_digits =
                 i == (value.data[0] == '-') && i + 1 < value.size && ps_is_digit(value.data[i + 1]);
-            allow(row_template, at + i, leads_digits ? '1' : '0', '9');
+            ps_template_allow(row_template, at + i, leads_digits ? '1' : '0', '9');
         }
     }
 }
@@ -83,9 +83,9 @@ void ps_template_of_csv(ps_row_template *row_template, ps_slice row, const ps_he
         if (byte == delimiter)
             column++;
         else if (byte > '"' && byte < delimiter)
-            allow(row_template, at, '"' + 1, delimiter - 1);
+            ps_template_allow(row_template, at, '"' + 1, delimiter - 1);
         else if (byte > '"')
-            allow(row_template, at, PS_MAX(delimiter, '"') + 1, UINT8_MAX);
+            ps_template_allow(row_template, at, PS_MAX(delimiter, '"') + 1, UINT8_MAX);
     }
 }
 
@@ -104,9 +104,10 @@ void ps_template_narrow(ps_row_template *row_template, const char *row, size_t a
                         uint8_t highest) {
     const uint8_t byte = (uint8_t)row[at], old_highest = row_template->lowest[at] + row_template->spread[at];
     if (byte < lowest || byte > highest)
-        allow(row_template, at, byte, byte);
+        ps_template_allow(row_template, at, byte, byte);
     else
-        allow(row_template, at, PS_MAX(lowest, row_template->lowest[at]), PS_MIN(highest, old_highest));
+        ps_template_allow(row_template, at, PS_MAX(lowest, row_template->lowest[at]),
+                          PS_MIN(highest, old_highest));
 }
 
 bool ps_template_admits(const ps_row_template *row_template, size_t at, uint8_t byte) {
