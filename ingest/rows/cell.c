@@ -246,12 +246,11 @@ static bool holds_placeholder(const ps_placeholders *placeholders, const ps_mark
 }
 
 static bool any_key_starts_with_zeros(const ps_batch *batch, size_t count) {
-    /* Only a zero borrows, which sets the top bit. */
-    uint64_t borrows = 0;
 #pragma GCC unroll 8
     for (size_t row = 0; row < count; row++)
-        borrows |= (uint64_t)(uint32_t)key_start(&batch->marks[row]) - 1;
-    return borrows >> 63;
+        if (key_start(&batch->marks[row]) == 0)
+            return true;
+    return false;
 }
 
 /* The first row from `row` on that the sieve does not rule out, or `count`. */
@@ -281,6 +280,8 @@ void ps_drop_placeholders(ps_consumer *consumer, ps_batch *batch) {
     const size_t count = batch->count;
     if (!ps_any_placeholder(consumer, batch, count, batch->player_tag))
         return;
+    /* A fallback may take a placeholder's place. */
+    batch->player_tag = PS_TAG_LIMIT;
     for (size_t row = 0; (row = next_suspect(placeholders, batch, row, count)) < count; row++) {
         if (batch->dropped[row] || !holds_placeholder(placeholders, &batch->marks[row], PS_TAG_LIMIT))
             continue;

@@ -210,7 +210,7 @@ static void place_rows(ps_consumer *consumer, ps_batch *batch, overflow *extra) 
         cover_dropped(batch);
     if (fill_row_times(consumer, batch) &&
         place_usual_rows(consumer, batch, batch->count,
-                         (ps_row_form){consumer->job->genesis, .player_tag = PS_TAG_LIMIT}, extra))
+                         (ps_row_form){consumer->job->genesis, .player_tag = batch->player_tag}, extra))
         return;
     for (size_t row = 0; row < batch->count; row++)
         if (!batch->dropped[row])
