@@ -167,6 +167,9 @@ PS_HOT bool were_hex(hex_faults faults) {
     return !(_mm512_cmpgt_epu8_mask(faults, _mm512_set1_epi8(127)) >> BEFORE_WALLET);
 }
 
+#define READS_BY_SIZE
+#include "ingest/kernel/avx512_sizes.inc"
+
 #define KERNEL ps_kernel_avx512
 #define KERNEL_NAME "avx512"
 #include "ingest/kernel/kernel.inc"

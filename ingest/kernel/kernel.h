@@ -82,6 +82,9 @@ typedef struct ps_kernel {
      * all. */
     size_t (*read_templated)(struct ps_text_cells *cells, const ps_row_templates *templates, uint32_t first,
                              uint32_t last, uint32_t *misfits);
+    /* The same in any order, and quicker, but false unless all the lines fit. A kernel may lack it. */
+    bool (*read_by_size)(struct ps_text_cells *cells, const ps_row_templates *templates, uint32_t first,
+                         uint32_t last);
 
     void (*find_minutes)(const ps_row_time *times, size_t count, bool marks_end, ps_batch_minutes *minutes);
     ps_absorber *absorb;

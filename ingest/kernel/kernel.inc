@@ -45,6 +45,9 @@ const ps_kernel KERNEL = {
     .cut_template = cut_template,
     .template_key = template_key,
     .read_templated = read_templated,
+#ifdef READS_BY_SIZE
+    .read_by_size = read_by_size,
+#endif
     .find_minutes = find_minutes,
     .absorb = absorb_records,
     .digest = digest_bytes,

@@ -31,6 +31,9 @@
  * - write_sparse_places: write_places for eight words in a row. Gives the end, or NULL for bits that lie
  * close.
  *
+ * With READS_BY_SIZE, also:
+ * - read_by_size: as kernel.h has it.
+ *
  * With FEW_PLACES, also:
  * - write_few_places: the same for four words, whose bits may lie closer. */
 #ifndef PS_INGEST_KERNEL_PRELUDE_H

@@ -45,6 +45,20 @@ static wide model_compress(wide rest, uint64_t mask, wide a) {
     return rest;
 }
 
+static wide model_compress_words(wide rest, uint16_t mask, wide a) {
+    for (int i = 0, kept = 0; i < 16; i++)
+        if (mask >> i & 1)
+            rest.words[kept++] = a.words[i];
+    return rest;
+}
+
+static uint16_t model_equal_words(wide a, wide b) {
+    unsigned mask = 0;
+    for (int i = 0; i < 16; i++)
+        mask |= (unsigned)(a.words[i] == b.words[i]) << i;
+    return (uint16_t)mask;
+}
+
 static wide model_highest_bytes(wide a, wide b) {
     for (int i = 0; i < 64; i++)
         a.bytes[i] = a.bytes[i] > b.bytes[i] ? a.bytes[i] : b.bytes[i];
@@ -150,6 +164,7 @@ MODEL_WORDS(model_weigh_words, (uint32_t)((int16_t)a.pairs[2 * i] * (int16_t)b.p
                                           (int16_t)a.pairs[2 * i + 1] * (int16_t)b.pairs[2 * i + 1]))
 
 /* Depending on the compiler and its options, any of these may be a macro already. */
+#undef _mm512_cmpeq_epi32_mask
 #undef _mm512_cmpeq_epi8_mask
 #undef _mm512_cmpgt_epu8_mask
 #undef _mm512_mask_blend_epi8
@@ -161,6 +176,7 @@ MODEL_WORDS(model_weigh_words, (uint32_t)((int16_t)a.pairs[2 * i] * (int16_t)b.p
 #define _mm512_add_epi32 model_add
 #define _mm512_castsi512_si128(value) (value)
 #define _mm512_castsi512_si256 model_low_half
+#define _mm512_cmpeq_epi32_mask model_equal_words
 #define _mm512_cmpeq_epi8_mask model_equal
 #define _mm512_cmpgt_epu8_mask model_above
 #define _mm512_cvtepi16_epi8 model_narrow
@@ -170,6 +186,7 @@ MODEL_WORDS(model_weigh_words, (uint32_t)((int16_t)a.pairs[2 * i] * (int16_t)b.p
 #define _mm512_madd_epi16 model_weigh_words
 #define _mm512_maddubs_epi16 model_weigh_pairs
 #define _mm512_mask_blend_epi8 model_blend_bytes
+#define _mm512_mask_compress_epi32 model_compress_words
 #define _mm512_mask_compress_epi8 model_compress
 #define _mm512_max_epu8 model_highest_bytes
 #define _mm512_movepi8_mask(a) model_share_bits(a, model_repeat(0x80808080U))
@@ -183,6 +200,7 @@ MODEL_WORDS(model_weigh_words, (uint32_t)((int16_t)a.pairs[2 * i] * (int16_t)b.p
 #define _mm512_storeu_si512 model_store
 #define _mm512_sub_epi32 model_subtract
 #define _mm512_sub_epi8 model_subtract_bytes
+#define _mm512_subs_epu8(a, b) model_subtract_bytes(model_highest_bytes(a, b), b)
 #define _mm512_test_epi8_mask model_share_bits
 #define _mm512_xor_si512 model_xor
 #define _mm512_zextsi256_si512 model_extend

@@ -96,6 +96,14 @@ static size_t count_templated(ps_text_cells *own, const ps_row_templates *templa
     return count;
 }
 
+static bool count_by_size(ps_text_cells *own, const ps_row_templates *templates, uint32_t first,
+                          uint32_t last) {
+    const bool all_fit = traced->read_by_size(own, templates, first, last);
+    trace_taken.templated_rows += all_fit ? last - first : 0;
+    trace_taken.rows_read_by_size += all_fit ? last - first : 0;
+    return all_fit;
+}
+
 /* Together or scattered, the same rows must be accepted, and with the same fields. */
 static uint64_t match_both_ways(ps_text_cells *own, ps_json_automaton *automaton, size_t first,
                                 uint64_t wanted) {
@@ -157,6 +165,7 @@ static uint64_t trace(const ps_kernel *kernel, const ps_layout *layout, size_t s
     traced = kernel;
     wrapped = *kernel;
     wrapped.read_templated = count_templated;
+    wrapped.read_by_size = kernel->read_by_size ? count_by_size : NULL;
     wrapped.match_automaton = count_matched;
     sum_of_marks = 0;
     consumer->kernel = &wrapped;

@@ -118,21 +118,30 @@ static bool learn(ps_template_reader *lines, const uint32_t *edges, size_t misfi
            keep(lines, row, &row_template, form, misfits, rows);
 }
 
+/* As a kernel's read_templated. */
+static size_t read_fitting(ps_template_reader *lines, uint32_t first, uint32_t last, uint32_t *misfits) {
+    const ps_kernel *kernel = lines->cells->consumer->kernel;
+    if (lines->templates.count == 0)
+        return SIZE_MAX;
+    if (lines->pace.all_fitted && kernel->read_by_size &&
+        kernel->read_by_size(lines->cells, &lines->templates, first, last))
+        return 0;
+    return kernel->read_templated(lines->cells, &lines->templates, first, last, misfits);
+}
+
 /* Lists in `misfits` the lines from `first` to `last` that are still to be read, and returns their count. */
 static size_t read_batch(ps_template_reader *lines, uint32_t first, uint32_t last, uint32_t *misfits) {
     ps_text_cells *cells = lines->cells;
     ps_template_pace *pace = &lines->pace;
     ps_batch_start(&cells->batch);
-    size_t count =
-        lines->templates.count > 0
-            ? cells->consumer->kernel->read_templated(cells, &lines->templates, first, last, misfits)
-            : SIZE_MAX;
+    size_t count = read_fitting(lines, first, last, misfits);
     if (count == SIZE_MAX ||
         !ps_mark_row_times(cells->consumer, &cells->batch, last - first - count, lines->templates.form)) {
         count = last - first;
         for (uint32_t i = 0; i < count; i++)
             misfits[i] = first + i;
     }
+    pace->all_fitted = count == 0;
     pace->batches_to_wait -= pace->batches_to_wait > 0;
     if (count == 0 || pace->batches_to_wait > 0)
         return count;

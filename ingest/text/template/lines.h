@@ -8,6 +8,7 @@
 /* How much effort goes into templates, by how well they have served. */
 typedef struct {
     uint32_t batch_rows;
+    bool all_fitted;        /* In the last batch. */
     size_t batches_to_wait; /* Until the next one is cut. */
     size_t chunks_to_rest;
     size_t next_rest;

@@ -20,9 +20,11 @@ void ps_templates_free(ps_row_templates *templates) {
 void ps_templates_put(ps_row_templates *templates, size_t key, const ps_row_template *row_template,
                       size_t size) {
     PS_ASSERT(templates->count < PS_MOST_TEMPLATES && size < PS_TEMPLATE_BYTES);
+    PS_ASSERT(templates->keyed_by_commas || !templates->by_key[key]);
     if (!templates->items)
         templates->items = ps_alloc_lines(PS_MOST_TEMPLATES, sizeof *row_template);
     templates->items[templates->count] = *row_template;
+    templates->items[templates->count].size = (uint8_t)size;
     templates->by_key[key] = &templates->items[templates->count++];
     templates->reach = PS_MAX(templates->reach, size + 1);
 }

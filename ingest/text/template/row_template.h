@@ -23,6 +23,7 @@ typedef struct {
     int16_t words_at[PS_NUMBERS]; /* Where each number's eight bytes start. */
     uint8_t player_at;            /* Past a wallet's "0x". */
     uint8_t player_size;
+    uint8_t size; /* Of its rows, once it is in a set. */
 } ps_row_template;
 
 typedef struct {
