@@ -79,6 +79,13 @@ def nested_forms(times, players, properties):
              "event_params": typed_parameters(properties)}
     yield "ga4-typed", typed, small_pages
     yield "ga4-plain", typed, {"use_dictionary": False, "data_page_version": "2.0", **small_pages}
+    with_zeros = [p if int(p, 16) % 5 else "0x" + "0" * 40 for p in players]
+    for name, user_ids in {"zeros": with_zeros,
+                           "empty": [f"user{int(p, 16)}" if int(p, 16) else "" for p in with_zeros],
+                           "bytes": pa.array([bytes.fromhex(p[2:]) for p in with_zeros], pa.binary(20))}.items():
+        ids = {"user_id": user_ids, "user_pseudo_id": [f"guest{int(p, 16)}" for p in players]}
+        yield f"ga4-{name}", {**typed, **ids}, {}
+        yield f"ga4-{name}-plain", {**typed, **ids}, {"use_dictionary": False}
     yield "ga4-fallback", typed, {"dictionary_pagesize_limit": 30, **small_pages}
 
 

@@ -182,17 +182,23 @@ static void keep_numbers(const ps_batch *batch, ps_field field, int64_t *out) {
         out[row] = batch->dropped[row] ? PS_NOT_CONVERTED : out[row];
 }
 
-void ps_convert(ps_converter *converter, ps_field field, const ps_leaf *leaf, const ps_values *values,
-                size_t first, size_t count, void *out) {
-    ps_batch *batch = &converter->cells.batch;
+const ps_batch *ps_convert_batch(ps_converter *converter, ps_field field, const ps_leaf *leaf,
+                                 const ps_values *values, size_t first, size_t count) {
     converter->leaf = leaf;
     converter->values = values;
     converter->field = field;
-    for (size_t done = 0; done < count; done += batch->count) {
-        converter->first = first + done;
-        batch->count = PS_MIN(count - done, PS_BATCH_ROWS);
-        ps_batch_start(batch);
-        fill_batch(converter);
+    converter->first = first;
+    converter->cells.batch.count = count;
+    ps_batch_start(&converter->cells.batch);
+    fill_batch(converter);
+    return &converter->cells.batch;
+}
+
+void ps_convert(ps_converter *converter, ps_field field, const ps_leaf *leaf, const ps_values *values,
+                size_t first, size_t count, void *out) {
+    for (size_t done = 0; done < count; done += PS_BATCH_ROWS) {
+        const ps_batch *batch = ps_convert_batch(converter, field, leaf, values, first + done,
+                                                 PS_MIN(count - done, PS_BATCH_ROWS));
         if (field == PS_PLAYER)
             keep_players(batch, (ps_mark *)out + done);
         else

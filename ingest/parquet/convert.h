@@ -29,6 +29,9 @@ typedef struct {
 
 ps_converter *ps_converter_create(ps_consumer *consumer, const ps_layout *layout);
 void ps_converter_free(ps_converter *converter);
+/* Up to a batch of values, good until the next call. Those that do not convert are dropped. */
+const ps_batch *ps_convert_batch(ps_converter *converter, ps_field field, const ps_leaf *leaf,
+                                 const ps_values *values, size_t first, size_t count);
 /* A wide mark points into the values. */
 void ps_convert(ps_converter *converter, ps_field field, const ps_leaf *leaf, const ps_values *values,
                 size_t first, size_t count, void *out);

@@ -36,18 +36,17 @@ PS_CLONED static void unpack(const char *packed, uint64_t bit, unsigned bits, ui
     for (; bits <= 4 && i + 8 <= count; i += 8, bit += 8 * bits)
         *(eight *)(values + i) = (uint32_t)bits_from(packed, bit) >> shifts & (uint32_t)mask;
     /* One load has 57 bits at least. */
-    for (; 4 * bits <= 57 && i + 4 <= count; i += 4, bit += 4 * bits) {
-        uint64_t word = bits_from(packed, bit);
-#pragma GCC unroll 4
-        for (size_t part = 0; part < 4; part++, word >>= bits)
-            values[i + part] = (uint32_t)(word & mask);
-    }
+    typedef uint64_t four_words __attribute__((vector_size(32)));
+    typedef uint32_t four __attribute__((vector_size(16), aligned(4), may_alias));
+    const four_words word_shifts = (four_words){0, 1, 2, 3} * bits;
+    for (; 4 * bits <= 57 && i + 4 <= count; i += 4, bit += 4 * bits)
+        *(four *)(values + i) = __builtin_convertvector(bits_from(packed, bit) >> word_shifts & mask, four);
 #pragma GCC unroll 4
     for (; i < count; i++, bit += bits)
         values[i] = (uint32_t)(bits_from(packed, bit) & mask);
 }
 
-bool ps_hybrid_take(ps_hybrid *runs, uint32_t *values, size_t count) {
+PS_CLONED bool ps_hybrid_take(ps_hybrid *runs, uint32_t *values, size_t count) {
     for (size_t some; count > 0; count -= some, values += some) {
         if (runs->left == 0 && !start_run(runs))
             return false;

@@ -251,6 +251,20 @@ static void gather_players(ps_consumer *consumer, ps_batch *batch, converted_col
     ps_drop_placeholders(consumer, batch);
 }
 
+/* Without a dictionary or a null, the values lie as the rows do, and need no gathering. */
+static void take_plain_players(ps_parquet_rows *own, const ps_pages *pages) {
+    ps_batch *batch = &own->cells->batch;
+    const ps_batch *converted = ps_convert_batch(own->converter, PS_PLAYER, pages->leaf, &pages->plain,
+                                                 pages->next_plain - batch->count, batch->count);
+    memcpy(batch->marks, converted->marks, batch->count * sizeof *batch->marks);
+    batch->any_wide |= converted->any_wide;
+    batch->player_tag = converted->dropped_count ? PS_TAG_LIMIT : converted->player_tag;
+    for (size_t row = 0; converted->dropped_count && row < batch->count; row++)
+        if (converted->dropped[row])
+            ps_cell_player(own->cells->consumer, batch, row);
+    ps_drop_placeholders(own->cells->consumer, batch);
+}
+
 PS_HOT void gather_numbers(ps_consumer *consumer, ps_batch *batch, ps_field field, converted_column from) {
     const bool is_end = field == PS_DURATION && consumer->unit == PS_UNIT_END;
     const bool has_default = field == PS_DURATION;
@@ -283,9 +297,14 @@ PS_HOT ps_status decode_field(ps_parquet_rows *own, ps_field field, ps_error *er
         consumer->kernel->decode_field(own->cells, field);
         return PS_OK;
     }
+    const ps_pages *pages = &own->column_of[field]->pages;
+    if (field == PS_PLAYER && !pages->is_indexed && !pages->has_nulls) {
+        take_plain_players(own, pages);
+        return PS_OK;
+    }
     PS_TRY(convert(own, field, &values, error));
-    if (field == PS_PLAYER && is_flat(own, PS_PLAYER_FALLBACK) &&
-        own->column_of[PS_PLAYER]->pages.has_nulls && !*consumer->names->given[PS_PLAYER])
+    if (field == PS_PLAYER && is_flat(own, PS_PLAYER_FALLBACK) && pages->has_nulls &&
+        !*consumer->names->given[PS_PLAYER])
         PS_TRY(convert(own, PS_PLAYER_FALLBACK, &fallbacks, error));
     if (field == PS_PLAYER)
         gather_players(consumer, &own->cells->batch, values, fallbacks);
