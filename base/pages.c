@@ -35,6 +35,10 @@ void ps_pages_free(char *pages, size_t bytes) {
         munmap(pages, bytes);
 }
 
+void ps_pages_discard(char *pages, size_t bytes) {
+    madvise(pages, bytes, MADV_DONTNEED);
+}
+
 void ps_pages_try_huge(char *page) {
     static atomic_bool was_slow;
     if (was_slow || madvise(page, PS_HUGE_PAGE_BYTES, MADV_HUGEPAGE) != 0)

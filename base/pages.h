@@ -10,6 +10,8 @@ enum { PS_HUGE_PAGE_BYTES = 2 << 20 };
 /* Zeroed, and aligned for huge pages. `bytes` is a multiple of their size. */
 __attribute__((returns_nonnull)) char *ps_pages_alloc(size_t bytes);
 void ps_pages_free(char *pages, size_t bytes);
+/* Gives back the memory, and keeps the addresses. */
+void ps_pages_discard(char *pages, size_t bytes);
 
 /* Makes a huge page of an area that is still untouched, unless one has been slow to come. Mostly they are the
  * cheapest memory there is. But the kernel may have to compact memory first, and a virtual machine may have

@@ -13,7 +13,9 @@ typedef struct {
     char **slabs;
     size_t slab_count;
     size_t slab_used_bytes;
-    void *returned; /* A list through the pages' first bytes. */
+    /* Not a list through the pages themselves, which would wait for main memory under the lock. */
+    char **returned;
+    size_t returned_count;
 } ps_pool;
 
 void ps_pool_init(ps_pool *pool);
