@@ -1,5 +1,6 @@
 #include "aggregate/staged.h"
 
+#include <omp.h>
 #include <sys/mman.h>
 
 #include "aggregate/collector.h"
@@ -16,9 +17,16 @@ void ps_staged_reseed(ps_staged *staged, uint64_t seed, size_t budget_bytes) {
     staged->seed = seed;
 }
 
+/* For a run's first team. OpenMP spins until its new threads run, and so can keep one of them from its
+ * processor for milliseconds. It sleeps instead when they outnumber the processors. */
+static int threads_to_start(void) {
+    const int threads = omp_get_max_threads();
+    return threads + (threads > 1 && threads == omp_get_num_procs());
+}
+
 bool ps_staged_is_sound(const ps_staged *staged) {
     bool sound = true;
-#pragma omp parallel for schedule(dynamic, 4) reduction(&& : sound)
+#pragma omp parallel for schedule(dynamic, 4) reduction(&& : sound) num_threads(threads_to_start())
     for (size_t i = 0; i < staged->blocks.count; i++) {
         ps_block block = staged->blocks.items[i];
         /* A source starts with its epoch. */
