@@ -5,8 +5,7 @@
  * - records_differ: all ones unless a slot and a record are equal in all but the minutes, and else 0. A
  * record of zeros equals an empty slot, and fills it. */
 
-/* A new session's slot comes from main memory, which takes as long as probing many others. */
-enum { GROUP = 32, FETCH_AHEAD = 3 * GROUP };
+enum { GROUP = 64 /* A word has a bit for each. */ };
 
 typedef struct {
     ps_cache cache;
@@ -37,25 +36,24 @@ PS_HOT uint64_t try_slot(char *slot, const char *record, size_t width) {
 }
 
 /* Which records miss cannot be foreseen, so they are only noted here, the first in the highest bit. */
-PS_HOT uint32_t probe_group(probe at, size_t first, size_t count, bool fetch_next, ps_lookahead *ahead) {
+PS_HOT uint64_t probe_group(probe at, size_t first, size_t count, ps_lookahead *ahead) {
     uint64_t missed = 0;
 #pragma GCC unroll 8
     for (size_t i = 0; i < count; i++) {
         ps_look_ahead(ahead);
-        if (fetch_next)
-            fetch_home(at, first + i + FETCH_AHEAD);
         missed = 2 * missed - try_slot(at.homes[first + i], at.records + (first + i) * at.width, at.width);
     }
-    return (uint32_t)(missed << (GROUP - count));
+    return missed << (GROUP - count);
 }
 
 /* For the records that were not at home. Lists those that are not next to it either, and returns their count.
  */
 PS_HOT size_t try_neighbours(probe at, const uint64_t *missed, uint32_t *strangers) {
     size_t count = 0, left = 0;
-    for (uint32_t word = 0; word < PS_MARK_BATCH / 64; word++) {
+    for (uint32_t word = 0; word < PS_MARK_BATCH / GROUP; word++) {
         for (uint64_t bits = missed[word]; bits; bits &= bits - 1) {
-            const uint32_t i = strangers[count++] = 64 * word + 63 - (uint32_t)__builtin_ctzll(bits);
+            const uint32_t i = strangers[count++] =
+                GROUP * word + GROUP - 1 - (uint32_t)__builtin_ctzll(bits);
             __builtin_prefetch(neighbour_of(at.homes[i], at.width), 1);
         }
     }
@@ -94,17 +92,13 @@ PS_HOT size_t absorb_at_width(ps_cache *cache, const char *records, size_t count
     char *homes[PS_MARK_BATCH], *evicted_end = evicted;
     const probe at = {*cache, records, homes, width};
     ps_lookahead ahead = *lookahead;
-    uint64_t missed[PS_MARK_BATCH / 64] = {0};
-    size_t first = 0;
-    for (size_t i = 0; i < PS_MIN(count, FETCH_AHEAD); i++)
+    uint64_t missed[PS_MARK_BATCH / GROUP] = {0};
+    /* A new session's slot comes from main memory, which takes as long as hashing a batch. */
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++)
         fetch_home(at, i);
-    for (; first + GROUP + FETCH_AHEAD <= count; first += GROUP)
-        missed[first / 64] |= (uint64_t)probe_group(at, first, GROUP, true, &ahead) << (GROUP - first % 64);
-    for (size_t i = first + FETCH_AHEAD; i < count; i++)
-        fetch_home(at, i);
-    for (; first < count; first += GROUP)
-        missed[first / 64] |= (uint64_t)probe_group(at, first, PS_MIN(count - first, GROUP), false, &ahead)
-                              << (GROUP - first % 64);
+    for (size_t first = 0; first < count; first += GROUP)
+        missed[first / GROUP] = probe_group(at, first, PS_MIN(count - first, GROUP), &ahead);
     uint32_t strangers[PS_MARK_BATCH];
     const size_t stranger_count = try_neighbours(at, missed, strangers);
     for (size_t i = 0; i < stranger_count; i++)
