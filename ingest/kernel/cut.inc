@@ -108,12 +108,14 @@ static bool cut_template(const ps_text_cells *cells, ps_slice row, ps_row_templa
     const cutter cut = {cells, row.data, row_template};
     const plain_cell event = first_cell(cells, PS_EVENT), duration = first_cell(cells, PS_DURATION);
     const ps_input *input = &cells->consumer->job->input;
-    if (input->events.count > 0)
-        fix(cut, event.at, event.size);
     if (input->has_game_id || (duration.size > 0 && cells->consumer->unit == PS_UNIT_END))
         return false;
     form->has_duration = duration.size > 0;
-    return cut_time(cut, form) && cut_player(cut, form) &&
-           cut_number(cut, first_cell(cells, PS_GAME), PS_GAME_DIGITS) &&
+    if (!cut_time(cut, form) || !cut_player(cut, form))
+        return false;
+    /* After the player, whose ranges can widen: the filter may name that very column. */
+    if (input->events.count > 0)
+        fix(cut, event.at, event.size);
+    return cut_number(cut, first_cell(cells, PS_GAME), PS_GAME_DIGITS) &&
            (!form->has_duration || cut_number(cut, duration, PS_DURATION_DIGITS));
 }

@@ -128,6 +128,22 @@ def test_a_footer_with_empty_cells_is_not_taken_for_another_event(desk, footer):
     assert whole["input"]["rows"] == 20
 
 
+@pytest.mark.parametrize("ids", ["0x%xc" + "7b" * 19, "%x1234567-89ab-4cde-8f01-0123456789ab", "player%x"],
+                         ids=["wallet", "uuid", "text"])
+@pytest.mark.parametrize("column", HEADER)
+def test_the_event_filter_holds_on_a_column_that_is_also_another_field(desk, column, ids):
+    # Most rows are wanted, so that templates are cut from them.
+    rows = [(START + 60 * (n % 7), ids % (1 + n % 11), 1 + n % 5, 100 + 60 * (n % 3))
+            for n in (0 if row % 50 < 49 else row for row in range(20_000))]
+    at = HEADER.index(column)
+    wanted = [row for row in rows if row[at] == rows[0][at]]
+    for text in (table(rows), lines(dict(zip(HEADER, row)) for row in rows)):
+        plan = desk.settle("--dry-run", desk.write("day", text), *sets(input__event=column, input__events=rows[0][at]))
+        assert plan["input"]["skipped"] == len(rows) - len(wanted)
+        assert plan["calldata"] == model.calldata(
+            EPOCH, model.weights(model.minute_sets(wanted, START), registry(5)), 1000)
+
+
 @pytest.mark.parametrize("cells, reason", [
     (f"{START},,1,1", "empty or null"), (f"{START},\\N,1,1", "empty or null"),
     (f"{START},2.30002E+16,1,1", "rounded by a spreadsheet"), (f"{START},{'x' * 1001},1,1", "1,000 bytes"),
