@@ -87,13 +87,12 @@ void ps_zone_free(ps_zone *zone) {
     *zone = (ps_zone){0};
 }
 
+/* The table ends about now, so the times of play are in its last few periods. */
 static size_t period_at(const ps_zone *zone, int64_t unix_seconds) {
-    size_t low = 0;
-    for (size_t high = zone->count; high - low > 1;) {
-        size_t middle = low + (high - low) / 2;
-        *(zone->periods[middle].from <= unix_seconds ? &low : &high) = middle;
-    }
-    return low;
+    size_t period = zone->count - (zone->count > 0);
+    while (period > 0 && zone->periods[period].from > unix_seconds)
+        period--;
+    return period;
 }
 
 bool ps_zone_to_utc(const ps_zone *zone, int64_t local_seconds, int64_t *unix_seconds) {
