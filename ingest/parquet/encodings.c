@@ -1,5 +1,6 @@
 #include "ingest/parquet/encodings.h"
 
+#include "aggregate/marks/width_class.h"
 #include "ingest/parquet/footer.h"
 #include "ingest/parquet/integers.h"
 
@@ -34,16 +35,18 @@ static ps_span span_of(const ps_values *values, const char *start, size_t size) 
 static ps_status find_plain_spans(const ps_values *values, ps_slice data, ps_span *spans, ps_error *error) {
     const ps_values own = *values;
     const char *at = data.data, *end = at + data.size;
-    for (size_t i = 0; i < own.count;) {
-        uint32_t size;
+    uint32_t size;
+    memcpy(&size, at, sizeof size);
+    size_t i = 0;
+    /* While the first size repeats, finding a value need not wait for the size of the one before. */
+    for (; i < own.count && memcmp(at, &size, sizeof size) == 0 && sizeof size + size <= (size_t)(end - at);
+         at += sizeof size + size)
+        spans[i++] = span_of(&own, at + sizeof size, size);
+    for (; i < own.count; at += sizeof size + size) {
         memcpy(&size, at, sizeof size);
-        /* Where sizes repeat, finding a value need not wait for the size of the one before. */
-        do {
-            if (sizeof size + size > (size_t)(end - at))
-                return fail_malformed(error);
-            spans[i++] = span_of(&own, at + sizeof size, size);
-            at += sizeof size + size;
-        } while (i < own.count && memcmp(at, &size, sizeof size) == 0);
+        if (sizeof size + size > (size_t)(end - at))
+            return fail_malformed(error);
+        spans[i++] = span_of(&own, at + sizeof size, size);
     }
     return PS_OK;
 }
@@ -108,11 +111,25 @@ static bool decode_flags(int64_t encoding, ps_slice data, size_t count, char *ou
     return true;
 }
 
+PS_HOT void interleave(const char *streams, size_t count, size_t width, char *out) {
+#pragma omp simd
+    for (size_t i = 0; i < count; i++)
+#pragma GCC unroll 8
+        for (size_t byte = 0; byte < width; byte++)
+            out[i * width + byte] = streams[byte * count + i];
+}
+
 static bool join_streams(ps_slice data, size_t count, size_t width, char *out) {
-    for (size_t byte = 0; data.size == count * width && byte < width; byte++)
-        for (size_t i = 0; i < count; i++)
-            out[i * width + byte] = data.data[byte * count + i];
-    return data.size == count * width;
+    if (data.size != count * width)
+        return false;
+    /* A constant width lets the loop use vectors. */
+    if (width == sizeof(double))
+        interleave(data.data, count, sizeof(double), out);
+    else if (width == sizeof(float))
+        interleave(data.data, count, sizeof(float), out);
+    else
+        interleave(data.data, count, width, out);
+    return true;
 }
 
 ps_status ps_values_decode(ps_values *values, const ps_leaf *leaf, int64_t encoding, ps_slice data,

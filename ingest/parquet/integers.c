@@ -20,6 +20,9 @@ static bool start_run(ps_hybrid *runs) {
     return runs->packed || size == wanted;
 }
 
+/* One load has so many at least. */
+enum { WORD_BITS = 57 };
+
 static inline uint64_t bits_from(const char *packed, uint64_t bit) {
     uint64_t word;
     memcpy(&word, packed + bit / 8, sizeof word);
@@ -35,11 +38,10 @@ PS_CLONED static void unpack(const char *packed, uint64_t bit, unsigned bits, ui
     const eight shifts = (eight){0, 1, 2, 3, 4, 5, 6, 7} * bits;
     for (; bits <= 4 && i + 8 <= count; i += 8, bit += 8 * bits)
         *(eight *)(values + i) = (uint32_t)bits_from(packed, bit) >> shifts & (uint32_t)mask;
-    /* One load has 57 bits at least. */
     typedef uint64_t four_words __attribute__((vector_size(32)));
     typedef uint32_t four __attribute__((vector_size(16), aligned(4), may_alias));
     const four_words word_shifts = (four_words){0, 1, 2, 3} * bits;
-    for (; 4 * bits <= 57 && i + 4 <= count; i += 4, bit += 4 * bits)
+    for (; 4 * bits <= WORD_BITS && i + 4 <= count; i += 4, bit += 4 * bits)
         *(four *)(values + i) = __builtin_convertvector(bits_from(packed, bit) >> word_shifts & mask, four);
 #pragma GCC unroll 4
     for (; i < count; i++, bit += bits)
@@ -100,7 +102,7 @@ typedef struct {
     char *out;
 } summing;
 
-static void put_next(summing *sum, uint64_t step) {
+static inline void put_next(summing *sum, uint64_t step) {
     sum->last += step;
     if (sum->width == sizeof(uint32_t))
         memcpy(sum->out, &sum->last, sizeof(uint32_t));
@@ -109,13 +111,16 @@ static void put_next(summing *sum, uint64_t step) {
     sum->out += sum->width;
 }
 
-static void add_steps(summing *sum, const char *packed, unsigned bits, size_t count) {
+/* The sum is passed by value, or each store would make the next step load it again. */
+PS_CLONED static summing add_steps(summing sum, const char *packed, unsigned bits, size_t count) {
     const uint64_t mask = bits == 64 ? UINT64_MAX : (UINT64_C(1) << bits) - 1;
-    for (size_t i = 0; i < count; i++) {
-        __extension__ unsigned __int128 word;
-        memcpy(&word, packed + i * bits / 8, sizeof word);
-        put_next(sum, sum->least_step + ((uint64_t)(word >> i * bits % 8) & mask));
+    for (size_t bit = 0; count > 0; count--, bit += bits) {
+        const uint64_t step = bits <= WORD_BITS
+                                  ? bits_from(packed, bit)
+                                  : (uint32_t)bits_from(packed, bit) | bits_from(packed, bit + 32) << 32;
+        put_next(&sum, sum.least_step + (step & mask));
     }
+    return sum;
 }
 
 bool ps_deltas_take(ps_slice *rest, size_t count, size_t width, char *out) {
@@ -138,7 +143,7 @@ bool ps_deltas_take(ps_slice *rest, size_t count, size_t width, char *out) {
             some = PS_MIN(left, block_values / parts);
             if (widths[part] > 64 || (some * widths[part] + 7) / 8 > rest->size)
                 return false;
-            add_steps(&sum, rest->data, widths[part], some);
+            sum = add_steps(sum, rest->data, widths[part], some);
             *rest = ps_slice_from(*rest, PS_MIN(block_values / parts * widths[part] / 8, rest->size));
         }
     }
