@@ -4,10 +4,6 @@
 #include <string.h>
 #include <time.h>
 
-int64_t ps_floor_divide(int64_t value, int64_t divisor) {
-    return value / divisor - (value % divisor < 0);
-}
-
 static bool is_leap(int year) {
     return year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
 }

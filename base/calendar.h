@@ -6,7 +6,10 @@
 
 enum { PS_EPOCH_SECONDS = 86400, PS_EPOCH_MINUTES = 1440, PS_EPOCH_HOURS = 24 };
 
-int64_t ps_floor_divide(int64_t value, int64_t divisor);
+static inline int64_t ps_floor_divide(int64_t value, int64_t divisor) {
+    return value / divisor - (value % divisor < 0);
+}
+
 bool ps_date_valid(int year, int month, int day);
 /* Days since 1970-01-01. */
 int64_t ps_days_from_date(int year, int month, int day);

@@ -40,6 +40,8 @@ def forms(times, players, games, durations):
                    "duration": [math.nan if d is None else d for d in lengths]},
         "decimals": {"game_id": pa.array(map(Decimal, games), pa.decimal128(38, 9)),
                      "duration": pa.array([d and Decimal(d) for d in lengths], pa.decimal128(9, 2))},
+        "clocks": {"duration": pa.array([d and int(d * 10**6) for d in lengths], pa.time64("us"))},
+        "no-nulls": {"duration": [d or 0 for d in durations]},
         "text": {"timestamp": [datetime.fromtimestamp(t, timezone.utc).isoformat() for t in times],
                  "game_id": list(map(str, games)), "duration": [d and f" {d} " for d in lengths]},
         "wallet-bytes": {"player": pa.array([bytes.fromhex(p[2:]) for p in players], pa.binary(20))},
@@ -57,8 +59,10 @@ def forms(times, players, games, durations):
               "kind": [kind for n in range(len(times)) for kind in (" play" if n % 2 else "play", "quit", None)]}
     yield "events", events, {}
     yield "events-plain", events, plain
-    yield "ends", {"started_at": usual["timestamp"], "player": players, "game": games, "ended_at": pa.array(
-        [d and t + d for t, d in zip(times, durations)], pa.timestamp("s", "UTC"))}, {}
+    ends = {"started_at": usual["timestamp"], "player": players, "game": games, "ended_at": pa.array(
+        [d and t + d for t, d in zip(times, durations)], pa.timestamp("s", "UTC"))}
+    yield "ends", ends, {}
+    yield "ends-plain", ends, plain
     yield from nested_forms(usual["timestamp"], players, [{"level": n % 3, "game_id": g, "duration": d}
                                                           for n, (g, d) in enumerate(zip(games, durations))])
 
@@ -121,6 +125,8 @@ def write(folder):
     for version in ("v1", "v2"):
         duckdb.sql(f"COPY (FROM read_parquet('{folder}/none')) TO '{folder}/duckdb-{version}' "
                    f"(FORMAT parquet, PARQUET_VERSION {version}, COMPRESSION zstd)")
+    duckdb.sql(f"COPY (SELECT * REPLACE (to_milliseconds(1000 * duration + 7) AS duration) "
+               f"FROM read_parquet('{folder}/none')) TO '{folder}/duckdb-intervals' (FORMAT parquet)")
     rows = 700_000
     large = {"ts": [1766534400 + n % 86000 for n in range(rows)], "player": [f"p{n % 5000}" for n in range(rows)],
              "game": [None if n % 99999 == 7 else 1 + n % 5 for n in range(rows)]}

@@ -163,13 +163,17 @@ typedef struct {
     bool has_nulls;
 } converted_column;
 
+static bool is_end(const ps_consumer *consumer, ps_field field) {
+    return field == PS_DURATION && consumer->unit == PS_UNIT_END;
+}
+
 static ps_status convert(ps_parquet_rows *own, ps_field field, converted_column *result, ps_error *error) {
     const column *from = own->column_of[field];
     const ps_pages *pages = &from->pages;
     conversion *kept = &own->converted[field];
-    const ps_field form = field == PS_PLAYER_FALLBACK                                         ? PS_PLAYER
-                          : field == PS_DURATION && own->cells->consumer->unit == PS_UNIT_END ? PS_TIME
-                                                                                              : field;
+    const ps_field form = field == PS_PLAYER_FALLBACK           ? PS_PLAYER
+                          : is_end(own->cells->consumer, field) ? PS_TIME
+                                                                : field;
     if (!pages->is_indexed) {
         uint32_t first = pages->next_plain;
         for (size_t row = 0; row < own->cells->batch.count && first == pages->next_plain; row++)
@@ -179,10 +183,13 @@ static ps_status convert(ps_parquet_rows *own, ps_field field, converted_column 
         *result = (converted_column){from->numbers, kept->plain, first, pages->has_nulls};
         return PS_OK;
     }
-    if (kept->dictionary_number != pages->dictionaries) {
+    if (!kept->entries || kept->dictionary_number != pages->dictionaries) {
         char *room;
-        PS_TRY(ps_page_room(&kept->dictionary, pages->dictionary.count * ps_converted_bytes(form),
+        const size_t entry_bytes = ps_converted_bytes(form);
+        PS_TRY(ps_page_room(&kept->dictionary, (pages->dictionary.count + 1) * entry_bytes,
                             &own->source.spare_bytes, &room, error));
+        /* So that no entry lies in two cache lines. */
+        room += -(uintptr_t)room % entry_bytes;
         ps_convert(own->converter, form, pages->leaf, &pages->dictionary, 0, pages->dictionary.count, room);
         kept->dictionary_number = pages->dictionaries;
         kept->entries = room;
@@ -191,16 +198,19 @@ static ps_status convert(ps_parquet_rows *own, ps_field field, converted_column 
     return PS_OK;
 }
 
-/* This and copy_numbers do not branch, and are false unless every row has a converted value. */
-static bool copy_players(ps_batch *batch, converted_column from, uint32_t *highest_tag) {
+/* Does not branch, and is false unless every row has a converted value. */
+PS_CLONED static bool copy_players(ps_batch *batch, converted_column from, uint32_t *highest_tag) {
     const size_t count = from.has_nulls ? 0 : batch->count;
     uint32_t highest = 0, converted = !from.has_nulls;
+#pragma GCC unroll 8
+    for (size_t row = 0; row < count; row++)
+        __builtin_prefetch((const ps_mark *)from.items + (from.numbers[row] - from.first));
 #pragma GCC unroll 4
     for (size_t row = 0; row < count; row++) {
         const ps_mark *mark = (const ps_mark *)from.items + (from.numbers[row] - from.first);
         converted &= mark->minutes;
         highest = PS_MAX(highest, mark->place);
-        batch->marks[row] = *mark;
+        ps_copy_record(&batch->marks[row], mark, sizeof *mark);
     }
     *highest_tag = converted ? highest : 0;
     return converted;
@@ -213,18 +223,6 @@ PS_HOT void put_number(ps_batch *batch, ps_field field, size_t row, int64_t valu
         batch->marks[row].game = (uint32_t)value;
     else if (field == PS_DURATION)
         batch->durations[row] = (uint32_t)value;
-}
-
-PS_HOT bool copy_numbers(ps_batch *batch, ps_field field, converted_column from) {
-    const size_t count = from.has_nulls ? 0 : batch->count;
-    int64_t signs = from.has_nulls ? PS_NOT_CONVERTED : 0;
-#pragma GCC unroll 8
-    for (size_t row = 0; row < count; row++) {
-        const int64_t value = ((const int64_t *)from.items)[from.numbers[row] - from.first];
-        signs |= value;
-        put_number(batch, field, row, value);
-    }
-    return signs >= 0;
 }
 
 static void gather_players(ps_consumer *consumer, ps_batch *batch, converted_column players,
@@ -248,45 +246,79 @@ static void gather_players(ps_consumer *consumer, ps_batch *batch, converted_col
     }
     batch->any_wide |= highest_tag > PS_MARK_KEY_BYTES + 1;
     batch->player_tag = all_converted && highest_tag == PS_TAG_WALLET ? PS_TAG_WALLET : PS_TAG_LIMIT;
-    ps_drop_placeholders(consumer, batch);
 }
 
 /* Without a dictionary or a null, the values lie as the rows do, and need no gathering. */
-static void take_plain_players(ps_parquet_rows *own, const ps_pages *pages) {
+PS_HOT void take_in_order(ps_parquet_rows *own, ps_field field, const ps_pages *pages) {
     ps_batch *batch = &own->cells->batch;
-    const ps_batch *converted = ps_convert_batch(own->converter, PS_PLAYER, pages->leaf, &pages->plain,
-                                                 pages->next_plain - batch->count, batch->count);
-    memcpy(batch->marks, converted->marks, batch->count * sizeof *batch->marks);
-    batch->any_wide |= converted->any_wide;
-    batch->player_tag = converted->dropped_count ? PS_TAG_LIMIT : converted->player_tag;
-    for (size_t row = 0; converted->dropped_count && row < batch->count; row++)
+    const size_t count = batch->count;
+    const ps_batch *converted =
+        ps_convert_batch(own->converter, field,
+                         (ps_stored_column){pages->leaf, &pages->plain, pages->next_plain - count, count});
+    if (field == PS_TIME)
+        memcpy(batch->times, converted->times, count * sizeof *batch->times);
+    if (field == PS_DURATION)
+        memcpy(batch->durations, converted->durations, count * sizeof *batch->durations);
+#pragma GCC unroll 8
+    for (size_t row = 0; field == PS_GAME && row < count; row++)
+        batch->marks[row].game = converted->marks[row].game;
+    if (field == PS_PLAYER) {
+        memcpy(batch->marks, converted->marks, count * sizeof *batch->marks);
+        batch->any_wide |= converted->any_wide;
+        batch->player_tag = converted->dropped_count ? PS_TAG_LIMIT : converted->player_tag;
+    }
+    for (size_t row = 0; converted->dropped_count && row < count; row++)
         if (converted->dropped[row])
-            ps_cell_player(own->cells->consumer, batch, row);
-    ps_drop_placeholders(own->cells->consumer, batch);
+            ps_cell_decode(own->cells->consumer, batch, row, field);
+}
+
+/* Nulls cannot be foreseen, so this does not branch on them. */
+PS_HOT int64_t number_at(const ps_batch *batch, converted_column from, size_t row, int64_t for_null,
+                         bool are_ends) {
+    const uint64_t null_mask = -(uint64_t)(from.has_nulls && from.numbers[row] == PS_NULL_VALUE);
+    uint64_t value = ((const uint64_t *)from.items)[(from.numbers[row] - from.first) & ~null_mask];
+    if (are_ends) {
+        const uint64_t length = value - (uint64_t)batch->times[row];
+        value =
+            (int64_t)value >= 0 && length <= PS_MAX_DURATION_SECONDS ? length : (uint64_t)PS_NOT_CONVERTED;
+    }
+    return (int64_t)((value & ~null_mask) | ((uint64_t)for_null & null_mask));
+}
+
+/* False unless every row has a converted value. */
+PS_HOT bool copy_numbers(ps_batch *batch, ps_field field, converted_column from, int64_t for_null,
+                         bool are_ends) {
+    int64_t signs = 0;
+#pragma GCC unroll 8
+    for (size_t row = 0, count = batch->count; row < count; row++) {
+        const int64_t value = number_at(batch, from, row, for_null, are_ends);
+        signs |= value;
+        put_number(batch, field, row, value);
+    }
+    return signs >= 0;
 }
 
 PS_HOT void gather_numbers(ps_consumer *consumer, ps_batch *batch, ps_field field, converted_column from) {
-    const bool is_end = field == PS_DURATION && consumer->unit == PS_UNIT_END;
-    const bool has_default = field == PS_DURATION;
-    if (!is_end && copy_numbers(batch, field, from))
+    const bool are_ends = is_end(consumer, field);
+    const int64_t for_null = field == PS_DURATION ? consumer->job->input.default_duration : PS_NOT_CONVERTED;
+    /* Constants give the usual column a loop without tests. */
+    if (from.has_nulls || are_ends
+            ? copy_numbers(batch, field, from, for_null, are_ends)
+            : copy_numbers(batch, field, (converted_column){from.numbers, from.items, from.first, false}, 0,
+                           false))
         return;
+    /* Which rows are play cannot be foreseen either, so the others are listed first. */
+    uint16_t rows[PS_BATCH_ROWS], *end = rows;
     for (size_t row = 0, count = batch->count; row < count; row++) {
-        const bool is_null = from.numbers[row] == PS_NULL_VALUE;
-        int64_t value =
-            is_null ? PS_NOT_CONVERTED : ((const int64_t *)from.items)[from.numbers[row] - from.first];
-        if (is_end && value != PS_NOT_CONVERTED)
-            value = (uint64_t)value - (uint64_t)batch->times[row] <= PS_MAX_DURATION_SECONDS
-                        ? value - batch->times[row]
-                        : PS_NOT_CONVERTED;
-        if (is_null && has_default)
-            value = consumer->job->input.default_duration;
-        if (value != PS_NOT_CONVERTED)
-            put_number(batch, field, row, value);
+        *end = (uint16_t)row;
+        end += number_at(batch, from, row, for_null, are_ends) == PS_NOT_CONVERTED;
+    }
+    for (const uint16_t *row = rows; row < end; row++) {
         /* An event fails to convert only by not being play. */
-        else if (field == PS_EVENT && !is_null && !batch->dropped[row])
-            ps_cell_skip(consumer, batch, row);
+        if (field == PS_EVENT && from.numbers[*row] != PS_NULL_VALUE && !batch->dropped[*row])
+            ps_cell_skip(consumer, batch, *row);
         else
-            ps_cell_decode(consumer, batch, row, field);
+            ps_cell_decode(consumer, batch, *row, field);
     }
 }
 
@@ -298,8 +330,8 @@ PS_HOT ps_status decode_field(ps_parquet_rows *own, ps_field field, ps_error *er
         return PS_OK;
     }
     const ps_pages *pages = &own->column_of[field]->pages;
-    if (field == PS_PLAYER && !pages->is_indexed && !pages->has_nulls) {
-        take_plain_players(own, pages);
+    if (!pages->is_indexed && !pages->has_nulls && field != PS_EVENT && !is_end(consumer, field)) {
+        take_in_order(own, field, pages);
         return PS_OK;
     }
     PS_TRY(convert(own, field, &values, error));

@@ -10,24 +10,21 @@
 
 enum { JULIAN_1970 = 2440588, DECIMAL_MOST_BYTES = 32 };
 
-double ps_value_float(ps_slice bytes) {
-    union {
-        uint16_t half;
-        float single;
-        double whole;
-    } stored = {0};
-    memcpy(&stored, bytes.data, bytes.size);
-    if (bytes.size > sizeof stored.half)
-        return bytes.size == sizeof stored.single ? (double)stored.single : stored.whole;
-    const int exponent = stored.half >> 10 & 31, fraction = stored.half & 1023;
+double ps_value_half_float(uint16_t stored) {
+    const int exponent = stored >> 10 & 31, fraction = stored & 1023;
     const double size = exponent == 31 ? (double)(fraction ? NAN : INFINITY)
                         : exponent     ? ldexp(1024 + fraction, exponent - 25)
                                        : ldexp(fraction, -24);
-    return stored.half >> 15 ? -size : size;
+    return stored >> 15 ? -size : size;
 }
 
 int64_t ps_value_seconds(const ps_leaf *leaf, ps_slice bytes) {
     int64_t count;
+    if (leaf->meaning == PS_MEANS_INTERVAL) {
+        uint32_t parts[3];
+        memcpy(parts, bytes.data, sizeof parts);
+        return ((int64_t)parts[0] * 30 + parts[1]) * PS_EPOCH_SECONDS + parts[2] / 1000;
+    }
     if (leaf->type == PS_STORED_INT96) {
         int32_t day;
         memcpy(&count, bytes.data, sizeof count);
@@ -36,20 +33,6 @@ int64_t ps_value_seconds(const ps_leaf *leaf, ps_slice bytes) {
     }
     ps_value_integer(leaf, bytes, &count);
     return ps_floor_divide(count, leaf->scale == 3 ? 1000 : leaf->scale == 6 ? 1000000 : 1000000000);
-}
-
-bool ps_value_player(const ps_leaf *leaf, ps_slice bytes, ps_player *player) {
-    if (leaf->meaning != PS_MEANS_BYTES || (bytes.size != PS_WALLET_BYTES && bytes.size != PS_UUID_BYTES))
-        return false;
-    *player =
-        (ps_player){bytes.size == PS_UUID_BYTES ? PS_TAG_UUID : PS_TAG_WALLET, (const uint8_t *)bytes.data};
-    if (leaf->type == PS_STORED_FIXED_BYTES)
-        return true;
-    /* Old writers do not mark their text. Hardly any wallet could pass for it. */
-    for (size_t i = 0; i < bytes.size; i++)
-        if ((uint8_t)bytes.data[i] < ' ')
-            return true;
-    return !ps_utf8_valid(bytes);
 }
 
 static bool add_number(ps_buffer *out, const ps_leaf *leaf, ps_slice bytes) {
@@ -114,7 +97,6 @@ static ps_cell time_cell(const ps_leaf *leaf, ps_slice bytes, ps_buffer *out) {
 ps_cell ps_value_cell(const ps_leaf *leaf, ps_slice bytes, ps_buffer *scratch) {
     ps_cell cell = {PS_CELL_TEXT, .decimal = PS_DECIMAL_POINT};
     ps_player player;
-    uint32_t interval[3];
     ps_buffer_clear(scratch);
     switch (leaf->meaning) {
     case PS_MEANS_FLAG:
@@ -132,11 +114,8 @@ ps_cell ps_value_cell(const ps_leaf *leaf, ps_slice bytes, ps_buffer *scratch) {
         add_float(scratch, ps_value_float(bytes), bytes.size == sizeof(float));
         break;
     case PS_MEANS_CLOCK:
-        add_clock(scratch, ps_value_seconds(leaf, bytes));
-        break;
     case PS_MEANS_INTERVAL:
-        memcpy(interval, bytes.data, sizeof interval);
-        add_clock(scratch, ((int64_t)interval[0] * 30 + interval[1]) * PS_EPOCH_SECONDS + interval[2] / 1000);
+        add_clock(scratch, ps_value_seconds(leaf, bytes));
         break;
     default:
         if (ps_value_player(leaf, bytes, &player)) {
