@@ -198,21 +198,40 @@ static ps_status convert(ps_parquet_rows *own, ps_field field, converted_column 
     return PS_OK;
 }
 
-/* Does not branch, and is false unless every row has a converted value. */
-PS_CLONED static bool copy_players(ps_batch *batch, converted_column from, uint32_t *highest_tag) {
-    const size_t count = from.has_nulls ? 0 : batch->count;
-    uint32_t highest = 0, converted = !from.has_nulls;
+/* Which rows have an id cannot be foreseen, so this does not branch on it. */
+PS_HOT const ps_mark *player_or(converted_column from, size_t row, const ps_mark *for_null) {
+    const bool is_null = from.has_nulls && from.numbers[row] == PS_NULL_VALUE;
+    const ps_mark *choices[] = {
+        (const ps_mark *)from.items + ((from.numbers[row] - from.first) & (is_null - 1U)), for_null};
+    return choices[is_null];
+}
+
+/* False unless every row has a converted value. */
+PS_CLONED static bool copy_players(ps_batch *batch, converted_column players, converted_column fallbacks,
+                                   uint32_t *highest_tag) {
+    static const ps_mark nobody;
+    const size_t count = batch->count;
+    const ps_mark *chosen[PS_BATCH_ROWS];
+    /* A large dictionary is far from the processor, so all the rows' entries are asked for first. */
+    if (players.has_nulls) {
+        for (size_t row = 0; row < count; row++)
+            __builtin_prefetch(
+                chosen[row] = player_or(players, row,
+                                        fallbacks.numbers ? player_or(fallbacks, row, &nobody) : &nobody));
+    } else {
 #pragma GCC unroll 8
-    for (size_t row = 0; row < count; row++)
-        __builtin_prefetch((const ps_mark *)from.items + (from.numbers[row] - from.first));
+        for (size_t row = 0; row < count; row++)
+            __builtin_prefetch(chosen[row] = player_or(players, row, &nobody));
+    }
+    uint32_t highest = 0, converted = true;
 #pragma GCC unroll 4
     for (size_t row = 0; row < count; row++) {
-        const ps_mark *mark = (const ps_mark *)from.items + (from.numbers[row] - from.first);
+        const ps_mark *mark = chosen[row];
         converted &= mark->minutes;
         highest = PS_MAX(highest, mark->place);
         ps_copy_record(&batch->marks[row], mark, sizeof *mark);
     }
-    *highest_tag = converted ? highest : 0;
+    *highest_tag = highest;
     return converted;
 }
 
@@ -228,22 +247,14 @@ PS_HOT void put_number(ps_batch *batch, ps_field field, size_t row, int64_t valu
 static void gather_players(ps_consumer *consumer, ps_batch *batch, converted_column players,
                            converted_column fallbacks) {
     uint32_t highest_tag;
-    bool all_converted = true;
-    const size_t count = copy_players(batch, players, &highest_tag) ? 0 : batch->count;
-    for (size_t row = 0; row < count; row++) {
-        const converted_column *from =
-            players.numbers[row] == PS_NULL_VALUE && fallbacks.numbers ? &fallbacks : &players;
-        const ps_mark *mark = from->numbers[row] == PS_NULL_VALUE
-                                  ? NULL
-                                  : (const ps_mark *)from->items + (from->numbers[row] - from->first);
-        if (mark && mark->minutes) {
-            batch->marks[row] = *mark;
-            highest_tag = PS_MAX(highest_tag, mark->place);
-        } else {
-            ps_cell_player(consumer, batch, row);
-            all_converted = false;
-        }
+    const bool all_converted = copy_players(batch, players, fallbacks, &highest_tag);
+    uint16_t rows[PS_BATCH_ROWS], *end = rows;
+    for (size_t row = 0, count = all_converted ? 0 : batch->count; row < count; row++) {
+        *end = (uint16_t)row;
+        end += !batch->marks[row].minutes & !batch->dropped[row];
     }
+    for (const uint16_t *row = rows; row < end; row++)
+        ps_cell_player(consumer, batch, *row);
     batch->any_wide |= highest_tag > PS_MARK_KEY_BYTES + 1;
     batch->player_tag = all_converted && highest_tag == PS_TAG_WALLET ? PS_TAG_WALLET : PS_TAG_LIMIT;
 }
@@ -311,11 +322,11 @@ PS_HOT void gather_numbers(ps_consumer *consumer, ps_batch *batch, ps_field fiel
     uint16_t rows[PS_BATCH_ROWS], *end = rows;
     for (size_t row = 0, count = batch->count; row < count; row++) {
         *end = (uint16_t)row;
-        end += number_at(batch, from, row, for_null, are_ends) == PS_NOT_CONVERTED;
+        end += (number_at(batch, from, row, for_null, are_ends) == PS_NOT_CONVERTED) & !batch->dropped[row];
     }
     for (const uint16_t *row = rows; row < end; row++) {
         /* An event fails to convert only by not being play. */
-        if (field == PS_EVENT && from.numbers[*row] != PS_NULL_VALUE && !batch->dropped[*row])
+        if (field == PS_EVENT && from.numbers[*row] != PS_NULL_VALUE)
             ps_cell_skip(consumer, batch, *row);
         else
             ps_cell_decode(consumer, batch, *row, field);
