@@ -1,14 +1,13 @@
 #include "ingest/parquet/value.h"
 
-#include <gmp.h>
 #include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
 
 #include "base/encoding.h"
 #include "base/memory.h"
+#include "ingest/parquet/number_text.h"
 
-enum { JULIAN_1970 = 2440588, DECIMAL_MOST_BYTES = 32 };
+enum { JULIAN_1970 = 2440588 };
 
 double ps_value_half_float(uint16_t stored) {
     const int exponent = stored >> 10 & 31, fraction = stored & 1023;
@@ -33,49 +32,6 @@ int64_t ps_value_seconds(const ps_leaf *leaf, ps_slice bytes) {
     }
     ps_value_integer(leaf, bytes, &count);
     return ps_floor_divide(count, leaf->scale == 3 ? 1000 : leaf->scale == 6 ? 1000000 : 1000000000);
-}
-
-static bool add_number(ps_buffer *out, const ps_leaf *leaf, ps_slice bytes) {
-    const bool highest_first = leaf->type >= PS_STORED_BYTES;
-    if (bytes.size == 0 || bytes.size > DECIMAL_MOST_BYTES)
-        return false;
-    int64_t narrow;
-    if (leaf->scale == 0 && !highest_first && ps_value_integer(leaf, bytes, &narrow)) {
-        ps_buffer_printf(out, "%" PRId64, narrow);
-        return true;
-    }
-    const bool negative = !leaf->is_unsigned && bytes.data[highest_first ? 0 : bytes.size - 1] & 0x80;
-    char digits[3 * DECIMAL_MOST_BYTES];
-    mpz_t value;
-    mpz_init(value);
-    mpz_import(value, bytes.size, highest_first ? 1 : -1, 1, 1, 0, bytes.data);
-    if (negative) {
-        mpz_neg(value, value);
-        mpz_fdiv_r_2exp(value, value, 8 * bytes.size);
-    }
-    const int count = gmp_snprintf(digits, sizeof digits, "%0*Zd", (int)leaf->scale + 1, value),
-              whole = count - (int)leaf->scale;
-    /* So that a player who is a whole number is the same one in every format. */
-    const bool is_whole = strspn(digits + whole, "0") == leaf->scale;
-    ps_buffer_printf(out, "%s%.*s%s%s", negative ? "-" : "", whole, digits, is_whole ? "" : ".",
-                     is_whole ? "" : digits + whole);
-    mpz_clear(value);
-    return true;
-}
-
-/* With the fewest digits that give the same float, which are those that were meant. */
-static void add_float(ps_buffer *out, double value, bool is_single) {
-    char text[32];
-    for (int digits = is_single ? 6 : 15; digits <= 17; digits++) {
-        snprintf(text, sizeof text, "%.*g", digits, value);
-        if (is_single ? strtof(text, NULL) == (float)value : strtod(text, NULL) == value)
-            break;
-    }
-    /* Past its last exact whole number a float has lost digits, and keeps the exponent that shows it. */
-    if (fabs(value) < (is_single ? 0x1p24 : 0x1p53) && value == floor(value))
-        ps_buffer_printf(out, "%.0f", value);
-    else
-        ps_buffer_add_text(out, text);
 }
 
 static void add_clock(ps_buffer *out, int64_t seconds) {
@@ -105,13 +61,13 @@ ps_cell ps_value_cell(const ps_leaf *leaf, ps_slice bytes, ps_buffer *scratch) {
     case PS_MEANS_DATE:
         return time_cell(leaf, bytes, scratch);
     case PS_MEANS_NUMBER:
-        cell.kind = add_number(scratch, leaf, bytes) ? PS_CELL_TEXT : PS_CELL_NOT_TEXT;
+        cell.kind = ps_add_stored_number(scratch, leaf, bytes) ? PS_CELL_TEXT : PS_CELL_NOT_TEXT;
         break;
     case PS_MEANS_FLOAT:
         /* pandas writes a missing number so. */
         if (isnan(ps_value_float(bytes)))
             return PS_EMPTY_CELL;
-        add_float(scratch, ps_value_float(bytes), bytes.size == sizeof(float));
+        ps_add_stored_float(scratch, ps_value_float(bytes), bytes.size == sizeof(float));
         break;
     case PS_MEANS_CLOCK:
     case PS_MEANS_INTERVAL:

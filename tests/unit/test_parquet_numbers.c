@@ -1,7 +1,9 @@
 /* A stored number is converted without its text where that is safe. It must come to what the text would. */
 #include <math.h>
+#include <stdio.h>
 
 #include "ingest/parquet/convert.h"
+#include "ingest/parquet/number_text.h"
 #include "ingest/parquet/value.h"
 #include "tests/support/unit.h"
 
@@ -96,5 +98,34 @@ TEST(a_decimal_is_exact_in_every_width_and_scale) {
     assert_true(taken > 200 * VALUES);
 }
 
-RUN_TESTS(CASE(a_float_is_the_decimal_number_that_was_meant),
+static void assert_shortest(double value, bool is_single) {
+    char expected[64];
+    for (int decimals = 0;; decimals++) {
+        snprintf(expected, sizeof expected, "%.*f", decimals, value);
+        if (is_single ? strtof(expected, NULL) == (float)value : strtod(expected, NULL) == value)
+            break;
+    }
+    ps_buffer text = {0};
+    ps_add_stored_float(&text, value, is_single);
+    assert_string_equal(text.data, expected);
+    ps_buffer_free(&text);
+}
+
+/* The C library is the judge. Powers of two have a nearer neighbour below than above. */
+TEST(a_float_has_the_fewest_decimals_that_are_read_back_as_it) {
+    for (unsigned trial = 0; trial < 100000 / THINNING; trial++) {
+        const double any = ldexp(1 + (random_below(1 << 26) + random_below(1 << 26) * 0x1p-26) * 0x1p-26,
+                                 (int)random_below(66) - 13),
+                     typed = (1 + random_below(1000000)) / pow(10, random_below(4)),
+                     power = ldexp(1, (int)random_below(65) - 12),
+                     value = (double[]){any, typed, power}[trial % 3];
+        const double toward = (double[]){0, value, (double)INFINITY}[random_below(3)];
+        assert_shortest(nextafter(value, toward), false);
+        if (value < 0x1p24 - 1)
+            assert_shortest((double)nextafterf((float)value, (float)toward), true);
+    }
+}
+
+RUN_TESTS(CASE(a_float_has_the_fewest_decimals_that_are_read_back_as_it),
+          CASE(a_float_is_the_decimal_number_that_was_meant),
           CASE(a_decimal_is_exact_in_every_width_and_scale))
