@@ -26,8 +26,9 @@ bool ps_add_stored_number(ps_buffer *out, const ps_leaf *leaf, ps_slice bytes) {
     if (bytes.size == 0 || bytes.size > DECIMAL_MOST_BYTES)
         return false;
     int64_t narrow;
-    if (leaf->scale == 0 && !highest_first && ps_value_integer(leaf, bytes, &narrow) && narrow >= 0) {
-        add_scaled(out, (uint64_t)narrow, 0);
+    if (ps_is_integer(leaf) && ps_value_integer(leaf, bytes, &narrow)) {
+        ps_buffer_add(out, "-", narrow < 0);
+        add_scaled(out, narrow < 0 ? -(uint64_t)narrow : (uint64_t)narrow, 0);
         return true;
     }
     const bool negative = !leaf->is_unsigned && bytes.data[highest_first ? 0 : bytes.size - 1] & 0x80;

@@ -68,30 +68,35 @@ static inline uint32_t four_digits(uint32_t number) {
     return tens | (twos - 10 * tens) << 8;
 }
 
-/* Leaves out the leading zeros, and reads as many bytes past the digits. */
-PS_HOT void set_numbered_player(ps_mark *mark, const uint8_t *digits) {
+/* Leaves out the leading zeros, but for one that becomes the minus. Reads as many bytes past the digits. */
+PS_HOT void set_numbered_player(ps_mark *mark, const uint8_t *digits, bool is_negative) {
     typedef uint8_t part __attribute__((vector_size(16), aligned(1), may_alias));
     static const uint32_t within[2 * GROUPS] = {UINT32_MAX, UINT32_MAX, UINT32_MAX, UINT32_MAX, UINT32_MAX};
     size_t zeros = 0;
     while (!ps_word_at(digits + zeros, 0))
         zeros += sizeof(uint64_t);
-    zeros += (size_t)__builtin_ctzll(ps_word_at(digits + zeros, 0)) / 8;
+    zeros += (size_t)__builtin_ctzll(ps_word_at(digits + zeros, 0)) / 8 - is_negative;
     mark->place = (uint32_t)(PS_MARK_KEY_BYTES - zeros) + 1;
     /* Two parts that overlap. */
-#pragma GCC unroll 2
-    for (size_t at = 0; at + sizeof(part) <= PS_MARK_KEY_BYTES; at += PS_MARK_KEY_BYTES - sizeof(part))
-        *(part *)(mark->key + at) =
-            (*(const part *)(digits + zeros + at) | '0') & *(const part *)((const char *)within + zeros + at);
+    const part sign = {(uint8_t)(is_negative * ('-' ^ '0'))};
+    const uint8_t *mask = (const uint8_t *)within + zeros;
+    const size_t back = PS_MARK_KEY_BYTES - sizeof(part);
+    *(part *)(mark->key + back) =
+        (*(const part *)(digits + zeros + back) ^ '0') & *(const part *)(mask + back);
+    *(part *)mark->key = (*(const part *)(digits + zeros) ^ '0' ^ sign) & *(const part *)mask;
 }
 
 /* Each step is taken for all the rows, so that the longest can use vectors. */
 PS_CLONED static void take_numbered_players(const ps_stored_column *column, ps_mark *marks, bool *taken) {
     const size_t count = column->count;
+    const bool is_integer = ps_is_integer(column->leaf), is_signed = !column->leaf->is_unsigned;
     int64_t ids[PS_BATCH_ROWS];
     uint32_t groups[(PS_BATCH_ROWS + 1) * GROUPS];
     ps_whole_numbers(column, ids);
     for (size_t row = 0; row < count; row++) {
-        const uint64_t id = (uint64_t)PS_MAX(ids[row], 1);
+        /* Ids that are hashes have either sign. */
+        const uint64_t sign_mask = -(uint64_t)(is_signed & (ids[row] < 0)),
+                       id = PS_MAX(((uint64_t)ids[row] ^ sign_mask) - sign_mask, 1);
         const uint32_t middle = (uint32_t)(id / EIGHT % EIGHT), low = (uint32_t)(id % EIGHT);
         uint32_t *own = groups + row * GROUPS;
         own[0] = (uint32_t)(id / EIGHT / EIGHT);
@@ -99,14 +104,15 @@ PS_CLONED static void take_numbered_players(const ps_stored_column *column, ps_m
         own[2] = middle % FOUR;
         own[3] = low / FOUR;
         own[4] = low % FOUR;
-        taken[row] = ids[row] > 0;
+        taken[row] = is_integer ? ids[row] != 0 : ids[row] > 0;
     }
     memset(groups + count * GROUPS, 0, PS_MARK_KEY_BYTES);
 #pragma omp simd
     for (size_t i = 0; i < count * GROUPS; i++)
         groups[i] = four_digits(groups[i]);
     for (size_t row = 0; row < count; row++)
-        set_numbered_player(&marks[row], (const uint8_t *)(groups + row * GROUPS));
+        set_numbered_player(&marks[row], (const uint8_t *)(groups + row * GROUPS),
+                            is_signed & (ids[row] < 0));
 }
 
 static void take_binary_players(const ps_stored_column *column, ps_mark *marks, bool *taken) {

@@ -16,6 +16,10 @@ static inline ps_cell ps_page_cell(const ps_pages *column, uint32_t number, ps_b
                                scratch);
 }
 
+static inline bool ps_is_integer(const ps_leaf *leaf) {
+    return leaf->meaning == PS_MEANS_NUMBER && leaf->scale == 0 && leaf->type < PS_STORED_BYTES;
+}
+
 /* What is stored as INT32 or INT64, before any scale. False if it does not fit. */
 static inline bool ps_value_integer(const ps_leaf *leaf, ps_slice bytes, int64_t *value) {
     if (leaf->type == PS_STORED_INT64) {

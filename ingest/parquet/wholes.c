@@ -85,12 +85,12 @@ static void read_numbers(const ps_stored_column *column, uint32_t factor, bool a
         read_floats(column, sizeof(double), factor, allows_fractions, wholes);
     else if (leaf->meaning == PS_MEANS_FLOAT)
         read_floats(column, leaf->width, factor, allows_fractions, wholes);
-    else if (leaf->meaning != PS_MEANS_NUMBER)
-        memset(wholes, NOT_PLAIN, column->count * sizeof *wholes);
-    else if (leaf->scale > 0 || leaf->type >= PS_STORED_BYTES || factor > 1)
+    else if (ps_is_integer(leaf) && factor == 1)
+        read_integers(column, wholes);
+    else if (leaf->meaning == PS_MEANS_NUMBER)
         read_decimals(column, factor, allows_fractions, wholes);
     else
-        read_integers(column, wholes);
+        memset(wholes, NOT_PLAIN, column->count * sizeof *wholes);
 }
 
 void ps_whole_parts(const ps_stored_column *column, uint32_t factor, int64_t *wholes) {

@@ -21,7 +21,7 @@ static inline ps_slice ps_stored_at(const ps_stored_column *column, size_t row) 
 
 /* The whole part of each number times `factor`. */
 void ps_whole_parts(const ps_stored_column *column, uint32_t factor, int64_t *wholes);
-/* The numbers that have no fraction. */
+/* The numbers that have no fraction. Integers keep their bits, whatever their sign. */
 void ps_whole_numbers(const ps_stored_column *column, int64_t *wholes);
 /* Of timestamps, clocks or intervals. */
 void ps_whole_seconds(const ps_stored_column *column, int64_t *wholes);
