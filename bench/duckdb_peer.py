@@ -11,6 +11,8 @@ from workloads import EPOCH, Workload
 CSV_COLUMNS = "{'timestamp': 'TIMESTAMP', 'player': 'VARCHAR', 'game_id': 'UINTEGER', 'duration': 'INTEGER'}"
 ISO_SECOND = "epoch_ms(timestamp) // 1000"
 
+POSTGRES = ("SELECT player, game_id, coalesce(floor(duration), 0)::INTEGER AS duration, "
+            f"{ISO_SECOND} AS second FROM SOURCE")
 POSTHOG_STRING = ("SELECT player, found[1]::UINTEGER AS game_id, found[2]::INTEGER AS duration, second FROM ("
                   f"SELECT distinct_id AS player, {ISO_SECOND} AS second, "
                   "json_extract_string(properties, ['game_id', 'duration']) AS found "
@@ -25,9 +27,10 @@ ROWS = {
     "reordered": "SELECT player, game_id, duration, timestamp // 1000 AS second "
                  "FROM read_csv(FILES, header = true, auto_detect = false, columns = {'game_id': 'UINTEGER', "
                  "'platform': 'VARCHAR', 'duration': 'INTEGER', 'timestamp': 'BIGINT', 'player': 'VARCHAR'})",
-    "postgres": f"SELECT player, game_id, coalesce(floor(duration), 0)::INTEGER AS duration, {ISO_SECOND} AS second "
-                "FROM read_csv(FILES, header = true, auto_detect = false, columns = {'id': 'BIGINT', 'timestamp': "
-                "'TIMESTAMP', 'player': 'VARCHAR', 'game_id': 'UINTEGER', 'duration': 'DOUBLE', 'agent': 'VARCHAR'})",
+    "postgres": POSTGRES.replace(
+        "SOURCE", "read_csv(FILES, header = true, auto_detect = false, columns = {'id': 'BIGINT', 'timestamp': "
+                  "'TIMESTAMP', 'player': 'VARCHAR', 'game_id': 'UINTEGER', 'duration': 'DOUBLE', "
+                  "'agent': 'VARCHAR'})"),
     "spreadsheet": f"SELECT player, game_id, duration, {ISO_SECOND} AS second FROM read_csv(FILES, header = true, "
                    f"auto_detect = false, timestampformat = '%m/%d/%Y %I:%M:%S %p', columns = {CSV_COLUMNS})",
     "posthog-csv": POSTHOG_STRING.replace(
@@ -53,6 +56,7 @@ ROWS["posthog-flags"] = ROWS["posthog"]
 
 PARQUET_ROWS = {
     "csv": f"SELECT player, game_id, duration, {ISO_SECOND} AS second FROM read_parquet(FILES)",
+    "postgres": POSTGRES.replace("SOURCE", "read_parquet(FILES)"),
     "posthog-csv": POSTHOG_STRING.replace("SOURCE", "read_parquet(FILES)"),
     "ga4": GA4.replace("SOURCE", "read_parquet(FILES)"),
 }
@@ -81,6 +85,8 @@ def query(workload: Workload, files: list[Path], form: str, threads: int) -> str
     """Prints one line, "game_id,weight", for each game that is paid."""
     rows = (PARQUET_ROWS if workload.parquet_writer else ROWS)[workload.form]
     rows = rows.replace("FILES", repr(list(map(str, files))))
+    # A number has no letters whose case could differ.
+    pairs = PAIRS[form].replace("lower(player)", "player") if workload.name == "parquet-numbers" else PAIRS[form]
     start = EPOCH * 86400
     return f"""
         SET threads = {threads}; SET preserve_insertion_order = false;
@@ -90,6 +96,6 @@ def query(workload: Workload, files: list[Path], form: str, threads: int) -> str
             FROM ({rows}) WHERE second BETWEEN {start} AND {start + 86399}),
         credits AS (
             SELECT game_id, least(minutes, 120) AS credit, sum(least(minutes, 120)) OVER (PARTITION BY player) AS total
-            FROM ({PAIRS[form]}) WHERE minutes >= 2)
+            FROM ({pairs}) WHERE minutes >= 2)
         SELECT game_id, sum(1000 * credit * least(total, 240) // total) AS weight
         FROM credits GROUP BY game_id ORDER BY weight DESC, game_id LIMIT 200;"""

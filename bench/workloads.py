@@ -28,6 +28,9 @@ GA4 = {"input.preset": "ga4"}
 GA4_COLUMNS = ("{'event_timestamp': 'BIGINT', 'event_name': 'VARCHAR', 'user_pseudo_id': 'VARCHAR', 'event_params': "
                "'STRUCT(key VARCHAR, value STRUCT(string_value VARCHAR, int_value BIGINT, float_value DOUBLE, "
                "double_value DOUBLE))[]'}")
+FROM_CSV = "FROM read_csv(FILE, types = {'timestamp': 'TIMESTAMP', 'player': 'VARCHAR'})"
+ROWS_TO_CONVERT = {"csv": FROM_CSV, "ga4": f"FROM read_json(FILE, columns = {GA4_COLUMNS})",
+                   "postgres": f"SELECT * REPLACE ((hash(player) >> 1)::BIGINT AS player) {FROM_CSV}"}
 WORKLOADS = [
     Workload("csv", "CSV in time order"),
     Workload("shuffled", "CSV, shuffled", generator_options=("--shuffle",)),
@@ -48,6 +51,7 @@ WORKLOADS = [
     Workload("parquet-snappy", "Parquet by DuckDB, snappy", parquet_writer="snappy"),
     Workload("parquet-zstd", "Parquet by DuckDB, zstd", parquet_writer="zstd"),
     Workload("parquet-arrow", "Parquet by pyarrow", parquet_writer="pyarrow"),
+    Workload("parquet-numbers", "Parquet from Postgres, numbers as players", form="postgres", parquet_writer="snappy"),
     Workload("parquet-posthog", "Parquet from PostHog", form="posthog-csv", parquet_writer="pyarrow-zstd",
              rows_divisor=2, settings=POSTHOG),
     Workload("parquet-ga4", "Parquet from GA4", form="ga4", parquet_writer="snappy", rows_divisor=4, settings=GA4),
@@ -118,9 +122,8 @@ class Day:
             codec = workload.parquet_writer.partition("-")[2] or "snappy"
             subprocess.run([self.peer_python, "-c", script, plain, out, codec], check=True)
         else:
-            rows = f"read_json('{plain}', columns = {GA4_COLUMNS})" if workload.form == "ga4" else \
-                f"read_csv('{plain}', types = {{'timestamp': 'TIMESTAMP', 'player': 'VARCHAR'}})"
-            copy = f"COPY (FROM {rows}) TO '{out}' (COMPRESSION {workload.parquet_writer})"
+            rows = ROWS_TO_CONVERT[workload.form].replace("FILE", repr(str(plain)))
+            copy = f"COPY ({rows}) TO '{out}' (COMPRESSION {workload.parquet_writer})"
             subprocess.run([self.duckdb, "-c", copy], check=True)
 
     def _compress(self, workload: Workload, folder: Path) -> None:
