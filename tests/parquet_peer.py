@@ -127,6 +127,8 @@ def write(folder):
                    f"(FORMAT parquet, PARQUET_VERSION {version}, COMPRESSION zstd)")
     duckdb.sql(f"COPY (SELECT * REPLACE (to_milliseconds(1000 * duration + 7) AS duration) "
                f"FROM read_parquet('{folder}/none')) TO '{folder}/duckdb-intervals' (FORMAT parquet)")
+    usual = pq.read_table(folder / "none").drop_columns("duration")
+    pq.write_table(usual.add_column(0, "duration", pa.nulls(len(usual), pa.int32())), folder / "only-nulls")
     rows = 700_000
     large = {"ts": [1766534400 + n % 86000 for n in range(rows)], "player": [f"p{n % 5000}" for n in range(rows)],
              "game": [None if n % 99999 == 7 else 1 + n % 5 for n in range(rows)]}

@@ -44,12 +44,22 @@ def options_for(name):
 
 
 def test_every_form_gives_the_clean_plan(desk, written):
-    paths = [path for path in written.iterdir() if not path.name.startswith("large")]
+    paths = [path for path in written.iterdir() if not path.name.startswith(("large", "only-nulls"))]
     for path in paths:
         plan = desk.settle("--dry-run", path, *options_for(path.name))
         assert (plan["calldata"], plan["input"]["accepted"]) == (EXPECTED, len(ROWS)), path.name
         assert plan["input"]["skipped"] == 2 * len(ROWS) * path.name.startswith("events")
     assert len(paths) > 40
+
+
+def test_a_column_of_nulls_needs_no_dictionary(desk, written):
+    data = (written / "only-nulls").read_bytes()
+    dictionary_page, ignored_page = b"PAR1\x15\x04", b"PAR1\x15\x02"
+    assert data.startswith(dictionary_page)
+    expected = model.calldata(EPOCH, model.weights(model.minute_sets([(*row[:3], 0) for row in ROWS], START),
+                                                   registry(5)), 1000)
+    for head in (dictionary_page, ignored_page):
+        assert desk.settle("--dry-run", "-", stdin=head + data[len(head):])["calldata"] == expected
 
 
 def test_pipes_wrappers_and_a_mixed_folder(desk, written):
