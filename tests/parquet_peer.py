@@ -129,6 +129,9 @@ def write(folder):
                f"FROM read_parquet('{folder}/none')) TO '{folder}/duckdb-intervals' (FORMAT parquet)")
     usual = pq.read_table(folder / "none").drop_columns("duration")
     pq.write_table(usual.add_column(0, "duration", pa.nulls(len(usual), pa.int32())), folder / "only-nulls")
+    lengths = [-1, 0, 7 * 86400, 7 * 86400 + 1, 2**32 + 60]
+    pq.write_table(pa.table({"started_at": [1766534400] * 5, "ended_at": [1766534400 + n for n in lengths],
+                             "player": list("abcde"), "game": [1] * 5}), folder / "bad-ends")
     rows = 700_000
     large = {"ts": [1766534400 + n % 86000 for n in range(rows)], "player": [f"p{n % 5000}" for n in range(rows)],
              "game": [None if n % 99999 == 7 else 1 + n % 5 for n in range(rows)]}

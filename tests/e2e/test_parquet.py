@@ -44,7 +44,7 @@ def options_for(name):
 
 
 def test_every_form_gives_the_clean_plan(desk, written):
-    paths = [path for path in written.iterdir() if not path.name.startswith(("large", "only-nulls"))]
+    paths = [path for path in written.iterdir() if not path.name.startswith(("large", "only-nulls", "bad-ends"))]
     for path in paths:
         plan = desk.settle("--dry-run", path, *options_for(path.name))
         assert (plan["calldata"], plan["input"]["accepted"]) == (EXPECTED, len(ROWS)), path.name
@@ -60,6 +60,11 @@ def test_a_column_of_nulls_needs_no_dictionary(desk, written):
                                                    registry(5)), 1000)
     for head in (dictionary_page, ignored_page):
         assert desk.settle("--dry-run", "-", stdin=head + data[len(head):])["calldata"] == expected
+
+
+def test_an_end_before_its_start_or_over_a_week_after_it_is_rejected(desk, written):
+    counts = desk.settle("--dry-run", written / "bad-ends", *sets(input__max_rejected_bps=10000))["input"]
+    assert (counts["accepted"], counts["rejected"]) == (2, 3)
 
 
 def test_pipes_wrappers_and_a_mixed_folder(desk, written):

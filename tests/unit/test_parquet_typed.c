@@ -134,7 +134,9 @@ static size_t compare_batch(ps_consumer *consumer, const ps_leaf *leaf, ps_field
     plain.reader = &reader;
     ps_batch_start(&plain);
     bool taken[PS_BATCH_ROWS];
+    consumer->found.zone_assumed = false;
     ps_take_typed(consumer, &quick, field, &reader.column, taken);
+    assert_int_equal(consumer->found.zone_assumed, field == PS_TIME && leaf->is_local);
     size_t count = 0;
     for (size_t row = 0; row < reader.column.count; count += taken[row++]) {
         if (!taken[row])
@@ -158,7 +160,8 @@ static bool is_usual(const ps_leaf *leaf, ps_field field) {
                                       (leaf->meaning == PS_MEANS_CLOCK || leaf->meaning == PS_MEANS_INTERVAL);
 }
 
-static void compare_field(ps_field field, const char *setting, ps_duration_unit unit) {
+/* Some settings give numbers another meaning, so that the shortcuts need not take any. */
+static void compare_field(ps_field field, const char *setting, ps_duration_unit unit, bool takes_numbers) {
     static ps_consumer consumer;
     ps_settings settings = {0};
     ps_job job = {0};
@@ -167,33 +170,38 @@ static void compare_field(ps_field field, const char *setting, ps_duration_unit 
     assert_int_equal(ps_settings_assign(&settings, setting, &error), PS_OK);
     assert_int_equal(ps_configure_job(&settings, &job, &error), PS_OK);
     ps_input_names(&job.input, &names);
-    consumer = (ps_consumer){&job, &names, .unit = unit, .has_plain_numbers = true};
+    consumer = (ps_consumer){.job = &job, .names = &names};
+    ps_consumer_enter(&consumer, 0, NULL);
+    consumer.unit = unit;
     for (const ps_leaf *leaf = leaves; leaf < leaves + PS_COUNT(leaves); leaf++) {
         size_t taken = 0;
         for (size_t i = 0; i < BATCHES; i++)
             taken += compare_batch(&consumer, leaf, field);
-        assert_true(taken > 0 || !is_usual(leaf, field));
+        assert_true(taken > 0 || !takes_numbers || !is_usual(leaf, field));
     }
     ps_job_free(&job);
     ps_settings_free(&settings);
 }
 
 TEST(times_are_those_of_their_text) {
-    compare_field(PS_TIME, "input.timezone=UTC", PS_UNIT_SECONDS);
-    compare_field(PS_TIME, "input.timezone=Europe/Berlin", PS_UNIT_SECONDS);
+    compare_field(PS_TIME, "input.timezone=UTC", PS_UNIT_SECONDS, true);
+    compare_field(PS_TIME, "input.timezone=Europe/Berlin", PS_UNIT_SECONDS, true);
+    compare_field(PS_TIME, "input.time_format=serial", PS_UNIT_SECONDS, false);
 }
 
 TEST(players_are_those_of_their_text) {
-    compare_field(PS_PLAYER, "input.placeholder_players=", PS_UNIT_SECONDS);
+    compare_field(PS_PLAYER, "input.placeholder_players=", PS_UNIT_SECONDS, true);
 }
 
 TEST(games_are_those_of_their_text) {
-    compare_field(PS_GAME, "input.preset=", PS_UNIT_SECONDS);
+    compare_field(PS_GAME, "input.preset=", PS_UNIT_SECONDS, true);
+    const ps_phrase names = scratch_file("names.csv", "name,game_id\n1000,7\n");
+    compare_field(PS_GAME, ps_phrase_of("input.game_names=%.200s", names.text).text, PS_UNIT_SECONDS, false);
 }
 
 TEST(durations_are_those_of_their_text_in_every_unit) {
     for (ps_duration_unit unit = 0; unit < PS_UNIT_END; unit++)
-        compare_field(PS_DURATION, "input.preset=", unit);
+        compare_field(PS_DURATION, "input.preset=", unit, true);
 }
 
 RUN_TESTS(CASE(times_are_those_of_their_text), CASE(players_are_those_of_their_text),
