@@ -83,6 +83,9 @@ static void cut_text(cutter cut, plain_cell cell) {
 static bool cut_player(cutter cut, ps_row_form *form) {
     plain_cell cell = first_cell(cut.cells, PS_PLAYER);
     ps_mark mark;
+    /* The file's path may give the player, and then there is no cell to read. */
+    if (cell.size == 0)
+        return false;
     if (wallet_player(cell, &mark)) {
         fix(cut, cell.at, 2);
         cell = (plain_cell){cell.at + 2, cell.size - 2, cell.quoted};

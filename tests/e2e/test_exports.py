@@ -137,6 +137,20 @@ def test_a_wallet_from_postgres_is_banned_and_is_its_creator(desk):
     desk.run("settle", "--epoch", EPOCH, "--state", "state.json", day, *banned, exit=3, says=["line 2", "run together"])
 
 
+@pytest.mark.parametrize("in_path", [("player",), ("game_id",), ("kind",), ("player", "game_id", "kind")])
+@pytest.mark.parametrize("as_json", [False, True])
+def test_a_folder_s_name_gives_what_its_files_lack(desk, in_path, as_json):
+    rows = [(START + 20 * n, f"p{n % 3}", 1 + n % 2, 30) for n in range(3000)]
+    folders = {}
+    for n, row in enumerate([*rows, *((t, p, 5, d) for t, p, _, d in rows)]):
+        fields = {**dict(zip(HEADER, row)), "kind": "play" if n < len(rows) else "menu"}
+        folders.setdefault("/".join(f"{key}={fields.pop(key)}" for key in in_path), []).append(fields)
+    for folder, objects in folders.items():
+        desk.write(f"in/{folder}/a", lines(objects) if as_json else
+                   table([each.values() for each in objects], list(objects[0])))
+    assert desk.settle("in", *sets(input__event="kind", input__events="play"))["calldata"] == plan_of(rows)
+
+
 def test_sources_paths_and_litter(desk):
     header = ("ts", "player", "duration")
     desk.write("in/server/game_id=1/a.csv", table([(t, p, d) for t, p, g, d in ROWS if g == 1], header))
