@@ -66,6 +66,7 @@ static void decode_typed(ps_converter *own) {
     const bool *end = taken + batch->count;
     for (const bool *left = taken; (left = memchr(left, false, (size_t)(end - left))); left++)
         ps_cell_decode(consumer, batch, (size_t)(left - taken), own->field);
+    /* As the kernels do for text. The batch has no fallback, so a placeholder is dropped. */
     if (own->field == PS_PLAYER)
         ps_drop_placeholders(consumer, batch);
 }

@@ -20,7 +20,7 @@ static bool start_run(ps_hybrid *runs) {
     return runs->packed || size == wanted;
 }
 
-/* One load has so many at least. */
+/* The fewest bits that bits_from gives. */
 enum { WORD_BITS = 57 };
 
 static inline uint64_t bits_from(const char *packed, uint64_t bit) {

@@ -50,8 +50,9 @@ bool ps_add_stored_number(ps_buffer *out, const ps_leaf *leaf, ps_slice bytes) {
     return true;
 }
 
-/* For a value from a thousandth up to its type's last exact whole number. It is `scaled` over `unit`, and the
- * next float lies `step` further. Takes more decimals until they are nearer to it than to that. */
+/* For a value from a thousandth up to its type's last exact whole number. Takes more decimals until the
+ * rounded number lies within half the gap between floats. In units of the last decimal, the value is `scaled
+ * / unit`, and that gap is `step / unit`. */
 static void add_usual_float(ps_buffer *out, double value, int precision_bits) {
     __extension__ typedef unsigned __int128 wide;
     int exponent;

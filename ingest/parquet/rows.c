@@ -188,7 +188,7 @@ static ps_status convert(ps_parquet_rows *own, ps_field field, converted_column 
         const size_t entry_bytes = ps_converted_bytes(form);
         PS_TRY(ps_page_room(&kept->dictionary, (pages->dictionary.count + 1) * entry_bytes,
                             &own->source.spare_bytes, &room, error));
-        /* So that no entry lies in two cache lines. */
+        /* So that no entry lies in two cache lines. A null reads the first, even of an empty dictionary. */
         room += -(uintptr_t)room % entry_bytes;
         ps_convert(own->converter, form, pages->leaf, &pages->dictionary, 0, pages->dictionary.count, room);
         kept->dictionary_number = pages->dictionaries;
@@ -318,7 +318,7 @@ PS_HOT void gather_numbers(ps_consumer *consumer, ps_batch *batch, ps_field fiel
             : copy_numbers(batch, field, (converted_column){from.numbers, from.items, from.first, false}, 0,
                            false))
         return;
-    /* Which rows are play cannot be foreseen either, so the others are listed first. */
+    /* The rows without a converted value are listed first, since other events come mixed with play. */
     uint16_t rows[PS_BATCH_ROWS], *end = rows;
     for (size_t row = 0, count = batch->count; row < count; row++) {
         *end = (uint16_t)row;

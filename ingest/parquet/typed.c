@@ -68,7 +68,8 @@ static inline uint32_t four_digits(uint32_t number) {
     return tens | (twos - 10 * tens) << 8;
 }
 
-/* Leaves out the leading zeros, but for one that becomes the minus. Reads as many bytes past the digits. */
+/* Leaves out the leading zeros, but for one that becomes the minus. Reads one byte past the digits for each
+ * zero left out. */
 PS_HOT void set_numbered_player(ps_mark *mark, const uint8_t *digits, bool is_negative) {
     typedef uint8_t part __attribute__((vector_size(16), aligned(1), may_alias));
     static const uint32_t within[2 * GROUPS] = {UINT32_MAX, UINT32_MAX, UINT32_MAX, UINT32_MAX, UINT32_MAX};
@@ -86,7 +87,7 @@ PS_HOT void set_numbered_player(ps_mark *mark, const uint8_t *digits, bool is_ne
     *(part *)mark->key = (*(const part *)(digits + zeros) ^ '0' ^ sign) & *(const part *)mask;
 }
 
-/* Each step is taken for all the rows, so that the longest can use vectors. */
+/* Each step is taken for all the rows, so that making the digits can use vectors. */
 PS_CLONED static void take_numbered_players(const ps_stored_column *column, ps_mark *marks, bool *taken) {
     const size_t count = column->count;
     const bool is_integer = ps_is_integer(column->leaf), is_signed = !column->leaf->is_unsigned;

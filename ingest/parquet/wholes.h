@@ -3,8 +3,8 @@
 
 #include "ingest/parquet/encodings.h"
 
-/* Brings a column of any numeric type to whole numbers. Each type has a loop of its own, so that none is
- * asked for its type row by row. A result below zero stands for a value that is negative, huge or in doubt.
+/* Brings a column of any numeric type to whole numbers. The usual types have loops of their own. A result is
+ * below zero for a value that is negative, huge, no number, or not sure to come to what its text would.
  */
 
 /* Neighbouring values of a page or a dictionary. */
@@ -21,7 +21,8 @@ static inline ps_slice ps_stored_at(const ps_stored_column *column, size_t row) 
 
 /* The whole part of each number times `factor`. */
 void ps_whole_parts(const ps_stored_column *column, uint32_t factor, int64_t *wholes);
-/* The numbers that have no fraction. Integers keep their bits, whatever their sign. */
+/* A fraction gives a result below zero too. Where ps_is_integer holds, each result has the stored bits,
+ * whatever its sign. */
 void ps_whole_numbers(const ps_stored_column *column, int64_t *wholes);
 /* Of timestamps, clocks or intervals. */
 void ps_whole_seconds(const ps_stored_column *column, int64_t *wholes);
