@@ -106,8 +106,8 @@ static ps_status add_leaf(const ps_thrift_struct *element, lineage own, ps_leave
     ps_leaf *leaf = PS_APPEND(leaves->items, leaves->count);
     *leaf = (ps_leaf){ps_format("%s", own.path),
                       own.part ? ps_format("%s", own.part) : NULL,
-                      (ps_stored_type)type,
                       type == PS_STORED_FIXED_BYTES ? (size_t)at[WIDTH].number : types[type].width,
+                      (ps_stored_type)type,
                       types[type].meaning,
                       (unsigned)at[SCALE].number,
                       .most_definition = own.definition,

@@ -31,10 +31,10 @@ typedef enum {
 } ps_meaning;
 
 typedef struct {
-    char *path; /* With dots. For a leaf in a map or a list, that of the map or the list. */
-    char *part; /* Which part of an entry it is there, such as "key" or "value.int_value"; else NULL. */
-    ps_stored_type type;
+    char *path;   /* With dots. For a leaf in a map or a list, that of the map or the list. */
+    char *part;   /* Which part of an entry it is there, such as "key" or "value.int_value"; else NULL. */
     size_t width; /* 0 where it varies. */
+    ps_stored_type type;
     ps_meaning meaning;
     unsigned scale;
     bool is_unsigned;

@@ -113,8 +113,8 @@ static uint64_t read_map(const map_column *map, bool in_ranges) {
     for (uint32_t leaf = 0; leaf < LEAVES; leaf++)
         items[leaf] = (ps_leaf){path,
                                 leaf == KEYS ? key : value,
-                                PS_STORED_INT32,
                                 sizeof(int32_t),
+                                PS_STORED_INT32,
                                 PS_MEANS_NUMBER,
                                 .most_definition = leaf + 1,
                                 .most_repetition = 1};

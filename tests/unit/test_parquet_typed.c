@@ -11,28 +11,28 @@
 enum { MOST_WIDTH = 20, BATCHES = 64 / THINNING };
 
 static const ps_leaf leaves[] = {
-    {.type = PS_STORED_INT32, 4, PS_MEANS_NUMBER},
-    {.type = PS_STORED_INT32, 4, PS_MEANS_NUMBER, .is_unsigned = true},
-    {.type = PS_STORED_INT32, 4, PS_MEANS_NUMBER, 2},
-    {.type = PS_STORED_INT64, 8, PS_MEANS_NUMBER},
-    {.type = PS_STORED_INT64, 8, PS_MEANS_NUMBER, .is_unsigned = true},
-    {.type = PS_STORED_INT64, 8, PS_MEANS_NUMBER, 3},
-    {.type = PS_STORED_FIXED_BYTES, 16, PS_MEANS_NUMBER, 9},
-    {.type = PS_STORED_FIXED_BYTES, 9, PS_MEANS_NUMBER},
-    {.type = PS_STORED_FIXED_BYTES, 16, PS_MEANS_NUMBER, 40},
-    {.type = PS_STORED_DOUBLE, 8, PS_MEANS_FLOAT},
-    {.type = PS_STORED_FLOAT, 4, PS_MEANS_FLOAT},
-    {.type = PS_STORED_FIXED_BYTES, 2, PS_MEANS_FLOAT},
-    {.type = PS_STORED_INT64, 8, PS_MEANS_TIMESTAMP, 3},
-    {.type = PS_STORED_INT64, 8, PS_MEANS_TIMESTAMP, 6, .is_local = true},
-    {.type = PS_STORED_INT64, 8, PS_MEANS_TIMESTAMP, 9},
-    {.type = PS_STORED_INT96, 12, PS_MEANS_TIMESTAMP},
-    {.type = PS_STORED_INT32, 4, PS_MEANS_CLOCK, 3},
-    {.type = PS_STORED_INT64, 8, PS_MEANS_CLOCK, 6},
-    {.type = PS_STORED_FIXED_BYTES, 12, PS_MEANS_INTERVAL},
-    {.type = PS_STORED_INT32, 4, PS_MEANS_DATE},
-    {.type = PS_STORED_FIXED_BYTES, 16, PS_MEANS_BYTES},
-    {.type = PS_STORED_FIXED_BYTES, 20, PS_MEANS_BYTES},
+    {.width = 4, PS_STORED_INT32, PS_MEANS_NUMBER},
+    {.width = 4, PS_STORED_INT32, PS_MEANS_NUMBER, .is_unsigned = true},
+    {.width = 4, PS_STORED_INT32, PS_MEANS_NUMBER, 2},
+    {.width = 8, PS_STORED_INT64, PS_MEANS_NUMBER},
+    {.width = 8, PS_STORED_INT64, PS_MEANS_NUMBER, .is_unsigned = true},
+    {.width = 8, PS_STORED_INT64, PS_MEANS_NUMBER, 3},
+    {.width = 16, PS_STORED_FIXED_BYTES, PS_MEANS_NUMBER, 9},
+    {.width = 9, PS_STORED_FIXED_BYTES, PS_MEANS_NUMBER},
+    {.width = 16, PS_STORED_FIXED_BYTES, PS_MEANS_NUMBER, 40},
+    {.width = 8, PS_STORED_DOUBLE, PS_MEANS_FLOAT},
+    {.width = 4, PS_STORED_FLOAT, PS_MEANS_FLOAT},
+    {.width = 2, PS_STORED_FIXED_BYTES, PS_MEANS_FLOAT},
+    {.width = 8, PS_STORED_INT64, PS_MEANS_TIMESTAMP, 3},
+    {.width = 8, PS_STORED_INT64, PS_MEANS_TIMESTAMP, 6, .is_local = true},
+    {.width = 8, PS_STORED_INT64, PS_MEANS_TIMESTAMP, 9},
+    {.width = 12, PS_STORED_INT96, PS_MEANS_TIMESTAMP},
+    {.width = 4, PS_STORED_INT32, PS_MEANS_CLOCK, 3},
+    {.width = 8, PS_STORED_INT64, PS_MEANS_CLOCK, 6},
+    {.width = 12, PS_STORED_FIXED_BYTES, PS_MEANS_INTERVAL},
+    {.width = 4, PS_STORED_INT32, PS_MEANS_DATE},
+    {.width = 16, PS_STORED_FIXED_BYTES, PS_MEANS_BYTES},
+    {.width = 20, PS_STORED_FIXED_BYTES, PS_MEANS_BYTES},
 };
 
 static uint64_t power_of_ten(uint32_t exponent) {
@@ -123,15 +123,14 @@ static void assert_same(const ps_batch *quick, const ps_batch *plain, ps_field f
 /* Returns how many values the shortcut took. */
 static size_t compare_batch(ps_consumer *consumer, const ps_leaf *leaf, ps_field field) {
     static const ps_row_origin origin = {.cell = cell_of, .reject = reject_nothing};
-    static ps_batch quick, plain;
+    ps_batch quick = {0};
     char text[(PS_BATCH_ROWS + 3) * MOST_WIDTH + PS_PADDING_BYTES] = {0};
     const ps_values values = {.text = text};
     column_reader reader = {{leaf, &values, random_below(3), 1 + random_below(PS_BATCH_ROWS)},
                             .field = field};
     for (size_t i = 0; i < reader.column.first + reader.column.count; i++)
         store_value(leaf, text + i * leaf->width);
-    plain.origin = &origin;
-    plain.reader = &reader;
+    ps_batch plain = {.origin = &origin, .reader = &reader};
     ps_batch_start(&plain);
     bool taken[PS_BATCH_ROWS];
     consumer->found.zone_assumed = false;
