@@ -22,7 +22,7 @@ void ps_page_buffer_free(ps_page_buffer *buffer, size_t *spare_bytes);
 /* Starts zeroed. */
 typedef struct {
     size_t count;
-    const char *text;
+    const char *text; /* In a page buffer, so PS_PADDING_BYTES behind the last value may be read. */
     const ps_span
         *spans; /* In the text. NULL where the values have the leaf's width, and follow one another. */
     ps_page_buffer page;

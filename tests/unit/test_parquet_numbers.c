@@ -56,7 +56,7 @@ TEST(a_float_is_the_decimal_number_that_was_meant) {
                               .width = is_double ? sizeof(double) : sizeof(float),
                               .meaning = PS_MEANS_FLOAT};
         double doubles[VALUES];
-        float singles[VALUES];
+        float singles[VALUES + PS_PADDING_BYTES / sizeof(float)] = {0};
         for (size_t i = 0; i < VALUES; i++) {
             const double seconds =
                 random_below(1U << random_below(27)) + (i % 4 ? 0 : random_below(1000) / 999.0);
@@ -82,7 +82,7 @@ TEST(a_decimal_is_exact_in_every_width_and_scale) {
                               .width = width,
                               .meaning = PS_MEANS_NUMBER,
                               .scale = random_below((uint32_t)width * 5 / 2)};
-        char stored[(VALUES + 1) * WIDEST_BYTES] = {0};
+        char stored[VALUES * WIDEST_BYTES + PS_PADDING_BYTES] = {0};
         for (size_t i = 0; i < VALUES; i++) {
             mpz_ui_pow_ui(value, 10, leaf.scale);
             mpz_mul_ui(value, value, random_below(1U << random_below(32)));
