@@ -86,7 +86,7 @@ PS_HOT size_t whole_size(plain_cell cell, ps_decimal_mark decimal) {
     const uint64_t faults =
         others & (differences(cell.at, marks) | (others - 1) | barred << cell.size % 64 >> 4);
     return lowest_bit(others | UINT64_C(1) << cell.size % 64) &
-           unforeseeable(-(uint64_t)(faults + cell.size / 32 == 0));
+           ps_unforeseeable(-(uint64_t)(faults + cell.size / 32 == 0));
 }
 
 /* Returns the bits of all the numbers, ORed. */

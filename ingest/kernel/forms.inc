@@ -152,8 +152,8 @@ PS_HOT void set_text_player(ps_mark *mark, plain_cell cell) {
         [PS_PLAYER_MAX_BYTES / 8] = UINT64_MAX, UINT64_MAX, UINT64_MAX};
     _Static_assert(PS_PLAYER_MAX_BYTES % 8 == 0, "the ones start after the longest id");
     const char *mask = (const char *)beyond_id + PS_PLAYER_MAX_BYTES - cell.size;
-    const uint64_t front = unforeseeable(load_word(cell.at) & ~load_word(mask));
-    const uint64_t start = unforeseeable(cell.size > PS_MARK_KEY_BYTES ? (uintptr_t)cell.at : front);
+    const uint64_t front = ps_unforeseeable(load_word(cell.at) & ~load_word(mask));
+    const uint64_t start = ps_unforeseeable(cell.size > PS_MARK_KEY_BYTES ? (uintptr_t)cell.at : front);
     mark->place = (uint32_t)cell.size + 1;
     *(key_part *)(mark->key + 4) = *(const key_part *)(cell.at + 4) & ~*(const key_part *)(mask + 4);
     memcpy(mark->key, &start, sizeof start);

@@ -40,6 +40,7 @@
 #define PS_INGEST_KERNEL_PRELUDE_H
 
 #include "aggregate/marks/width_class.h"
+#include "base/branches.h"
 #include "base/memory.h"
 #include "ingest/rows/cell.h"
 #include "ingest/text/cells.h"
@@ -47,8 +48,6 @@
 #include "ingest/text/json/leap.h"
 #include "ingest/text/json/syntax.h"
 #include "ingest/text/json/walk.h"
-
-#define PS_LIKELY(condition) __builtin_expect(!!(condition), 1)
 
 /* For a loop that needs all the registers. */
 #define APART static __attribute__((noinline))
@@ -64,12 +63,6 @@ PS_HOT uint64_t load_word(const char *at) {
 
 PS_HOT uint64_t repeated(char byte) {
     return 0x0101010101010101U * (uint8_t)byte;
-}
-
-/* Keeps the compiler from branching on how the value came about. */
-PS_HOT uint64_t unforeseeable(uint64_t value) {
-    __asm__("" : "+r"(value));
-    return value;
 }
 
 /* The lowest `count` bits, of at most 64. */

@@ -14,6 +14,6 @@ PS_HOT uint64_t records_differ(const char *slot, const char *record, size_t widt
         equal = _mm256_blend_epi32(equal, _mm256_set1_epi32(-1), 1);
     for (size_t at = 32; at < width; at += 32)
         equal = _mm256_and_si256(equal, _mm256_cmpeq_epi32(load_32(record + at), load_32(slot + at)));
-    return unforeseeable(
+    return ps_unforeseeable(
         -(uint64_t)((uint32_t)_mm256_movemask_ps(_mm256_castsi256_ps(equal)) < (width > 32 ? 0xFFU : 0xFEU)));
 }

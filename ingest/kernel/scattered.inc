@@ -7,7 +7,7 @@ PS_HOT size_t guess_place(const ps_state *state, const char *at) {
     static const char colons[] = "::::::::::::::::::::::::::::::::";
     const size_t size = lowest_bit(~differences(at, colons) | 1U << 31);
     const uint64_t factor = 0x9E3779B97F4A7C15U, front = lowest_bits(load_word(at), 8 * size),
-                   back = lowest_bits(load_word(at + unforeseeable(PS_MAX(size, 8)) - 8), 8 * size);
+                   back = lowest_bits(load_word(at + ps_unforeseeable(PS_MAX(size, 8)) - 8), 8 * size);
     return ((front + (uintptr_t)state) * factor + back) * factor >> (64 - PS_GUESS_BITS);
 }
 

@@ -2,7 +2,7 @@
 
 /* Those of one block that equal `byte`. Sizes come mixed, so this does not branch on them. */
 PS_HOT uint64_t bytes_in_row(const char *row, size_t size, size_t at, char byte) {
-    return lowest_bits(block_equals(load_block(row + at), byte), unforeseeable(size - PS_MIN(size, at)));
+    return lowest_bits(block_equals(load_block(row + at), byte), ps_unforeseeable(size - PS_MIN(size, at)));
 }
 
 /* Any key would do, since the ranges decide. This one tells layouts apart by their first 128 bytes. */

@@ -89,7 +89,7 @@ PS_HOT bool measure_decimal(const char *at, size_t *size) {
 PS_HOT bool measure_word(const char *at, size_t *size) {
     const bool is_false = (memcmp(at, "fals", 4) == 0) & (at[4] == 'e');
     *size = 4U + is_false;
-    return unforeseeable(is_false | (memcmp(at, "true", 4) == 0) | (memcmp(at, "null", 4) == 0));
+    return ps_unforeseeable(is_false | (memcmp(at, "true", 4) == 0) | (memcmp(at, "null", 4) == 0));
 }
 
 /* Gives the size of a value that has the form. Where short and long strings come mixed, nothing may branch on
