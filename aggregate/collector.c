@@ -245,22 +245,25 @@ void ps_collector_finish(ps_collector *collector) {
     free(collector);
 }
 
-static void collect_block(ps_collector *collector, ps_block block) {
-    ps_block_reader reader = ps_block_open(block.bytes);
-    ps_runs runs = {0};
-    uint32_t base = block.epoch * PS_EPOCH_MINUTES;
-    while (reader.at < reader.end) {
-        runs.count = 0;
-        bool intact = ps_block_read_player(&reader) && ps_block_read_runs(&reader, &runs);
-        PS_ASSERT(intact);
-        ps_mark mark = {0};
-        ps_mark_set_player(&mark, reader.player);
-        for (size_t i = 0; i < runs.count; i++) {
-            mark.game = runs.items[i].game;
-            ps_collector_add_span(collector, &mark, base + runs.items[i].first, base + runs.items[i].last);
-        }
+static void collect_play(ps_collector *collector, uint32_t epoch, ps_play play) {
+    const uint32_t base = epoch * PS_EPOCH_MINUTES;
+    ps_mark mark = {0};
+    ps_mark_set_player(&mark, play.player);
+    for (const ps_run *run = play.runs; run < play.runs + play.run_count; run++) {
+        mark.game = run->game;
+        ps_collector_add_span(collector, &mark, base + run->first, base + run->last);
     }
-    free(runs.items);
+}
+
+static void collect_block(ps_collector *collector, ps_block block) {
+    ps_plays plays = ps_plays_create(block.partition, PS_PLAY_BATCH);
+    while (block.bytes.size > 0) {
+        const bool intact = ps_block_read(&block.bytes, &plays);
+        PS_ASSERT(intact);
+        for (size_t i = 0; i < plays.count; i++)
+            collect_play(collector, block.epoch, ps_play_at(&plays, i));
+    }
+    ps_plays_free(&plays);
 }
 
 void ps_blocks_reseed(const ps_blocks *blocks, uint64_t seed, size_t budget_bytes, ps_blocks *reseeded) {

@@ -42,18 +42,19 @@ static void count_day(const ps_roster *roster, member *met) {
     met->last_meeting = roster->meetings;
 }
 
-static void meet_block(const ps_roster *roster, const partition *own, ps_slice bytes, ps_runs *runs) {
+static void meet_block(const ps_roster *roster, const partition *own, ps_slice bytes, ps_plays *plays) {
     member *next = own->members, *end = next + own->count;
-    for (ps_block_reader reader = ps_block_open(bytes); reader.at < reader.end && next < end;) {
-        runs->count = 0;
-        const bool intact = ps_block_read_player(&reader) && ps_block_read_runs(&reader, runs);
+    while (bytes.size > 0 && next < end) {
+        const bool intact = ps_block_read(&bytes, plays);
         PS_ASSERT(intact);
-        const uint64_t hash = ps_player_hash(reader.player, roster->seed);
-        while (next < end && next->hash < hash)
-            next++;
-        for (member *met = next; met < end && met->hash == hash; met++)
-            if (ps_player_compare((ps_player){met->tag, met->key}, reader.player) == 0)
-                count_day(roster, met);
+        for (const ps_player *player = plays->players; player < plays->players + plays->count; player++) {
+            const uint64_t hash = ps_player_hash(*player, roster->seed);
+            while (next < end && next->hash < hash)
+                next++;
+            for (member *met = next; met < end && met->hash == hash; met++)
+                if (ps_player_compare((ps_player){met->tag, met->key}, *player) == 0)
+                    count_day(roster, met);
+        }
     }
 }
 
@@ -67,10 +68,10 @@ void ps_roster_meet_blocks(ps_roster *roster, ps_blocks *blocks) {
         starts[i + 1] += starts[i];
 #pragma omp parallel for schedule(dynamic)
     for (size_t i = 0; i < PS_PARTITIONS; i++) {
-        ps_runs runs = {0};
+        ps_plays plays = ps_plays_create((uint32_t)i, PS_PLAY_BATCH);
         for (size_t block = starts[i]; block < starts[i + 1] && roster->partitions[i].count > 0; block++)
-            meet_block(roster, &roster->partitions[i], blocks->items[block].bytes, &runs);
-        free(runs.items);
+            meet_block(roster, &roster->partitions[i], blocks->items[block].bytes, &plays);
+        ps_plays_free(&plays);
     }
 }
 

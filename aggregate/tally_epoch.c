@@ -17,16 +17,19 @@ typedef struct {
     } visited[PS_PARTITIONS];
 } team;
 
-static void count_play(void *context, const ps_play *play) {
+static void count_plays(void *context, const ps_plays *plays) {
     team *all = context;
-    const ps_buffer *known = all->standings ? &all->standings[play->partition] : NULL;
-    const size_t place = all->visited[play->partition].count++;
-    PS_ASSERT(!known || place < known->size);
-    size_t count;
-    const ps_pair *pairs = ps_counter_add_play(all->counters[omp_get_thread_num()], play,
-                                               known ? (uint8_t)known->data[place] : PS_PROVEN, &count);
-    if (all->observer)
-        all->observer->visit(all->observer->context, play, pairs, count);
+    const ps_buffer *known = all->standings ? &all->standings[plays->partition] : NULL;
+    const size_t place = all->visited[plays->partition].count;
+    all->visited[plays->partition].count += plays->count;
+    PS_ASSERT(!known || place + plays->count <= known->size);
+    const ps_judged *judged = ps_counter_add_plays(all->counters[omp_get_thread_num()], plays,
+                                                   known ? (const uint8_t *)known->data + place : NULL);
+    for (size_t i = 0; all->observer && i < plays->count; i++) {
+        const ps_play play = ps_play_at(plays, i);
+        all->observer->visit(all->observer->context, &play, judged->pairs + judged->starts[i],
+                             judged->starts[i + 1] - judged->starts[i]);
+    }
 }
 
 void ps_tally_epoch(ps_blocks *blocks, uint64_t seed, const ps_rule *rule, const ps_vault *vault,
@@ -37,7 +40,7 @@ void ps_tally_epoch(ps_blocks *blocks, uint64_t seed, const ps_rule *rule, const
                 .standings = standings ? standings->by_partition : NULL};
     for (size_t i = 0; i < threads; i++)
         all.counters[i] = ps_counter_create(rule, vault, PS_MOST_UNREGISTERED);
-    ps_merge_visit(blocks, seed, count_play, &all);
+    ps_merge_visit_batches(blocks, seed, count_plays, &all);
     for (size_t i = 1; i < threads; i++)
         ps_counter_absorb(all.counters[0], all.counters[i]);
     ps_counter_finish(all.counters[0], tally);

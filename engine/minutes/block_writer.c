@@ -49,7 +49,8 @@ static inline uint8_t *put_run(uint8_t *at, const ps_player_run *item, bool same
     const size_t keeps_game = keeps_player & -(size_t)(run.game == last->game);
     const size_t extends = keeps_game & -(size_t)(run.first == last->last + 1);
     const size_t next = (keeps_player & ~keeps_game & PS_NEXT_GAME) | (keeps_game & PS_NEXT_RUN);
-    *(at - (keeps_player & 1)) |= (uint8_t)(next << (2 * PS_MINUTE_BITS - 16));
+    /* The last byte of the run before. Reading it back would take longer than making it again. */
+    *(at - (keeps_player & 1)) = (uint8_t)((last->last | next << PS_MINUTE_BITS) >> (16 - PS_MINUTE_BITS));
 
     const size_t key_bytes = ps_tag_bytes(item->tag);
     uint8_t *key = ps_varint_put(at, item->tag);

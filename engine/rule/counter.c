@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/branches.h"
 #include "engine/minutes/play.h"
 #include "engine/rule/settings.h"
 #include "engine/vault/vault.h"
@@ -23,10 +24,13 @@ struct ps_counter {
     const ps_vault *vault;
     entry *entries;
     size_t entry_count;
-    slot *slots; /* Players name any game they like, so ids are hashed, with a secret factor. */
+    /* The registry counts its games up, so low ids have a slot each, after the others. Players name any game
+     * they like, so the others are hashed, with a secret factor. */
+    slot *slots;
+    size_t low_ids;
     unsigned slot_bits;
     uint64_t factor;
-    ps_pair *pairs;
+    ps_judged judged;
     size_t pair_capacity;
     size_t most_unregistered;
     uint32_t last_unregistered; /* No higher one gets an entry. */
@@ -37,6 +41,8 @@ struct ps_counter {
 
 static inline slot *slot_of(const ps_counter *counter, uint32_t id) {
     size_t mask = ((size_t)1 << counter->slot_bits) - 1;
+    if (id < counter->low_ids)
+        return &counter->slots[mask + 1 + id];
     uint64_t mixed = id * counter->factor;
     size_t at = (mixed ^ mixed >> 32) * counter->factor >> (64 - counter->slot_bits);
     while (counter->slots[at].number && counter->slots[at].id != id)
@@ -44,9 +50,16 @@ static inline slot *slot_of(const ps_counter *counter, uint32_t id) {
     return &counter->slots[at];
 }
 
-static void index_entries(ps_counter *counter, size_t first) {
-    for (size_t i = first; i < counter->entry_count; i++)
-        *slot_of(counter, counter->entries[i].game.id) = (slot){counter->entries[i].game.id, (uint32_t)i + 1};
+static void index_entry(ps_counter *counter, size_t number) {
+    const uint32_t id = counter->entries[number].game.id;
+    *slot_of(counter, id) = (slot){id, (uint32_t)number + 1};
+}
+
+static void index_anew(ps_counter *counter) {
+    free(counter->slots);
+    counter->slots = ps_alloc(((size_t)1 << counter->slot_bits) + counter->low_ids, sizeof(slot));
+    for (size_t i = 0; i < counter->entry_count; i++)
+        index_entry(counter, i);
 }
 
 /* Sorts the entries, and moves the sums of surplus ones to the overflow. */
@@ -64,8 +77,7 @@ static void drop_surplus(ps_counter *counter) {
             counter->entries[kept++] = *item;
     }
     counter->entry_count = kept;
-    memset(counter->slots, 0, sizeof(slot) << counter->slot_bits);
-    index_entries(counter, 0);
+    index_anew(counter);
 }
 
 static void add_entry(ps_counter *counter, uint32_t id) {
@@ -74,13 +86,11 @@ static void add_entry(ps_counter *counter, uint32_t id) {
     fresh->before_minutes = ps_game_outcome(counter->rule, counter->vault, id);
     if (fresh->before_minutes != PS_UNREGISTERED)
         fresh->creator = ps_vault_game(counter->vault, id)->creator;
-    size_t first = counter->entry_count - 1;
+    index_entry(counter, counter->entry_count - 1);
     if (4 * counter->entry_count > (size_t)1 << counter->slot_bits) {
-        free(counter->slots);
-        counter->slots = ps_alloc((size_t)1 << ++counter->slot_bits, sizeof(slot));
-        first = 0;
+        counter->slot_bits++;
+        index_anew(counter);
     }
-    index_entries(counter, first);
 }
 
 /* Good until the next call. */
@@ -104,13 +114,14 @@ ps_counter *ps_counter_create(const ps_rule *rule, const ps_vault *vault, size_t
     counter->rule = rule;
     counter->vault = vault;
     counter->slot_bits = 10;
-    counter->slots = ps_alloc((size_t)1 << counter->slot_bits, sizeof(slot));
+    counter->low_ids = vault->game_count + 1;
     counter->factor = ps_random_seed() | 1;
+    index_anew(counter);
     return counter;
 }
 
 void ps_counter_add(ps_counter *counter, ps_pair *pairs, size_t count) {
-    ps_rule_score_player(counter->rule, pairs, count);
+    ps_rule_score_players(counter->rule, pairs, count);
     for (const ps_pair *pair = pairs; pair < pairs + count; pair++) {
         ps_game_tally *tally = &entry_of(counter, pair->game)->game.tally;
         tally->pairs[pair->outcome]++;
@@ -124,40 +135,65 @@ void ps_counter_add(ps_counter *counter, ps_pair *pairs, size_t count) {
         const bool overflowed = __builtin_add_overflow(tally->points, pair->points, &tally->points);
         PS_ASSERT(!overflowed);
     }
-    counter->players++;
+    counter->players += pairs[count - 1].player + 1U;
 }
 
-const ps_pair *ps_counter_add_play(ps_counter *counter, const ps_play *play, uint8_t standing,
-                                   size_t *count) {
-    if (counter->pair_capacity < play->run_count) {
-        counter->pair_capacity = 2 * play->run_count;
-        counter->pairs = ps_resize(counter->pairs, counter->pair_capacity, sizeof(ps_pair));
+/* Gives each pair its game, its minutes and its player, and returns their count. Whether a run starts a pair
+ * cannot be foreseen, so nothing branches on that. */
+static size_t list_pairs(const ps_plays *plays, ps_judged *judged) {
+    const ps_run *runs = plays->runs.items;
+    ps_pair *pairs = judged->pairs;
+    size_t count = 0, players = 0;
+    uint32_t game = 0, minutes = 0;
+    for (size_t i = 0; i < plays->runs.count; i++) {
+        const size_t new_player = ps_unforeseeable(i == plays->starts[players]);
+        const size_t new_pair = ps_unforeseeable(new_player | (runs[i].game != game));
+        players += new_player;
+        count += new_pair;
+        game = runs[i].game;
+        minutes = (minutes & (uint32_t)(new_pair - 1)) + runs[i].last - runs[i].first + 1U;
+        pairs[count - 1] = (ps_pair){game, (uint16_t)minutes, .player = (uint8_t)(players - 1)};
+        judged->starts[players] = count;
     }
-    const ps_outcome of_player = ps_player_outcome(counter->rule, play->player);
-    *count = 0;
-    for (size_t at = 0; at < play->run_count;) {
-        const uint32_t id = play->runs[at].game, minutes = ps_play_next_game(play, &at);
-        const entry *game = entry_of(counter, id);
-        const bool by_creator = play->player.tag == PS_TAG_WALLET &&
-                                memcmp(play->player.bytes, game->creator.bytes, PS_WALLET_BYTES) == 0;
-        const ps_outcome outcome =
-            ps_pair_outcome(counter->rule, game->before_minutes, of_player, by_creator, minutes);
-        counter->pairs[(*count)++] = (ps_pair){
-            .game = id, .minutes = (uint16_t)minutes, .outcome = (uint16_t)outcome, .standing = standing};
+    return count;
+}
+
+static void judge_pairs(ps_counter *counter, const ps_plays *plays, const uint8_t *standings, size_t count) {
+    ps_outcome of_players[PS_PLAY_BATCH];
+    for (size_t i = 0; i < plays->count; i++)
+        of_players[i] = ps_player_outcome(counter->rule, plays->players[i]);
+    for (ps_pair *pair = counter->judged.pairs, *end = pair + count; pair < end; pair++) {
+        const ps_player player = plays->players[pair->player];
+        const entry *game = entry_of(counter, pair->game);
+        const bool by_creator =
+            player.tag == PS_TAG_WALLET && memcmp(player.bytes, game->creator.bytes, PS_WALLET_BYTES) == 0;
+        pair->outcome = (uint16_t)ps_pair_outcome(counter->rule, game->before_minutes,
+                                                  of_players[pair->player], by_creator, pair->minutes);
+        pair->standing = standings ? standings[pair->player] : PS_PROVEN;
     }
-    for (size_t i = 0; i < play->run_count; i++) {
-        counter->changes_by_minute[play->runs[i].first]++;
-        counter->changes_by_minute[play->runs[i].last + 1]--;
+}
+
+const ps_judged *ps_counter_add_plays(ps_counter *counter, const ps_plays *plays, const uint8_t *standings) {
+    ps_judged *judged = &counter->judged;
+    if (counter->pair_capacity < plays->runs.count) {
+        counter->pair_capacity = 2 * plays->runs.count;
+        judged->pairs = ps_resize(judged->pairs, counter->pair_capacity, sizeof(ps_pair));
     }
-    ps_rule_share_minutes(counter->rule, play, counter->pairs, *count);
-    ps_counter_add(counter, counter->pairs, *count);
-    return counter->pairs;
+    const size_t count = list_pairs(plays, judged);
+    judge_pairs(counter, plays, standings, count);
+    for (const ps_run *run = plays->runs.items, *end = run + plays->runs.count; run < end; run++) {
+        counter->changes_by_minute[run->first]++;
+        counter->changes_by_minute[run->last + 1]--;
+    }
+    ps_rule_share_minutes(counter->rule, plays, judged);
+    ps_counter_add(counter, judged->pairs, count);
+    return judged;
 }
 
 static void free_counter(ps_counter *counter) {
     free(counter->entries);
     free(counter->slots);
-    free(counter->pairs);
+    free(counter->judged.pairs);
     free(counter);
 }
 

@@ -1,4 +1,4 @@
-/* Puts players through steps 1 to 4 of the rule, one at a time, and sums their points for each game. */
+/* Puts players through steps 1 to 4 of the rule, and sums their points for each game. */
 #ifndef PS_ENGINE_RULE_COUNTER_H
 #define PS_ENGINE_RULE_COUNTER_H
 
@@ -16,10 +16,11 @@ enum { PS_MOST_UNREGISTERED = 10000 };
 
 /* Borrows both. Use each counter from one thread at a time. */
 ps_counter *ps_counter_create(const ps_rule *rule, const ps_vault *vault, size_t most_unregistered);
-/* Judges and adds one player. Returns their pairs, by rising game, which last until the next call. */
-const ps_pair *ps_counter_add_play(ps_counter *counter, const ps_play *play, uint8_t standing, size_t *count);
-/* Adds one player whose pairs have been through steps 1 and 2 and have been shared, and fills in their
- * points. */
+/* Judges and adds the players. `standings` has a byte for each, or is NULL if all are proven. The result
+ * lasts until the next call. */
+const ps_judged *ps_counter_add_plays(ps_counter *counter, const ps_plays *plays, const uint8_t *standings);
+/* Adds the players of at least one pair that has been through steps 1 and 2 and has been shared, and fills in
+ * the points. */
 void ps_counter_add(ps_counter *counter, ps_pair *pairs, size_t count);
 /* Adds the sums of `part`, which has seen other players, and frees it. */
 void ps_counter_absorb(ps_counter *counter, ps_counter *part);

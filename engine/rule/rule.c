@@ -45,20 +45,20 @@ ps_outcome ps_pair_outcome(const ps_rule *rule, ps_outcome of_game, ps_outcome o
 
 /* Step 3: share each minute among the games that were played in it. Then cap each pair, and add the bonus. */
 
-static void share_among(const ps_play *play, ps_pair *pairs) {
+static void share_among(ps_play play, ps_pair *pairs) {
     uint32_t holders[PS_EPOCH_MINUTES];
-    const ps_run *end = play->runs + play->run_count;
-    for (const ps_run *run = play->runs; run < end; run++)
+    const ps_run *end = play.runs + play.run_count;
+    for (const ps_run *run = play.runs; run < end; run++)
         memset(holders + run->first, 0, (run->last + 1U - run->first) * sizeof *holders);
     ps_pair *pair = pairs;
-    for (const ps_run *run = play->runs; run < end; run++) {
+    for (const ps_run *run = play.runs; run < end; run++) {
         pair += run->game != pair->game;
         pair->shared = 0;
         for (uint32_t minute = run->first; pair->outcome == PS_COUNTED && minute <= run->last; minute++)
             holders[minute]++;
     }
     pair = pairs;
-    for (const ps_run *run = play->runs; run < end; run++) {
+    for (const ps_run *run = play.runs; run < end; run++) {
         pair += run->game != pair->game;
         for (uint32_t minute = run->first; pair->outcome == PS_COUNTED && minute <= run->last; minute++)
             pair->shared +=
@@ -66,11 +66,12 @@ static void share_among(const ps_play *play, ps_pair *pairs) {
     }
 }
 
-void ps_rule_share_minutes(const ps_rule *rule, const ps_play *play, ps_pair *pairs, size_t count) {
-    for (ps_pair *pair = pairs; pair < pairs + count; pair++)
+void ps_rule_share_minutes(const ps_rule *rule, const ps_plays *plays, ps_judged *judged) {
+    for (ps_pair *pair = judged->pairs; pair < judged->pairs + judged->starts[plays->count]; pair++)
         pair->shared = pair->outcome == PS_COUNTED ? PS_POINTS_PER_MINUTE * pair->minutes : 0;
-    if (rule->share_minutes && count > 1)
-        share_among(play, pairs);
+    for (size_t i = 0; rule->share_minutes && i < plays->count; i++)
+        if (judged->starts[i + 1] - judged->starts[i] > 1)
+            share_among(ps_play_at(plays, i), judged->pairs + judged->starts[i]);
 }
 
 uint64_t ps_points_over_cap(const ps_rule *rule, const ps_pair *pair) {
@@ -85,14 +86,18 @@ static uint64_t credit_of(const ps_rule *rule, const ps_pair *pair) {
 
 /* Step 4: scale down a player whose credit in all games is over the budget. */
 
-void ps_rule_score_player(const ps_rule *rule, ps_pair *pairs, size_t count) {
+void ps_rule_score_players(const ps_rule *rule, ps_pair *pairs, size_t count) {
     const uint64_t budget = (uint64_t)PS_POINTS_PER_MINUTE * rule->budget_minutes;
-    uint64_t total = 0;
+    uint64_t totals[PS_PLAY_BATCH];
     for (const ps_pair *pair = pairs; pair < pairs + count; pair++)
-        total += credit_of(rule, pair);
+        totals[pair->player] = 0;
+    for (ps_pair *pair = pairs; pair < pairs + count; pair++) {
+        pair->points = credit_of(rule, pair);
+        totals[pair->player] += pair->points;
+    }
     for (ps_pair *pair = pairs; pair < pairs + count; pair++)
-        pair->points =
-            budget && total > budget ? credit_of(rule, pair) * budget / total : credit_of(rule, pair);
+        if (budget && totals[pair->player] > budget)
+            pair->points = pair->points * budget / totals[pair->player];
 }
 
 ps_adjustments ps_rule_adjustments(const ps_rule *rule, const ps_game_tally *tally) {

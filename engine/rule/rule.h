@@ -15,8 +15,17 @@ typedef struct {
     uint16_t outcome; /* A ps_outcome, from steps 1 and 2. */
     uint32_t shared;  /* Its minutes as points, once they are shared with the player's other games. */
     uint8_t standing; /* The player's, as in ps_standings. */
+    uint8_t player;   /* Their number in the batch. */
     uint64_t points;  /* After step 4. */
 } ps_pair;
+
+_Static_assert(PS_PLAY_BATCH <= UINT8_MAX + 1, "a byte numbers the players of a batch");
+
+/* The pairs of a batch, by player and then by rising game. */
+typedef struct {
+    ps_pair *pairs;
+    size_t starts[PS_PLAY_BATCH + 1]; /* Of each player's, and then their end. */
+} ps_judged;
 
 /* Steps 1 and 2. The first two give PS_COUNTED, or why no pair of that game or player counts. */
 ps_outcome ps_game_outcome(const ps_rule *rule, const ps_vault *vault, uint32_t id);
@@ -24,9 +33,9 @@ ps_outcome ps_player_outcome(const ps_rule *rule, ps_player player);
 ps_outcome ps_pair_outcome(const ps_rule *rule, ps_outcome of_game, ps_outcome of_player, bool by_creator,
                            uint32_t minutes);
 
-/* Steps 3 and 4, for all pairs of one player. The first needs to know when they played. */
-void ps_rule_share_minutes(const ps_rule *rule, const ps_play *play, ps_pair *pairs, size_t count);
-void ps_rule_score_player(const ps_rule *rule, ps_pair *pairs, size_t count);
+/* Steps 3 and 4, for all pairs of a batch's players. The first needs to know when they played. */
+void ps_rule_share_minutes(const ps_rule *rule, const ps_plays *plays, ps_judged *judged);
+void ps_rule_score_players(const ps_rule *rule, ps_pair *pairs, size_t count);
 
 uint64_t ps_points_over_cap(const ps_rule *rule, const ps_pair *pair);
 
