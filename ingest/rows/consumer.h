@@ -3,6 +3,8 @@
 #ifndef PS_INGEST_ROWS_CONSUMER_H
 #define PS_INGEST_ROWS_CONSUMER_H
 
+#include <stdatomic.h>
+
 #include "aggregate/collector.h"
 #include "ingest/job.h"
 #include "ingest/kernel/kernel.h"

@@ -4,6 +4,8 @@
 #ifndef PS_INGEST_WORKER_PIPELINE_H
 #define PS_INGEST_WORKER_PIPELINE_H
 
+#include <stdatomic.h>
+
 #include "ingest/job.h"
 #include "ingest/kernel/kernel.h"
 #include "ingest/worker/spool.h"

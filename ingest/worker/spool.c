@@ -4,14 +4,31 @@
 
 #include "base/files.h"
 
+/* The kernel holds aligned pieces in large pages, which take half as long to write, map and free. */
+enum { PIECE_BYTES = 256 << 10 };
+
+static void write_out(ps_spool *spool, size_t bytes) {
+    ps_buffer *rest = &spool->unwritten;
+    ps_scratch_write(spool->fd, (ps_slice){rest->data, bytes}, spool->written_bytes);
+    spool->written_bytes += bytes;
+    rest->size -= bytes;
+    memmove(rest->data, rest->data + bytes, rest->size + 1);
+}
+
 void ps_spool_add(ps_spool *spool, ps_spool_kind kind, uint32_t major, uint32_t minor, ps_slice payload) {
     PS_ASSERT(payload.size <= UINT32_MAX);
-    ps_spool_header header = {kind, major, minor, (uint32_t)payload.size};
-    ps_buffer record = {0};
-    ps_buffer_add(&record, &header, sizeof header);
-    ps_buffer_add_slice(&record, payload);
-    ps_scratch_write(spool->fd, ps_buffer_slice(&record), atomic_fetch_add(&spool->end, record.size));
-    ps_buffer_free(&record);
+    const ps_spool_header header = {kind, major, minor, (uint32_t)payload.size};
+    ps_buffer *rest = &spool->unwritten;
+    pthread_mutex_lock(&spool->lock);
+    ps_buffer_add(rest, &header, sizeof header);
+    ps_buffer_add_slice(rest, payload);
+    if (kind == PS_SPOOL_END) {
+        write_out(spool, rest->size);
+        ps_buffer_free(rest);
+    } else if (rest->size >= PIECE_BYTES) {
+        write_out(spool, rest->size - rest->size % PIECE_BYTES);
+    }
+    pthread_mutex_unlock(&spool->lock);
 }
 
 void ps_spool_add_block(void *spool, ps_block block) {

@@ -2,7 +2,7 @@
 #ifndef PS_INGEST_WORKER_SPOOL_H
 #define PS_INGEST_WORKER_SPOOL_H
 
-#include <stdatomic.h>
+#include <pthread.h>
 
 #include "engine/minutes/block.h"
 
@@ -21,12 +21,16 @@ typedef struct {
     uint32_t size;
 } ps_spool_header;
 
+/* Set `fd`, and zero the rest. */
 typedef struct {
     int fd;
-    atomic_uint_fast64_t end;
+    pthread_mutex_t lock;
+    uint64_t written_bytes;
+    ps_buffer unwritten;
 } ps_spool;
 
-/* Ends the process if the disk is full: the parent then stores nothing. */
+/* The file is whole once PS_SPOOL_END has been added. Ends the process if the disk is full: the parent then
+ * stores nothing. */
 void ps_spool_add(ps_spool *spool, ps_spool_kind kind, uint32_t major, uint32_t minor, ps_slice payload);
 /* A ps_block_sink for a ps_spool. */
 void ps_spool_add_block(void *spool, ps_block block);
