@@ -130,6 +130,17 @@ PS_HOT block look_up_hex(block text) {
                                                           none, letters, none, none, none, letters));
 }
 
+/* Without a key in hex, half a block holds a row's digits. */
+PS_HOT void read_short_row(const row_reader *reader, __m256i digits, const ps_row_template *row_template,
+                           ps_mark *mark, ps_row_time *time) {
+    const __m256i pairs =
+        _mm256_maddubs_epi16(_mm256_and_si256(digits, splat(15)), load_32(row_template->weights));
+    const __m256i fours = _mm256_madd_epi16(pairs, load_32(reader->by_pair));
+    const __m128i halves =
+        _mm_packus_epi32(_mm256_castsi256_si128(fours), _mm256_extracti128_si256(fours, 1));
+    store_row(reader, _mm256_zextsi128_si256(halves), mark, time);
+}
+
 PS_HOT hex_faults read_row(const row_reader *reader, hex_faults faults, const char *row,
                            const ps_row_template *row_template, size_t reach, uint32_t tag, ps_mark *mark,
                            ps_row_time *time) {
@@ -141,13 +152,17 @@ PS_HOT hex_faults read_row(const row_reader *reader, hex_faults faults, const ch
         digits = _mm512_mask_blend_epi8(
             _mm512_movepi8_mask(places), digits,
             _mm512_permutex2var_epi8(load_block(row + 128), places, load_block(row + 192)));
+    if (tag == PS_TAG_LIMIT) {
+        read_short_row(reader, _mm512_castsi512_si256(digits), row_template, mark, time);
+        return faults;
+    }
     const block values = look_up_hex(digits),
                 pairs = _mm512_maddubs_epi16(values, _mm512_loadu_si512(row_template->weights));
     const block fours = _mm512_madd_epi16(pairs, _mm512_loadu_si512(reader->by_pair));
     const block low_halves = _mm512_set_epi64(0, 0, 0, 0, 0x3D3C393835343130, 0x2D2C292825242120,
                                               0x1D1C191815141110, 0x0D0C090805040100);
     store_row(reader, _mm512_castsi512_si256(_mm512_permutexvar_epi8(low_halves, fours)), mark, time);
-    return tag == PS_TAG_LIMIT ? faults : _mm512_or_si512(faults, values);
+    return _mm512_or_si512(faults, values);
 }
 
 PS_HOT hex_faults add_wallet(hex_faults faults, const char *digits, ps_mark *mark) {

@@ -1,20 +1,39 @@
 /* Reads a batch size by size, so that each template is loaded once and stays in registers. Marks may come in
  * any order, since they are only united. */
 
-/* Each costs a pass over the batch's edges. */
-enum { MOST_SIZES = 8, EDGES_IN_BLOCK = 16 };
+/* Each size costs a pass over the batch's rows. */
+enum { MOST_SIZES = 8, ROWS_IN_BLOCK = 32, BATCH_BLOCKS = PS_BATCH_ROWS / ROWS_IN_BLOCK };
 
-/* Lists the edges before those of `count` rows that have the size, and may write a block past them. */
-PS_HOT size_t list_rows(const uint32_t *edges, size_t count, uint32_t size, uint32_t *listed) {
+/* In 16 bits each. */
+typedef struct {
+    block starts[BATCH_BLOCKS]; /* From the first row's. */
+    block sizes[BATCH_BLOCKS];  /* With the terminator; 0 past the last row. */
+} batch_rows;
+
+PS_HOT block narrow_edges(const uint32_t *edges) {
+    const block low_halves =
+        _mm512_set_epi64(0x7D7C797875747170, 0x6D6C696865646160, 0x5D5C595855545150, 0x4D4C494845444140,
+                         0x3D3C393835343130, 0x2D2C292825242120, 0x1D1C191815141110, 0x0D0C090805040100);
+    return _mm512_permutex2var_epi8(_mm512_loadu_si512(edges), low_halves, _mm512_loadu_si512(edges + 16));
+}
+
+PS_HOT void measure_rows(const uint32_t *edges, size_t count, batch_rows *rows) {
+    for (size_t i = 0; i < count; i += ROWS_IN_BLOCK) {
+        const block before = narrow_edges(edges + i);
+        const __mmask32 present = (__mmask32)lowest_bits(UINT32_MAX, PS_MIN(count - i, ROWS_IN_BLOCK));
+        rows->starts[i / ROWS_IN_BLOCK] = _mm512_sub_epi16(before, _mm512_set1_epi16((short)edges[0]));
+        rows->sizes[i / ROWS_IN_BLOCK] = _mm512_maskz_sub_epi16(present, narrow_edges(edges + i + 1), before);
+    }
+}
+
+/* Lists the starts of the rows that have the size, and may write a block past them. */
+PS_HOT size_t list_rows(const batch_rows *rows, size_t count, uint8_t size, uint16_t *listed) {
     size_t found = 0;
-#pragma GCC unroll 4
-    for (size_t i = 0; i < count; i += EDGES_IN_BLOCK) {
-        const block before = _mm512_loadu_si512(edges + i);
-        const __mmask16 chosen =
-            _mm512_cmpeq_epi32_mask(_mm512_sub_epi32(_mm512_loadu_si512(edges + i + 1), before),
-                                    _mm512_set1_epi32((int)size + 1)) &
-            (__mmask16)lowest_bits(UINT16_MAX, PS_MIN(count - i, EDGES_IN_BLOCK));
-        _mm512_storeu_si512(listed + found, _mm512_mask_compress_epi32(before, chosen, before));
+    for (size_t i = 0; i * ROWS_IN_BLOCK < count; i++) {
+        const __mmask32 chosen =
+            _mm512_cmpeq_epi16_mask(rows->sizes[i], _mm512_set1_epi16((short)(size + 1)));
+        _mm512_storeu_si512(listed + found,
+                            _mm512_mask_compress_epi16(rows->starts[i], chosen, rows->starts[i]));
         found += (size_t)__builtin_popcount(chosen);
     }
     return found;
@@ -34,13 +53,15 @@ PS_HOT block note_excess(block excess, const char *row, const ps_row_template *r
 
 PS_HOT bool read_sizes(ps_text_cells *cells, const ps_row_templates *set, const uint32_t *edges, size_t count,
                        size_t reach) {
-    uint32_t listed[MOST_SIZES * PS_BATCH_ROWS + EDGES_IN_BLOCK];
+    batch_rows rows;
+    uint16_t listed[MOST_SIZES * PS_BATCH_ROWS + ROWS_IN_BLOCK];
     size_t ends[MOST_SIZES], total = 0;
+    measure_rows(edges, count, &rows);
     for (size_t i = 0; i < set->count; i++)
-        ends[i] = total += list_rows(edges, count, set->items[i].size, listed + total);
+        ends[i] = total += list_rows(&rows, count, set->items[i].size, listed + total);
     if (total != count)
         return false;
-    const char *text = cells->text + 1;
+    const char *text = cells->text + (edges[0] + 1);
     const row_reader reader = start_rows(set->form);
     ps_batch *batch = &cells->batch;
     ps_lookahead ahead = *cells->ahead;
@@ -68,6 +89,7 @@ static bool read_by_size(ps_text_cells *cells, const ps_row_templates *set, uint
     const uint32_t *edges = cells->piece.edges + first;
     const size_t count = last - first;
     if (set->keyed_by_commas || set->count > MOST_SIZES || set->form.player_tag == PS_TAG_LIMIT ||
+        edges[count] - edges[0] > UINT16_MAX ||
         (set->avoids_backslash && memchr(cells->text + edges[0] + 1, '\\', edges[count] - edges[0])))
         return false;
     return set->reach <= 96    ? read_sizes(cells, set, edges, count, 96)

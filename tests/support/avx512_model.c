@@ -45,18 +45,24 @@ static wide model_compress(wide rest, uint64_t mask, wide a) {
     return rest;
 }
 
-static wide model_compress_words(wide rest, uint16_t mask, wide a) {
-    for (int i = 0, kept = 0; i < 16; i++)
+static wide model_compress_pairs(wide rest, uint32_t mask, wide a) {
+    for (int i = 0, kept = 0; i < 32; i++)
         if (mask >> i & 1)
-            rest.words[kept++] = a.words[i];
+            rest.pairs[kept++] = a.pairs[i];
     return rest;
 }
 
-static uint16_t model_equal_words(wide a, wide b) {
-    unsigned mask = 0;
-    for (int i = 0; i < 16; i++)
-        mask |= (unsigned)(a.words[i] == b.words[i]) << i;
-    return (uint16_t)mask;
+static uint32_t model_equal_pairs(wide a, wide b) {
+    uint32_t mask = 0;
+    for (int i = 0; i < 32; i++)
+        mask |= (uint32_t)(a.pairs[i] == b.pairs[i]) << i;
+    return mask;
+}
+
+static wide model_subtract_pairs(uint32_t mask, wide a, wide b) {
+    for (int i = 0; i < 32; i++)
+        a.pairs[i] = mask >> i & 1 ? (uint16_t)(a.pairs[i] - b.pairs[i]) : 0;
+    return a;
 }
 
 static wide model_highest_bytes(wide a, wide b) {
@@ -164,7 +170,7 @@ MODEL_WORDS(model_weigh_words, (uint32_t)((int16_t)a.pairs[2 * i] * (int16_t)b.p
                                           (int16_t)a.pairs[2 * i + 1] * (int16_t)b.pairs[2 * i + 1]))
 
 /* Depending on the compiler and its options, any of these may be a macro already. */
-#undef _mm512_cmpeq_epi32_mask
+#undef _mm512_cmpeq_epi16_mask
 #undef _mm512_cmpeq_epi8_mask
 #undef _mm512_cmpgt_epu8_mask
 #undef _mm512_mask_blend_epi8
@@ -176,7 +182,7 @@ MODEL_WORDS(model_weigh_words, (uint32_t)((int16_t)a.pairs[2 * i] * (int16_t)b.p
 #define _mm512_add_epi32 model_add
 #define _mm512_castsi512_si128(value) (value)
 #define _mm512_castsi512_si256 model_low_half
-#define _mm512_cmpeq_epi32_mask model_equal_words
+#define _mm512_cmpeq_epi16_mask model_equal_pairs
 #define _mm512_cmpeq_epi8_mask model_equal
 #define _mm512_cmpgt_epu8_mask model_above
 #define _mm512_cvtepi16_epi8 model_narrow
@@ -186,18 +192,21 @@ MODEL_WORDS(model_weigh_words, (uint32_t)((int16_t)a.pairs[2 * i] * (int16_t)b.p
 #define _mm512_madd_epi16 model_weigh_words
 #define _mm512_maddubs_epi16 model_weigh_pairs
 #define _mm512_mask_blend_epi8 model_blend_bytes
-#define _mm512_mask_compress_epi32 model_compress_words
+#define _mm512_mask_compress_epi16 model_compress_pairs
 #define _mm512_mask_compress_epi8 model_compress
+#define _mm512_maskz_sub_epi16 model_subtract_pairs
 #define _mm512_max_epu8 model_highest_bytes
 #define _mm512_movepi8_mask(a) model_share_bits(a, model_repeat(0x80808080U))
 #define _mm512_or_si512 model_or
 #define _mm512_permutex2var_epi8 model_look_up
 #define _mm512_permutexvar_epi8 model_look_up_64
+#define _mm512_set1_epi16(pair) model_repeat(0x00010001U * (uint16_t)(pair))
 #define _mm512_set1_epi32(word) model_repeat((uint32_t)(word))
 #define _mm512_set1_epi8(byte) model_repeat(0x01010101U * (uint8_t)(byte))
 #define _mm512_set_epi64(h, g, f, e, d, c, b, a) ((wide){.longs = {a, b, c, d, e, f, g, h}})
 #define _mm512_slli_epi32(a, count) model_shift_left(a, model_repeat(count))
 #define _mm512_storeu_si512 model_store
+#define _mm512_sub_epi16(a, b) model_subtract_pairs(UINT32_MAX, a, b)
 #define _mm512_sub_epi32 model_subtract
 #define _mm512_sub_epi8 model_subtract_bytes
 #define _mm512_subs_epu8(a, b) model_subtract_bytes(model_highest_bytes(a, b), b)
