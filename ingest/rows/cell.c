@@ -258,11 +258,12 @@ static size_t next_suspect(const ps_placeholders *placeholders, const ps_batch *
                            size_t count) {
     if (placeholders->any_wide)
         return row;
+    const ps_mark *mark = batch->marks + row;
 #pragma GCC unroll 8
-    for (; row < count; row++)
-        if (placeholders->sieve[ps_sieve_place(key_start(&batch->marks[row]))])
+    for (; mark < batch->marks + count; mark++)
+        if (placeholders->sieve[ps_sieve_place(key_start(mark))])
             break;
-    return row;
+    return (size_t)(mark - batch->marks);
 }
 
 bool ps_any_placeholder(const ps_consumer *consumer, const ps_batch *batch, size_t count, uint32_t tag) {

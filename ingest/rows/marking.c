@@ -3,6 +3,7 @@
 #include <string.h>
 #include <wchar.h>
 
+#include "aggregate/marks/width_class.h"
 #include "base/memory.h"
 #include "ingest/rows/cell.h"
 
@@ -140,10 +141,12 @@ static void place_marks(ps_consumer *consumer, ps_batch *batch, size_t count, co
         for (size_t row = 0; row < count; row++)
             memcpy(&marks[row], &minutes->heads[row], sizeof *minutes->heads);
     } else {
+        const uint64_t tag_bits = ps_word_at(&(ps_mark){.place = UINT32_MAX}, 0);
 #pragma GCC unroll 8
         for (size_t row = 0; row < count; row++) {
-            marks[row].minutes = minutes->heads[row].minutes;
-            marks[row].place |= minutes->heads[row].place;
+            const uint64_t head =
+                ps_word_at(&minutes->heads[row], 0) | (ps_word_at(&marks[row], 0) & tag_bits);
+            memcpy(&marks[row], &head, sizeof head);
         }
     }
     _Static_assert(sizeof(wchar_t) == sizeof(uint32_t), "wmemchr searches for crossing rows");
