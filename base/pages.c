@@ -8,6 +8,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/memory.h"
 
 /* Headers before glibc 2.35 lack the name. A kernel that lacks the advice refuses it, which does no harm. */
 #ifndef MADV_POPULATE_WRITE
@@ -47,6 +48,19 @@ void ps_pages_try_huge(char *page) {
     *(volatile char *)page = 0;
     if (ps_monotonic_ns() - start_ns > SLOW_NS)
         was_slow = true;
+}
+
+void ps_pages_prepare_heap(size_t bytes) {
+    /* glibc maps a large block apart. Once that is freed, it serves the size from its heap and keeps it
+     * there, but only below 32 MiB. */
+    enum { MOST_BYTES = 30 << 20 };
+    bytes = PS_MIN(bytes, MOST_BYTES);
+    free(ps_resize(NULL, bytes, 1));
+    char *block = ps_resize(NULL, bytes, 1);
+    for (size_t at = -(uintptr_t)block % PS_HUGE_PAGE_BYTES; at + PS_HUGE_PAGE_BYTES <= bytes;
+         at += PS_HUGE_PAGE_BYTES)
+        ps_pages_try_huge(block + at);
+    free(block);
 }
 
 void ps_pages_populate(char *pages, size_t bytes) {

@@ -17,6 +17,9 @@ void ps_pages_discard(char *pages, size_t bytes);
  * cheapest memory there is. But the kernel may have to compact memory first, and a virtual machine may have
  * handed its free ones back to its host: then plain pages are cheaper. */
 void ps_pages_try_huge(char *page);
+/* For a library that is about to take `bytes` from malloc, in pieces, on this thread. Tries to leave that
+ * much in the heap, in huge pages. */
+void ps_pages_prepare_heap(size_t bytes);
 /* Takes whatever faults are left, where the kernel can. */
 void ps_pages_populate(char *pages, size_t bytes);
 

@@ -242,6 +242,8 @@ static int write_batch(ps_database *database, const batch *work, size_t bytes) {
     int code = mdb_env_info(database->env, &info);
     if (code != MDB_SUCCESS)
         return code;
+    if (bytes >= PS_LARGE_WRITE_BYTES)
+        ps_pages_prepare_heap(bytes);
     size_t room = 2 * bytes + MAP_SLACK_BYTES;
     code = MDB_MAP_FULL;
     for (int attempt = 0; code == MDB_MAP_FULL && attempt < MOST_ATTEMPTS; attempt++, room *= 2) {
