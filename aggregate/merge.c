@@ -49,11 +49,18 @@ static void read_batch(ps_slice *rest, ps_plays *plays) {
     PS_ASSERT(intact);
 }
 
-static void refill(reader *source, uint64_t seed) {
+/* False at the block's end. */
+static bool refill(reader *source, uint64_t seed) {
+    /* One player's runs can take megabytes. */
+    free(source->plays.runs.items);
+    source->plays.runs = (ps_runs){0};
+    if (source->rest.size == 0)
+        return false;
     read_batch(&source->rest, &source->plays);
     for (size_t i = 0; i < source->plays.count; i++)
         source->hashes[i] = ps_player_hash(source->plays.players[i], seed);
     source->at = 0;
+    return true;
 }
 
 /* Takes the runs of the lowest head. False once no other reader can hold that player. */
@@ -64,9 +71,7 @@ static bool take_runs(heap *queue, ps_runs *runs) {
     const ps_play play = ps_play_at(&source->plays, source->at++);
     memcpy(ps_runs_reserve(runs, play.run_count), play.runs, play.run_count * sizeof *play.runs);
     runs->count += play.run_count;
-    if (source->at == source->plays.count && source->rest.size > 0)
-        refill(source, queue->seed);
-    if (source->at < source->plays.count)
+    if (source->at < source->plays.count || refill(source, queue->seed))
         top->hash = source->hashes[source->at];
     else
         *top = queue->heads[--queue->count];
@@ -119,7 +124,8 @@ static void visit_union(const ps_block *blocks, size_t count, uint64_t seed, ps_
     for (size_t i = count; i-- > 0;) {
         readers[i] = (reader){blocks[i].bytes, ps_plays_create(partition, runs_each),
                               .hashes = ps_alloc(runs_each, sizeof(uint64_t))};
-        refill(&readers[i], seed);
+        const bool has_player = refill(&readers[i], seed);
+        PS_ASSERT(has_player);
         queue.heads[i] = (head){readers[i].hashes[0], &readers[i]};
         sift_down(&queue, i);
     }
