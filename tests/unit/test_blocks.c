@@ -124,8 +124,9 @@ TEST(a_block_that_is_cut_changed_or_past_a_limit_is_judged_as_the_format_says) {
     size_t counts[2] = {0};
     for (size_t trial = 0; trial < TRIALS; trial++) {
         ps_buffer block = {0};
-        for (uint32_t i = random_below(3); i < 3; i++)
+        do
             add_player(&block, 1 + random_below(4), 25);
+        while (random_below(2));
         for (size_t cut = 0; cut < PS_MIN(block.size, 40); cut++)
             counts[compare_readers(block.data, block.size - cut)]++;
         for (size_t change = 0; change < CHANGES; change++) {

@@ -45,9 +45,9 @@ static void write_crowd(uint32_t block_count, ps_blocks *blocks) {
             ps_run runs[GAMES * MINUTES];
             size_t count = 0;
             for (size_t i = 0; i < GAMES; i++)
-                for (uint16_t minute = 0; minute < MINUTES; minute++)
+                for (size_t minute = 0; minute < MINUTES; minute++)
                     if (own->played[rising[i]][minute] && minute / 7 % block_count == block)
-                        runs[count++] = (ps_run){ids[rising[i]], minute, minute};
+                        runs[count++] = (ps_run){ids[rising[i]], (uint16_t)minute, (uint16_t)minute};
             ps_block_write(&writer, player_of(own), runs, count);
         }
         ps_block_finish(&writer);
