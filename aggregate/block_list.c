@@ -39,6 +39,16 @@ void ps_blocks_sort(ps_blocks *blocks) {
     ps_sort(blocks->items, blocks->count, sizeof *blocks->items, by_epoch_and_partition);
 }
 
+void ps_blocks_group(ps_blocks *blocks, size_t starts[PS_PARTITIONS + 1]) {
+    size_t at = 0;
+    ps_blocks_sort(blocks);
+    for (uint32_t partition = 0; partition < PS_PARTITIONS; partition++)
+        for (starts[partition] = at; at < blocks->count && blocks->items[at].partition == partition; at++)
+            PS_ASSERT(blocks->items[at].epoch == blocks->items[0].epoch);
+    PS_ASSERT(at == blocks->count);
+    starts[PS_PARTITIONS] = at;
+}
+
 void ps_blocks_add_epoch(ps_blocks *blocks, const ps_blocks *sorted, uint32_t epoch) {
     size_t low = 0;
     for (size_t high = sorted->count; low < high;) {

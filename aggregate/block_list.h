@@ -21,6 +21,8 @@ void ps_blocks_add_copy(void *blocks, ps_block block);
 void ps_blocks_end_copies(ps_blocks *blocks);
 /* By epoch, then partition. */
 void ps_blocks_sort(ps_blocks *blocks);
+/* Sorts one epoch's blocks. Those of partition `p` then run from `starts[p]` up to `starts[p + 1]`. */
+void ps_blocks_group(ps_blocks *blocks, size_t starts[PS_PARTITIONS + 1]);
 /* Adds the blocks of one epoch from a sorted list, borrowing their bytes. */
 void ps_blocks_add_epoch(ps_blocks *blocks, const ps_blocks *sorted, uint32_t epoch);
 void ps_blocks_free(ps_blocks *blocks);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "aggregate/marks/width_class.h"
+#include "aggregate/merge.h"
 #include "base/calendar.h"
 #include "base/memory.h"
 
@@ -255,15 +256,15 @@ static void collect_play(ps_collector *collector, uint32_t epoch, ps_play play) 
     }
 }
 
-static void collect_block(ps_collector *collector, ps_block block) {
-    ps_plays plays = ps_plays_create(block.partition, PS_PLAY_BATCH);
-    while (block.bytes.size > 0) {
-        const bool intact = ps_block_read(&block.bytes, &plays);
-        PS_ASSERT(intact);
-        for (size_t i = 0; i < plays.count; i++)
-            collect_play(collector, block.epoch, ps_play_at(&plays, i));
-    }
-    ps_plays_free(&plays);
+typedef struct {
+    ps_collector *collector;
+    uint32_t epoch;
+} collecting;
+
+static void collect_plays(void *context, const ps_plays *plays) {
+    const collecting *own = context;
+    for (size_t i = 0; i < plays->count; i++)
+        collect_play(own->collector, own->epoch, ps_play_at(plays, i));
 }
 
 void ps_blocks_reseed(const ps_blocks *blocks, uint64_t seed, size_t budget_bytes, ps_blocks *reseeded) {
@@ -273,7 +274,8 @@ void ps_blocks_reseed(const ps_blocks *blocks, uint64_t seed, size_t budget_byte
         ps_collector *collector = ps_collector_create(aggregator, ps_cache_absorb);
 #pragma omp for schedule(dynamic) nowait
         for (size_t i = 0; i < blocks->count; i++)
-            collect_block(collector, blocks->items[i]);
+            ps_merge_visit_block(blocks->items[i], collect_plays,
+                                 &(collecting){collector, blocks->items[i].epoch});
         ps_collector_finish(collector);
     }
     ps_aggregator_seal(aggregator);

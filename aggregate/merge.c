@@ -142,7 +142,7 @@ static void visit_union(const ps_block *blocks, size_t count, uint64_t seed, ps_
     free(readers);
 }
 
-static void visit_block(ps_block block, ps_plays_visitor *visit, void *context) {
+void ps_merge_visit_block(ps_block block, ps_plays_visitor *visit, void *context) {
     ps_plays plays = ps_plays_create(block.partition, PS_PLAY_BATCH);
     while (block.bytes.size > 0) {
         read_batch(&block.bytes, &plays);
@@ -152,20 +152,13 @@ static void visit_block(ps_block block, ps_plays_visitor *visit, void *context) 
 }
 
 void ps_merge_visit_batches(ps_blocks *blocks, uint64_t seed, ps_plays_visitor *visit, void *context) {
-    size_t starts[PS_PARTITIONS + 1] = {0};
-    ps_blocks_sort(blocks);
-    for (size_t i = 0; i < blocks->count; i++) {
-        PS_ASSERT(blocks->items[i].epoch == blocks->items[0].epoch &&
-                  blocks->items[i].partition < PS_PARTITIONS);
-        starts[blocks->items[i].partition + 1]++;
-    }
-    for (size_t i = 0; i < PS_PARTITIONS; i++)
-        starts[i + 1] += starts[i];
+    size_t starts[PS_PARTITIONS + 1];
+    ps_blocks_group(blocks, starts);
 #pragma omp parallel for schedule(dynamic)
     for (size_t i = 0; i < PS_PARTITIONS; i++) {
         const size_t count = starts[i + 1] - starts[i];
         if (count == 1)
-            visit_block(blocks->items[starts[i]], visit, context);
+            ps_merge_visit_block(blocks->items[starts[i]], visit, context);
         else if (count > 1)
             visit_union(blocks->items + starts[i], count, seed, visit, context);
     }

@@ -14,6 +14,8 @@ typedef void ps_plays_visitor(void *context, const ps_plays *plays);
 void ps_merge_visit(ps_blocks *blocks, uint64_t seed, ps_play_visitor *visit, void *context);
 /* The same, a batch at a time. */
 void ps_merge_visit_batches(ps_blocks *blocks, uint64_t seed, ps_plays_visitor *visit, void *context);
+/* The players of one valid block, in its order, and on the caller's thread. */
+void ps_merge_visit_block(ps_block block, ps_plays_visitor *visit, void *context);
 
 /* Adds the union to `merged`, as new blocks. */
 void ps_merge_blocks(ps_blocks *blocks, uint64_t seed, ps_blocks *merged);

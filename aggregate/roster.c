@@ -42,36 +42,35 @@ static void count_day(const ps_roster *roster, member *met) {
     met->last_meeting = roster->meetings;
 }
 
-static void meet_block(const ps_roster *roster, const partition *own, ps_slice bytes, ps_plays *plays) {
-    member *next = own->members, *end = next + own->count;
-    while (bytes.size > 0 && next < end) {
-        const bool intact = ps_block_read(&bytes, plays);
-        PS_ASSERT(intact);
-        for (const ps_player *player = plays->players; player < plays->players + plays->count; player++) {
-            const uint64_t hash = ps_player_hash(*player, roster->seed);
-            while (next < end && next->hash < hash)
-                next++;
-            for (member *met = next; met < end && met->hash == hash; met++)
-                if (ps_player_compare((ps_player){met->tag, met->key}, *player) == 0)
-                    count_day(roster, met);
-        }
+/* The members of one partition that a block has not yet gone past. */
+typedef struct {
+    const ps_roster *roster;
+    member *next;
+    member *end;
+} meeting;
+
+static void meet_players(void *context, const ps_plays *plays) {
+    meeting *own = context;
+    for (const ps_player *player = plays->players; player < plays->players + plays->count; player++) {
+        const uint64_t hash = ps_player_hash(*player, own->roster->seed);
+        while (own->next < own->end && own->next->hash < hash)
+            own->next++;
+        for (member *met = own->next; met < own->end && met->hash == hash; met++)
+            if (ps_player_compare((ps_player){met->tag, met->key}, *player) == 0)
+                count_day(own->roster, met);
     }
 }
 
 void ps_roster_meet_blocks(ps_roster *roster, ps_blocks *blocks) {
-    size_t starts[PS_PARTITIONS + 1] = {0};
+    size_t starts[PS_PARTITIONS + 1];
+    ps_blocks_group(blocks, starts);
     roster->meetings++;
-    ps_blocks_sort(blocks);
-    for (size_t i = 0; i < blocks->count; i++)
-        starts[blocks->items[i].partition + 1]++;
-    for (size_t i = 0; i < PS_PARTITIONS; i++)
-        starts[i + 1] += starts[i];
 #pragma omp parallel for schedule(dynamic)
     for (size_t i = 0; i < PS_PARTITIONS; i++) {
-        ps_plays plays = ps_plays_create((uint32_t)i, PS_PLAY_BATCH);
-        for (size_t block = starts[i]; block < starts[i + 1] && roster->partitions[i].count > 0; block++)
-            meet_block(roster, &roster->partitions[i], blocks->items[block].bytes, &plays);
-        ps_plays_free(&plays);
+        const partition *own = &roster->partitions[i];
+        for (size_t block = starts[i]; block < starts[i + 1] && own->count > 0; block++)
+            ps_merge_visit_block(blocks->items[block], meet_players,
+                                 &(meeting){roster, own->members, own->members + own->count});
     }
 }
 

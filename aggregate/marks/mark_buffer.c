@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "aggregate/marks/width_class.h"
+#include "base/branches.h"
 #include "base/memory.h"
 
 enum { FIRST_MERGE_BYTES = 32 << 10, LEAST_GROWTH_BYTES = 128 << 10 };
@@ -92,7 +93,7 @@ PS_HOT uint32_t merge_group(group own, const ps_mark_buffer *buffer, const recor
     for (size_t i = 0; i < own.count; i++) {
         __builtin_prefetch(own.later + i * width);
         const ps_mark *record = (const void *)(own.records + i * width);
-        if (__builtin_expect(ps_same_identity(likely[i], record, width), true))
+        if (PS_LIKELY(ps_same_identity(likely[i], record, width)))
             likely[i]->minutes |= record->minutes;
         else
             kept = merge_or_keep(buffer, entries[i], record, kept, width);
