@@ -38,6 +38,12 @@ PS_HOT block byte_numbers(void) {
                             0x1F1E1D1C1B1A1918, 0x1716151413121110, 0x0F0E0D0C0B0A0908, 0x0706050403020100);
 }
 
+/* The places of the low two bytes of each four, in two blocks. */
+PS_HOT block low_halves(void) {
+    return _mm512_set_epi64(0x7D7C797875747170, 0x6D6C696865646160, 0x5D5C595855545150, 0x4D4C494845444140,
+                            0x3D3C393835343130, 0x2D2C292825242120, 0x1D1C191815141110, 0x0D0C090805040100);
+}
+
 /* The first 16 of the chosen bytes. On Zen, zeroing the rest would wait for the register's old value. */
 PS_HOT block pick_bytes(uint64_t chosen, block bytes) {
     return _mm512_cvtepu8_epi32(_mm512_castsi512_si128(_mm512_mask_compress_epi8(bytes, chosen, bytes)));
@@ -159,9 +165,7 @@ PS_HOT hex_faults read_row(const row_reader *reader, hex_faults faults, const ch
     const block values = look_up_hex(digits),
                 pairs = _mm512_maddubs_epi16(values, _mm512_loadu_si512(row_template->weights));
     const block fours = _mm512_madd_epi16(pairs, _mm512_loadu_si512(reader->by_pair));
-    const block low_halves = _mm512_set_epi64(0, 0, 0, 0, 0x3D3C393835343130, 0x2D2C292825242120,
-                                              0x1D1C191815141110, 0x0D0C090805040100);
-    store_row(reader, _mm512_castsi512_si256(_mm512_permutexvar_epi8(low_halves, fours)), mark, time);
+    store_row(reader, _mm512_castsi512_si256(_mm512_permutexvar_epi8(low_halves(), fours)), mark, time);
     return _mm512_or_si512(faults, values);
 }
 

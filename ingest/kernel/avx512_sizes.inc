@@ -11,10 +11,7 @@ typedef struct {
 } batch_rows;
 
 PS_HOT block narrow_edges(const uint32_t *edges) {
-    const block low_halves =
-        _mm512_set_epi64(0x7D7C797875747170, 0x6D6C696865646160, 0x5D5C595855545150, 0x4D4C494845444140,
-                         0x3D3C393835343130, 0x2D2C292825242120, 0x1D1C191815141110, 0x0D0C090805040100);
-    return _mm512_permutex2var_epi8(_mm512_loadu_si512(edges), low_halves, _mm512_loadu_si512(edges + 16));
+    return _mm512_permutex2var_epi8(_mm512_loadu_si512(edges), low_halves(), _mm512_loadu_si512(edges + 16));
 }
 
 PS_HOT void measure_rows(const uint32_t *edges, size_t count, batch_rows *rows) {
