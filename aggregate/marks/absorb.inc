@@ -21,6 +21,12 @@ PS_HOT void fetch_home(probe at, size_t i) {
         __builtin_prefetch(at.homes[i] + line, 1);
 }
 
+PS_HOT void fetch_homes(probe at, size_t first, size_t end) {
+#pragma GCC unroll 4
+    for (size_t i = first; i < end; i++)
+        fetch_home(at, i);
+}
+
 /* The other slot of its pair; or itself for a width of 0. */
 PS_HOT char *neighbour_of(char *slot, size_t width) {
     return slot + width - 2 * ((uintptr_t)slot & width);
@@ -36,11 +42,13 @@ PS_HOT uint64_t try_slot(char *slot, const char *record, size_t width) {
 }
 
 /* Which records miss cannot be foreseen, so they are only noted here, the first in the highest bit. */
-PS_HOT uint64_t probe_group(probe at, size_t first, size_t count, ps_lookahead *ahead) {
+PS_HOT uint64_t probe_group(probe at, size_t first, size_t count, ps_lookahead *ahead, bool fetches_next) {
     uint64_t missed = 0;
 #pragma GCC unroll 8
     for (size_t i = 0; i < count; i++) {
         ps_look_ahead(ahead);
+        if (fetches_next)
+            fetch_home(at, first + i + GROUP);
         missed = 2 * missed - try_slot(at.homes[first + i], at.records + (first + i) * at.width, at.width);
     }
     return missed << (GROUP - count);
@@ -75,9 +83,11 @@ PS_HOT uint64_t recency(const char *slot) {
 PS_HOT char *insert_record(probe at, size_t i, char *evicted) {
     char *home = at.homes[i], *neighbour = neighbour_of(home, at.width);
     const char *record = at.records + i * at.width;
-    /* Its equal may have gone in since. */
-    if (!try_slot(home, record, at.width))
+    /* Its equal may have gone in since. try_slot alone would write the slot, and stall the copies below. */
+    if (!records_differ(home, record, at.width)) {
+        try_slot(home, record, at.width);
         return evicted;
+    }
     const size_t away = at.width & -(size_t)(recency(neighbour) < recency(home));
     const char *older = neighbour_of(home, away);
     ps_copy_record(evicted, older, at.width);
@@ -93,12 +103,14 @@ PS_HOT size_t absorb_at_width(ps_cache *cache, const char *records, size_t count
     const probe at = {*cache, records, homes, width};
     ps_lookahead ahead = *lookahead;
     uint64_t missed[PS_MARK_BATCH / GROUP] = {0};
-    /* A new session's slot comes from main memory, which takes as long as hashing a batch. */
-#pragma GCC unroll 4
-    for (size_t i = 0; i < count; i++)
-        fetch_home(at, i);
-    for (size_t first = 0; first < count; first += GROUP)
-        missed[first / GROUP] = probe_group(at, first, PS_MIN(count - first, GROUP), &ahead);
+    /* The slots of the next group are fetched while one is probed, so that neither step only waits. */
+    size_t first = 0;
+    fetch_homes(at, 0, PS_MIN(count, GROUP));
+    for (; first + 2 * GROUP <= count; first += GROUP)
+        missed[first / GROUP] = probe_group(at, first, GROUP, &ahead, true);
+    fetch_homes(at, first + GROUP, count);
+    for (; first < count; first += GROUP)
+        missed[first / GROUP] = probe_group(at, first, PS_MIN(count - first, GROUP), &ahead, false);
     uint32_t strangers[PS_MARK_BATCH];
     const size_t stranger_count = try_neighbours(at, missed, strangers);
     for (size_t i = 0; i < stranger_count; i++)
