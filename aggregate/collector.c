@@ -10,6 +10,8 @@
 
 enum {
     WAITING_BYTES = PS_MARK_BATCH * 2 * PS_NARROW_BYTES,
+    /* Records that fell out go to their partitions in bursts, which find those pages' ends still cached. */
+    BURST_BYTES = 64 << 10,
     /* Shuffled rows never hit the cache, so it is bypassed, for twice as long each time that it is useless.
      */
     BYPASS_MARKS = 1 << 20,
@@ -21,8 +23,9 @@ _Static_assert(PS_MARK_BATCH <= UINT8_MAX + 1, "a byte numbers the marks of a ba
 typedef struct {
     ps_cache cache;
     char *waiting; /* Wide records, until there is a batch of them. */
-    char *evicted;
+    char *evicted; /* Until there is a burst of them. */
     size_t waiting_count;
+    size_t evicted_count;
     size_t bypass_marks;
     size_t last_bypass_marks;
     char *ends[PS_PARTITIONS]; /* Of the records in a page for each partition. */
@@ -64,6 +67,12 @@ PS_HOT void scatter(ps_collector *collector, size_t width_class, const char *rec
     collector->lookahead = ahead;
 }
 
+PS_HOT void scatter_evicted(ps_collector *collector, size_t width_class) {
+    class_buffers *own = &collector->classes[width_class];
+    scatter(collector, width_class, own->evicted, own->evicted_count, false);
+    own->evicted_count = 0;
+}
+
 static void drain_cache(ps_collector *collector, size_t width_class) {
     ps_cache *cache = &collector->classes[width_class].cache;
     for (const char *slot = cache->slots; slot < cache->slots + cache->bytes; slot += cache->width)
@@ -96,9 +105,12 @@ PS_HOT void add_records(ps_collector *collector, size_t width_class, const char 
         scatter(collector, width_class, records, count, true);
         return;
     }
-    size_t fallen = collector->absorb(&own->cache, records, count, own->evicted, &collector->lookahead);
+    const size_t width = ps_class_bytes(width_class);
+    own->evicted_count += collector->absorb(&own->cache, records, count,
+                                            own->evicted + own->evicted_count * width, &collector->lookahead);
     review_cache(collector, width_class, records, count);
-    scatter(collector, width_class, own->evicted, fallen, false);
+    if (own->evicted_count * width >= BURST_BYTES)
+        scatter_evicted(collector, width_class);
 }
 
 static inline class_buffers *open_class(ps_collector *collector, size_t width_class) {
@@ -113,7 +125,7 @@ static inline class_buffers *open_class(ps_collector *collector, size_t width_cl
                                      collector->seed);
         for (size_t i = 0; i < PS_PARTITIONS; i++)
             own->ends[i] = ps_pool_take(ps_aggregator_pool(collector->aggregator));
-        own->waiting = ps_alloc_lines(2, WAITING_BYTES);
+        own->waiting = ps_alloc_lines(1, 2 * WAITING_BYTES + BURST_BYTES);
         own->evicted = own->waiting + WAITING_BYTES;
     }
     return own;
@@ -229,6 +241,7 @@ static void drain_class(ps_collector *collector, size_t width_class) {
     class_buffers *own = &collector->classes[width_class];
     if (own->waiting_count)
         add_waiting(collector, width_class);
+    scatter_evicted(collector, width_class);
     drain_cache(collector, width_class);
     for (uint32_t i = 0; i < PS_PARTITIONS; i++) {
         const size_t bytes = (uintptr_t)own->ends[i] % PS_PAGE_BYTES;
