@@ -64,16 +64,18 @@ PS_HOT bool read_sizes(ps_text_cells *cells, const ps_row_templates *set, const 
     ps_lookahead ahead = *cells->ahead;
     hex_faults faults = no_faults();
     block excess = no_faults();
-    for (size_t i = 0, at = 0; i < set->count; i++) {
+    const uint16_t *next = listed;
+    ps_mark *mark = batch->marks;
+    ps_row_time *time = batch->row_times;
+    for (size_t i = 0; i < set->count; i++) {
         const ps_row_template own = set->items[i];
-        for (; at < ends[i]; at++) {
-            const char *row = text + listed[at];
+        for (; next < listed + ends[i]; next++) {
+            const char *row = text + *next;
             ps_look_ahead(&ahead);
             if (reach > 128)
                 ps_look_ahead(&ahead);
             excess = note_excess(excess, row, &own, reach);
-            faults = read_row(&reader, faults, row, &own, reach, PS_TAG_WALLET, &batch->marks[at],
-                              &batch->row_times[at]);
+            faults = read_row(&reader, faults, row, &own, reach, PS_TAG_WALLET, mark++, time++);
         }
     }
     if (_mm512_test_epi8_mask(excess, excess) || !were_hex(faults))

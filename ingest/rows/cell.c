@@ -247,8 +247,8 @@ static bool holds_placeholder(const ps_placeholders *placeholders, const ps_mark
 
 static bool any_key_starts_with_zeros(const ps_batch *batch, size_t count) {
 #pragma GCC unroll 8
-    for (size_t row = 0; row < count; row++)
-        if (key_start(&batch->marks[row]) == 0)
+    for (const ps_mark *mark = batch->marks; mark < batch->marks + count; mark++)
+        if (key_start(mark) == 0)
             return true;
     return false;
 }
