@@ -95,7 +95,7 @@ static void add_row(ps_text_cells *cells, const uint32_t *edges, size_t count, b
         ps_csv_finish_batch(cells);
 }
 
-static void add_rows(ps_text_cells *cells, const uint32_t *edges, size_t cell_count) {
+static void use_spans(ps_text_cells *cells) {
     const ps_header *header = &cells->layout->header;
     for (size_t field = 0; field < PS_FIELDS; field++) {
         ps_text_use_spans(cells, field, false);
@@ -103,7 +103,11 @@ static void add_rows(ps_text_cells *cells, const uint32_t *edges, size_t cell_co
             cells->columns[field].edges = NULL;
     }
     ps_text_use_spans(cells, PS_WHOLE_ROW, false);
+}
+
+static void add_rows(ps_text_cells *cells, const uint32_t *edges, size_t cell_count) {
     uint32_t flags = 0;
+    use_spans(cells);
     for (size_t start = 0, at = 1; at <= cell_count; at++) {
         flags |= edges[at];
         if (cells->text[place_of(edges[at])] != cells->layout->dialect.terminator)
@@ -114,10 +118,26 @@ static void add_rows(ps_text_cells *cells, const uint32_t *edges, size_t cell_co
     }
 }
 
+/* Returns the number of its cells. For one line, starting the scanner would cost far more. */
+static size_t split_line(const ps_text_cells *cells, ps_span line, uint32_t *edges) {
+    const char delimiter = cells->layout->dialect.delimiter, wanted[3] = {delimiter, delimiter, delimiter};
+    size_t count = 0;
+    edges[0] = line.before;
+    for (uint32_t at = line.before + 1; at < line.after; at += 64) {
+        uint64_t found = cells->consumer->kernel->find_bytes(cells->text + at, wanted);
+        for (found &= UINT64_MAX >> (64 - PS_MIN(line.after - at, 64)); found; found &= found - 1)
+            edges[++count] = at + (uint32_t)__builtin_ctzll(found);
+    }
+    edges[++count] = line.after;
+    return count;
+}
+
 void ps_csv_add_lines(ps_text_cells *cells, const uint32_t *edges, const uint32_t *last,
                       uint32_t *cell_edges) {
-    ps_piece lines = ps_text_scan(cells, (ps_piece){.text = cells->text}, *edges + 1, *last + 1, cell_edges);
-    add_rows(cells, lines.edges, lines.scan.cells);
+    if (cells->batch.count == 0)
+        use_spans(cells);
+    for (; edges < last; edges++)
+        add_row(cells, cell_edges, split_line(cells, (ps_span){edges[0], edges[1]}, cell_edges), false);
 }
 
 void ps_csv_read_rows(ps_text_cells *cells) {
