@@ -1,8 +1,9 @@
 add_library(test_support OBJECT support/reference.c support/trace.c)
 target_link_libraries(test_support PUBLIC cli)
 target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
-# So that support/trace.c sees every mark, whichever way its row was read.
-target_link_options(test_support INTERFACE -Wl,--wrap=ps_collector_add,--wrap=ps_collector_add_span)
+# So that support/trace.c sees every mark, and which way its row was read.
+target_link_options(test_support INTERFACE
+                    -Wl,--wrap=ps_collector_add,--wrap=ps_collector_add_span,--wrap=ps_recall_players)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   target_sources(test_support PRIVATE support/avx512_model.c)
   set_source_files_properties(support/avx512_model.c PROPERTIES COMPILE_OPTIONS "${AVX2_FLAGS}")

@@ -14,8 +14,21 @@ PS_HOT block load_block(const char *at) {
     return _mm512_loadu_si512(at);
 }
 
+/* As splat, for a block. The tests' model of these instructions has no such register. */
+PS_HOT block splat_block(char byte) {
+    block bytes = _mm512_set1_epi8(byte);
+#ifdef __AVX512F__
+    __asm__("" : "+v"(bytes));
+#endif
+    return bytes;
+}
+
 PS_HOT uint64_t block_equals(block bytes, char byte) {
-    return _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8(byte));
+    return _mm512_cmpeq_epi8_mask(bytes, splat_block(byte));
+}
+
+PS_HOT uint64_t block_above(block bytes, uint8_t byte) {
+    return _mm512_cmpgt_epu8_mask(bytes, splat_block((char)byte));
 }
 
 PS_HOT void store_either(uint64_t *mask, block bytes, char one, char other) {
@@ -114,9 +127,8 @@ PS_HOT bool any_leap_fault(leap_faults seen) {
 PS_HOT uint64_t block_string_stops(const char *at) {
     const block bytes = load_block(at);
     /* Flipping one bit moves the quote next to the controls, so that one comparison finds both. */
-    return _kor_mask64(
-        _mm512_cmpgt_epu8_mask(_mm512_set1_epi8('!'), _mm512_xor_si512(bytes, _mm512_set1_epi8(2))),
-        block_equals(bytes, '\\'));
+    return _kor_mask64(_mm512_cmpgt_epu8_mask(splat_block('!'), _mm512_xor_si512(bytes, splat_block(2))),
+                       block_equals(bytes, '\\'));
 }
 
 PS_HOT size_t plain_string_bytes(const char *at) {

@@ -70,7 +70,7 @@ static void cut_hex(cutter cut, plain_cell cell) {
     }
 }
 
-/* Keeps out all that is_plain_text does: a '+' or a space, a last ".0", and in a short cell a null. */
+/* Keeps out all that is_ordinary_id does: a '+' or a space, a last ".0", and in a short cell a null. */
 static void cut_text(cutter cut, plain_cell cell) {
     for (size_t i = 0; i < cell.size; i++)
         narrow(cut, cell.at + i, cell.size <= 4 ? '0' : '-', cell.size <= 4 ? '9' : '~');
@@ -95,7 +95,8 @@ static bool cut_player(cutter cut, ps_row_form *form) {
         cut_hex(cut, cell);
         form->player_tag = PS_TAG_UUID;
     } else if (cell.size != 36 && cell.size != 42 &&
-               is_plain_text(cell, cut.cells->columns[PS_PLAYER].json)) {
+               is_ordinary_id(cell, cut.cells->columns[PS_PLAYER].json) &&
+               is_plain_ascii(cell.at, cell.size)) {
         cut_text(cut, cell);
         form->player_tag = PS_TAG_LIMIT;
     } else {

@@ -29,49 +29,11 @@ PS_HOT size_t usual_times(ps_text_cells *cells, size_t row, bool may_be_quoted) 
     return row;
 }
 
-PS_HOT size_t usual_players(ps_text_cells *cells, size_t row, bool may_be_quoted) {
-    const char *text = cells->text;
-    const ps_column column = cells->columns[PS_PLAYER];
-    const size_t count = cells->batch.count;
-    while (row < count && wallet_player(cell_at(text, column, row, may_be_quoted), &cells->batch.marks[row]))
-        row++;
-    while (row < count && uuid_player(cell_at(text, column, row, may_be_quoted), &cells->batch.marks[row]))
-        row++;
-    const bool has_fallback =
-        cells->columns[PS_PLAYER_FALLBACK].edges && !*cells->consumer->names->given[PS_PLAYER];
-    size_t longest = 0;
-    for (; row < count; row++) {
-        plain_cell cell = cell_at(text, column, row, may_be_quoted);
-        bool json = column.json;
-        if (has_fallback && (cell.size == 0 || (json && !cell.quoted && cell.at[0] == 'n'))) {
-            cell = cell_at(text, cells->columns[PS_PLAYER_FALLBACK], row,
-                           cells->columns[PS_PLAYER_FALLBACK].may_be_quoted);
-            json = cells->columns[PS_PLAYER_FALLBACK].json;
-        }
-        ps_mark *mark = &cells->batch.marks[row];
-        if (cell.size >= 36 && (wallet_player(cell, mark) || uuid_player(cell, mark)))
-            continue;
-        if (!PS_LIKELY(is_plain_text(cell, json)))
-            break;
-        set_text_player(mark, cell);
-        longest = PS_MAX(longest, cell.size);
-    }
-    cells->batch.any_wide |= longest > PS_MARK_KEY_BYTES;
-    return row;
-}
-
-/* Each loop is compiled twice, so that bare cells pay nothing for quotes. */
-#define FOR_COLUMN(function, field, row)                                                 \
-    ((row) < cells->batch.count && looks_quoted(cells->text, cells->columns[field], row) \
-         ? function(cells, row, true)                                                    \
-         : function(cells, row, false))
-
+/* The loop is compiled twice, so that bare cells pay nothing for quotes. */
 APART size_t next_unusual_time(ps_text_cells *cells, size_t row) {
-    return FOR_COLUMN(usual_times, PS_TIME, row);
-}
-
-APART size_t next_unusual_player(ps_text_cells *cells, size_t row) {
-    return FOR_COLUMN(usual_players, PS_PLAYER, row);
+    return row < cells->batch.count && looks_quoted(cells->text, cells->columns[PS_TIME], row)
+               ? usual_times(cells, row, true)
+               : usual_times(cells, row, false);
 }
 
 /* The size of a number's whole part. It is 0 unless the cell has under 32 bytes, and nothing but a sure
@@ -135,7 +97,8 @@ static void decode_game_names(ps_text_cells *cells) {
     const ps_game_names *games = &cells->consumer->job->input.games;
     for (size_t row = 0, number; row < cells->batch.count; row++) {
         plain_cell cell = cell_at(cells->text, column, row, column.may_be_quoted);
-        if (is_plain_text(cell, column.json) &&
+        if (is_ordinary_id(cell, column.json) &&
+            (is_plain_ascii(cell.at, cell.size) || is_plain_unicode(cell.at, cell.size)) &&
             ps_string_set_find(&games->names, (ps_slice){cell.at, cell.size}, &number))
             cells->batch.marks[row].game = games->ids[number];
         else
@@ -286,23 +249,6 @@ static void decode_times(ps_text_cells *cells) {
     if (!uniform_times(cells))
         for (size_t row = 0; (row = next_unusual_time(cells, row)) < cells->batch.count; row++)
             recall_cell(cells, PS_TIME, row);
-}
-
-static void decode_mixed_players(ps_text_cells *cells) {
-    ps_unusual_player unusual[PS_BATCH_ROWS];
-    size_t count = 0;
-    for (size_t row = 0; (row = next_unusual_player(cells, row)) < cells->batch.count; row++)
-        unusual[count++] =
-            (ps_unusual_player){row, ps_span_text(cells, ps_span_at(&cells->columns[PS_PLAYER], row))};
-    ps_recall_players(&cells->players, cells->consumer, &cells->batch, unusual, count);
-}
-
-static void decode_players(ps_text_cells *cells) {
-    if (uniform_wallets(cells))
-        cells->batch.player_tag = PS_TAG_WALLET;
-    else
-        decode_mixed_players(cells);
-    ps_drop_placeholders(cells->consumer, &cells->batch);
 }
 
 static void decode_field(ps_text_cells *cells, ps_field field) {

@@ -127,15 +127,18 @@ PS_HOT bool learn_time(const ps_text_cells *cells, ps_slice raw, time_pattern *p
     return true;
 }
 
-/* ASCII that needs no trimming or unescaping, and that cannot be a null or a number out of a spreadsheet. */
-PS_HOT bool is_plain_text(plain_cell cell, bool json) {
+/* With no quote, backslash or control. The text is not empty. */
+PS_HOT bool is_plain_ascii(const char *at, size_t size) {
+    uint64_t faults = 0;
+    for (; !PS_LIKELY(size <= 32); at += 32, size -= 32)
+        faults |= string_stops(at) | non_ascii(at);
+    return !(faults | (uint64_t)(string_stops(at) | non_ascii(at)) << (64 - size));
+}
+
+/* Not too long, with no space to trim, and neither a null nor a number out of a spreadsheet. If its
+ * characters are plain too, the cell stands for itself. */
+PS_HOT bool is_ordinary_id(plain_cell cell, bool json) {
     if (cell.size - 1 >= PS_PLAYER_MAX_BYTES)
-        return false;
-    size_t done = 0;
-    for (; !PS_LIKELY(cell.size - done <= 32); done += 32)
-        if (string_stops(cell.at + done) | non_ascii(cell.at + done))
-            return false;
-    if ((uint64_t)(string_stops(cell.at + done) | non_ascii(cell.at + done)) << (64 - (cell.size - done)))
         return false;
     const char *end = cell.at + cell.size;
     if (cell.at[0] == ' ' || end[-1] == ' ' || end[-3] == '+' || end[-4] == '+' ||

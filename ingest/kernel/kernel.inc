@@ -4,12 +4,15 @@
 #include "ingest/kernel/values.inc"
 #ifdef VECTOR_KERNEL
 #include "aggregate/marks/absorb.inc"
+#include "ingest/kernel/unicode.inc"
 #include "ingest/kernel/uniform.inc"
 #else
 #define absorb_records ps_cache_absorb
+#define is_plain_unicode(at, size) false
 #define uniform_times(cells) false
 #define uniform_wallets(cells) false
 #endif
+#include "ingest/kernel/players.inc"
 
 #include "ingest/kernel/cut.inc"
 #include "ingest/kernel/decode.inc"

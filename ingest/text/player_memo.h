@@ -1,5 +1,5 @@
-/* The players that unusual cells came to: ids beyond ASCII, escaped ones, and those that need trimming. A
- * session repeats its id in every row, and reading one in full is slow. */
+/* The players that unusual cells came to: escaped ids, those that need trimming, and those beyond ASCII that
+ * the kernel left. A session repeats its id in every row, and reading one in full is slow. */
 #ifndef PS_INGEST_TEXT_PLAYER_MEMO_H
 #define PS_INGEST_TEXT_PLAYER_MEMO_H
 

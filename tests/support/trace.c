@@ -37,6 +37,7 @@ static void note_minute(const ps_mark *mark, uint32_t minute) {
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker sets these names.
 __typeof__(ps_collector_add) __real_ps_collector_add, __wrap_ps_collector_add;
 __typeof__(ps_collector_add_span) __real_ps_collector_add_span, __wrap_ps_collector_add_span;
+__typeof__(ps_recall_players) __real_ps_recall_players, __wrap_ps_recall_players;
 
 void __wrap_ps_collector_add(ps_collector *collector, ps_mark *marks, size_t count, bool any_wide) {
     if (!traced)
@@ -56,6 +57,13 @@ void __wrap_ps_collector_add_span(ps_collector *collector, const ps_mark *mark, 
     } else {
         __real_ps_collector_add_span(collector, mark, first, last);
     }
+}
+
+void __wrap_ps_recall_players(ps_player_memo *memo, ps_consumer *own, ps_batch *batch,
+                              const ps_unusual_player *cells, size_t count) {
+    if (traced)
+        trace_taken.recalled_players += count;
+    __real_ps_recall_players(memo, own, batch, cells, count);
 }
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 
