@@ -94,8 +94,7 @@ static bool cut_player(cutter cut, ps_row_form *form) {
     } else if (uuid_player(cell, &mark)) {
         cut_hex(cut, cell);
         form->player_tag = PS_TAG_UUID;
-    } else if (cell.size != 36 && cell.size != 42 &&
-               is_ordinary_id(cell, cut.cells->columns[PS_PLAYER].json) &&
+    } else if (!ps_is_hex_id_size(cell.size) && is_ordinary_id(cell, cut.cells->columns[PS_PLAYER].json) &&
                is_plain_ascii(cell.at, cell.size)) {
         cut_text(cut, cell);
         form->player_tag = PS_TAG_LIMIT;

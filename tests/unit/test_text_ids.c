@@ -95,7 +95,20 @@ TEST(only_the_portable_kernel_leaves_usual_scripts_to_the_memo) {
     assert_int_equal(trace_taken.recalled_players - before, 2 * PS_COUNT(ids));
 }
 
+TEST(a_wallet_or_a_uuid_is_one_after_text_of_its_size) {
+    const ps_phrase ids[] = {ps_phrase_of(WALLET), ps_phrase_of(UUID), ps_phrase_of("\\%s", &WALLET[1]),
+                             ps_phrase_of("\\\\%s", &WALLET[1])};
+    for (size_t i = 0; i < PS_COUNT(ids); i++) {
+        id_files files = {0};
+        for (size_t row = 0; row < 5; row++)
+            add_id(&files, ps_phrase_of("p%0*d", (int)strlen(ids[i].text) - 1, 7).text);
+        add_id(&files, ids[i].text);
+        finish_file(&files);
+    }
+}
+
 RUN_TESTS(CASE(a_character_is_trimmed_or_kept_as_the_definition_has_it),
           CASE(bytes_that_are_nearly_utf_8_are_read_as_windows_1252),
           CASE(an_odd_piece_is_noticed_at_any_place_in_an_id_of_any_size),
-          CASE(only_the_portable_kernel_leaves_usual_scripts_to_the_memo))
+          CASE(only_the_portable_kernel_leaves_usual_scripts_to_the_memo),
+          CASE(a_wallet_or_a_uuid_is_one_after_text_of_its_size))
