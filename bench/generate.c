@@ -11,7 +11,7 @@
 
 static const char usage[] =
     "Usage: playshare-generate [--seed N] [--rows N] [--players N] [--games N] [--epoch N] [--shuffle]\n"
-    "                          [--ids wallet|uuid|text] [--format FORM]\n"
+    "                          [--ids wallet|uuid|text|unicode] [--format FORM]\n"
     "FORM is state, csv, reordered, postgres, spreadsheet, ndjson, unordered, posthog, posthog-string,\n"
     "posthog-flags, posthog-csv or ga4.\n";
 
@@ -30,6 +30,8 @@ typedef struct {
 static name name_of(const options *asked, uint64_t player) {
     static const char *const words[] = {"fox",  "night_owl", "pixel", "speedrunner",
                                         "moon", "captain",   "zed",   "marmalade"};
+    static const char *const scripts[] = {"Füchsin", "夜🦉", "pixel", "스피드러너",
+                                          "Луна",    "capitán", "ゼド",  "marmalade"};
     uint64_t state = asked->day.seed * 0x2545F4914F6CDD1DU + player * 3 * 0x9E3779B97F4A7C15U;
     uint64_t a = day_random(&state), b = day_random(&state), c = day_random(&state);
     name id;
@@ -39,6 +41,8 @@ static name name_of(const options *asked, uint64_t player) {
                  c & 0xFFF, c >> 52, b >> 16);
     else if (strcmp(asked->ids, "text") == 0)
         snprintf(id.text, sizeof id.text, "%s.%s%" PRIu64, words[a % 8], words[b % 8], player);
+    else if (strcmp(asked->ids, "unicode") == 0)
+        snprintf(id.text, sizeof id.text, "%s %s%" PRIu64, scripts[a % 8], scripts[b % 8], player);
     else
         snprintf(id.text, sizeof id.text, "0x%016" PRIx64 "%016" PRIx64 "%08" PRIx64, a, b, c >> 32);
     return id;
@@ -106,7 +110,7 @@ static bool read_options(int argc, char **argv, options *asked) {
             return false;
     }
     return optind == argc && asked->day.players > 0 && asked->day.games > 0 &&
-           is_one_of(asked->ids, "|wallet|uuid|text|") &&
+           is_one_of(asked->ids, "|wallet|uuid|text|unicode|") &&
            (strcmp(asked->format, "state") == 0 || find_form(asked->format));
 }
 

@@ -37,6 +37,7 @@ WORKLOADS = [
     Workload("ndjson", "NDJSON in time order", form="ndjson"),
     Workload("uuid", "CSV, UUID players", generator_options=("--ids", "uuid")),
     Workload("text", "CSV, free-text players", generator_options=("--ids", "text")),
+    Workload("unicode", "CSV, players in many scripts", generator_options=("--ids", "unicode")),
     Workload("reordered", "CSV, quoted, other order, Unix ms", form="reordered"),
     Workload("postgres", "CSV from Postgres", form="postgres"),
     Workload("spreadsheet", "CSV from a spreadsheet", form="spreadsheet", settings={"input.time_format": "mdy"}),
