@@ -9,8 +9,8 @@ PS_HOT bool may_be_trimmed(const char *character) {
     return (first == 0xC2) | (both == 0xE19A) | ((both | 1) == 0xE281) | (both == 0xE380) | (both == 0xEFBB);
 }
 
-/* Well-formed UTF-8 below U+40000, with no quote, backslash or control, and with no space or invisible
- * character beyond ASCII at either end. The text is not empty. */
+/* Well-formed UTF-8 below U+40000, with no quote, backslash or ASCII control, and with nothing beyond ASCII
+ * to trim at either end. The text is not empty. */
 PS_HOT bool is_plain_unicode(const char *at, size_t size) {
     if (size > LONGEST_UNICODE_BYTES)
         return false;
