@@ -7,8 +7,6 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-enum { UUID_TEXT_BYTES = 36, WALLET_TEXT_BYTES = 42 };
-
 static const size_t uuid_group_bytes[] = {4, 2, 2, 2, 6};
 
 static bool decode_uuid(const char *text, uint8_t *bytes) {
@@ -22,21 +20,16 @@ static bool decode_uuid(const char *text, uint8_t *bytes) {
     return true;
 }
 
-bool ps_is_hex_id_size(size_t size) {
-    return size == UUID_TEXT_BYTES || size == WALLET_TEXT_BYTES || size == WALLET_TEXT_BYTES + 1;
-}
-
 ps_player ps_player_from_text(ps_slice text, uint8_t decoded[PS_WALLET_BYTES]) {
     PS_ASSERT(text.size >= 1 && text.size <= PS_PLAYER_MAX_BYTES);
-    /* Postgres prints bytes after \x, and its COPY doubles the backslash. */
-    const char *wallet = text.size == WALLET_TEXT_BYTES ||
-                                 (text.size == WALLET_TEXT_BYTES + 1 && ps_slice_starts(text, "\\\\"))
-                             ? text.data + text.size - WALLET_TEXT_BYTES
+    const char *wallet = text.size == PS_WALLET_TEXT_BYTES ||
+                                 (text.size == PS_COPIED_WALLET_TEXT_BYTES && ps_slice_starts(text, "\\\\"))
+                             ? text.data + text.size - PS_WALLET_TEXT_BYTES
                              : NULL;
     if (wallet && (wallet[0] == '0' || wallet[0] == '\\') && (wallet[1] | 0x20) == 'x' &&
         ps_hex_decode(wallet + 2, PS_WALLET_BYTES, decoded))
         return (ps_player){PS_TAG_WALLET, decoded};
-    if (text.size == UUID_TEXT_BYTES && decode_uuid(text.data, decoded))
+    if (text.size == PS_UUID_TEXT_BYTES && decode_uuid(text.data, decoded))
         return (ps_player){PS_TAG_UUID, decoded};
     return (ps_player){(uint32_t)text.size + 1, (const uint8_t *)text.data};
 }

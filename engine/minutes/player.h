@@ -29,10 +29,16 @@ static inline uint32_t ps_partition_of(uint64_t player_hash) {
     return (uint32_t)(player_hash >> 56);
 }
 
+/* As text. Postgres prints bytes after \x, and its COPY doubles the backslash. */
+enum { PS_UUID_TEXT_BYTES = 36, PS_WALLET_TEXT_BYTES = 42, PS_COPIED_WALLET_TEXT_BYTES = 43 };
+
+/* Whether text of this size could be a wallet or a UUID. */
+static inline bool ps_is_hex_id_size(size_t size) {
+    return size == PS_UUID_TEXT_BYTES || size == PS_WALLET_TEXT_BYTES || size == PS_COPIED_WALLET_TEXT_BYTES;
+}
+
 /* `text` is trimmed, and has 1 to PS_PLAYER_MAX_BYTES bytes. The player borrows it, or `decoded`. */
 ps_player ps_player_from_text(ps_slice text, uint8_t decoded[PS_WALLET_BYTES]);
-/* Whether text of this size could be a wallet or a UUID. */
-bool ps_is_hex_id_size(size_t size);
 /* Appends the text that names the player; wallets and UUIDs in lower case. */
 void ps_player_add_text(ps_buffer *out, ps_player player);
 /* XXH3 of the bytes, padded with zeros to a wallet's length. Part of the store's format. */

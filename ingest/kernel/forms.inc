@@ -127,7 +127,7 @@ PS_HOT bool learn_time(const ps_text_cells *cells, ps_slice raw, time_pattern *p
     return true;
 }
 
-/* With no quote, backslash or control. The text is not empty. */
+/* ASCII with no quote, backslash or control. The text is not empty. */
 PS_HOT bool is_plain_ascii(const char *at, size_t size) {
     uint64_t faults = 0;
     for (; !PS_LIKELY(size <= 32); at += 32, size -= 32)
@@ -165,12 +165,12 @@ PS_HOT void set_text_player(ps_mark *mark, plain_cell cell) {
 PS_HOT bool wallet_player(plain_cell cell, ps_mark *mark) {
     mark->place = PS_TAG_WALLET;
     const uint64_t prefix = (load_word(cell.at) | 0x2000) & 0xFFFF;
-    return cell.size == 42 && (prefix == ('0' | 'x' << 8) || prefix == ('\\' | 'x' << 8)) &&
+    return cell.size == PS_WALLET_TEXT_BYTES && (prefix == ('0' | 'x' << 8) || prefix == ('\\' | 'x' << 8)) &&
            decode_wallet(cell.at + 2, mark->key);
 }
 
 PS_HOT bool uuid_player(plain_cell cell, ps_mark *mark) {
     mark->place = PS_TAG_UUID;
     memset(mark->key + PS_UUID_BYTES, 0, PS_MARK_KEY_BYTES - PS_UUID_BYTES);
-    return cell.size == 36 && decode_uuid(cell.at, mark->key);
+    return cell.size == PS_UUID_TEXT_BYTES && decode_uuid(cell.at, mark->key);
 }

@@ -26,7 +26,8 @@ PS_HOT doubtful_player *usual_players(ps_text_cells *cells, doubtful_player *dou
             json = fallback->json;
         }
         ps_mark *mark = &cells->batch.marks[row];
-        if ((cell.size == 42 && wallet_player(cell, mark)) || (cell.size == 36 && uuid_player(cell, mark)))
+        if ((cell.size == PS_WALLET_TEXT_BYTES && wallet_player(cell, mark)) ||
+            (cell.size == PS_UUID_TEXT_BYTES && uuid_player(cell, mark)))
             continue;
         if (!PS_LIKELY(is_ordinary_id(cell, json))) {
             *doubtful++ = (doubtful_player){NULL, row};

@@ -37,35 +37,31 @@ static ps_status read_list(const char *path, entry_taker *take, void *context, p
             ps_error_locate(error, "%s: line %" PRIu64, path, number);
     }
     ps_buffer_free(&text);
-
     ps_buffer_free(&scratch);
     return status;
 }
 
+/* The size of the wallet or UUID with which the text starts, or ends; else 0. */
+static size_t hex_id_size(ps_slice text, bool at_end) {
+    uint8_t decoded[PS_WALLET_BYTES];
+    for (size_t size = PS_UUID_TEXT_BYTES; size <= PS_MIN(text.size, PS_COPIED_WALLET_TEXT_BYTES); size++)
+        if (ps_player_from_text((ps_slice){text.data + (at_end ? text.size - size : 0), size}, decoded).tag <=
+            PS_TAG_UUID)
+            return size;
+    return 0;
+}
+
 /* A wallet or a UUID with a note or another column behind it. */
 static bool has_trailer(ps_slice entry) {
-    static const size_t sizes[] = {42, 36};
-    uint8_t decoded[PS_WALLET_BYTES];
     entry = ps_slice_from(entry, ps_slice_starts(entry, "\""));
-    for (size_t i = 0; i < PS_COUNT(sizes); i++)
-        if (entry.size > sizes[i] && strchr(" \t,;\"#", entry.data[sizes[i]]) &&
-            ps_player_from_text((ps_slice){entry.data, sizes[i]}, decoded).tag <= PS_TAG_UUID)
-            return true;
-    return false;
+    const size_t size = hex_id_size(entry, false);
+    return size > 0 && size < entry.size && strchr(" \t,;\"#", entry.data[size]);
 }
 
 /* As cat leaves them, when the first list lacks its last line break. */
 static bool is_run_together(ps_slice entry) {
-    static const size_t sizes[] = {42, 36};
-    uint8_t decoded[PS_WALLET_BYTES];
-    for (size_t first = 0; first < PS_COUNT(sizes); first++)
-        for (size_t last = 0; last < PS_COUNT(sizes); last++)
-            if (entry.size >= sizes[first] + sizes[last] &&
-                ps_player_from_text((ps_slice){entry.data, sizes[first]}, decoded).tag <= PS_TAG_UUID &&
-                ps_player_from_text(ps_slice_from(entry, entry.size - sizes[last]), decoded).tag <=
-                    PS_TAG_UUID)
-                return true;
-    return false;
+    const size_t size = hex_id_size(entry, false);
+    return size > 0 && hex_id_size(ps_slice_from(entry, size), true) > 0;
 }
 
 static ps_status take_player(void *list, ps_slice entry, ps_error *error) {

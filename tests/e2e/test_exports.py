@@ -133,8 +133,17 @@ def test_a_wallet_from_postgres_is_banned_and_is_its_creator(desk):
                                       + [(START, "\\x" + creator(4)[2:], 4, 600), (START, "\\x" + "ee" * 20, 5, 600)]))
     banned = sets(rule__excluded_players=desk.write("banned.txt", "\u200b0x" + "EE" * 20 + "\u2060\n"))
     assert desk.settle("--dry-run", day, *banned)["calldata"] == plan_of(ROWS)
-    desk.write("banned.txt", "bob\n" + ("0x" + "ee" * 20) * 2)
-    desk.run("settle", "--epoch", EPOCH, "--state", "state.json", day, *banned, exit=3, says=["line 2", "run together"])
+
+
+HEX_IDS = [prefix + "ee" * 20 for prefix in ("0x", "\\x", "\\\\x")] + ["123e4567-e89b-12d3-a456-426614174000"]
+
+
+@pytest.mark.parametrize("first", HEX_IDS)
+def test_a_listed_id_in_hex_with_more_behind_it_is_refused(desk, first):
+    day = desk.write("day.csv", table(ROWS))
+    for rest, says in [(" bot", "more after the id"), *((second, "run together") for second in HEX_IDS)]:
+        banned = sets(rule__excluded_players=desk.write("banned.txt", f"bob\n{first}{rest}"))
+        desk.run("settle", "--epoch", EPOCH, "--state", "state.json", day, *banned, exit=3, says=["line 2", says])
 
 
 @pytest.mark.parametrize("in_path", [("player",), ("game_id",), ("kind",), ("player", "game_id", "kind")])
