@@ -51,25 +51,23 @@ static size_t hex_id_size(ps_slice text, bool at_end) {
     return 0;
 }
 
-/* A wallet or a UUID with a note or another column behind it. */
-static bool has_trailer(ps_slice entry) {
+/* For an entry that starts with a wallet or a UUID, and goes on. */
+static const char *trailer_fault(ps_slice entry) {
     entry = ps_slice_from(entry, ps_slice_starts(entry, "\""));
     const size_t size = hex_id_size(entry, false);
-    return size > 0 && size < entry.size && strchr(" \t,;\"#", entry.data[size]);
-}
-
-/* As cat leaves them, when the first list lacks its last line break. */
-static bool is_run_together(ps_slice entry) {
-    const size_t size = hex_id_size(entry, false);
-    return size > 0 && hex_id_size(ps_slice_from(entry, size), true) > 0;
+    if (size == 0 || size == entry.size)
+        return NULL;
+    /* As cat leaves them, when the first list lacks its last line break. */
+    if (hex_id_size(ps_slice_from(entry, size), true) > 0)
+        return "is two ids run together. Put a line break between them";
+    return strchr(" \t,;\"#", entry.data[size])
+               ? "has more after the id. Put one id on each line, and comments on lines of their own"
+               : NULL;
 }
 
 static ps_status take_player(void *list, ps_slice entry, ps_error *error) {
-    const char *fault = ps_player_fault(entry);
-    if (has_trailer(entry))
-        fault = "has more after the id. Put one id on each line, and comments on lines of their own";
-    if (is_run_together(entry))
-        fault = "is two ids run together. Put a line break between them";
+    const char *fault = trailer_fault(entry);
+    fault = fault ? fault : ps_player_fault(entry);
     if (fault)
         return ps_fail(error, PS_BAD_INPUT, "%s %s", ps_quoted(entry).text, fault);
     uint8_t decoded[PS_WALLET_BYTES];
