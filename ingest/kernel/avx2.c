@@ -24,12 +24,6 @@ PS_HOT uint64_t block_equals(block bytes, char byte) {
            (uint64_t)bits_of(_mm256_cmpeq_epi8(bytes.high, wanted)) << 32;
 }
 
-PS_HOT uint64_t block_above(block bytes, uint8_t byte) {
-    const uint64_t low = bits_of(at_most(bytes.low, (char)byte)),
-                   high = bits_of(at_most(bytes.high, (char)byte));
-    return ~(low | high << 32);
-}
-
 PS_HOT __m256i is_either(__m256i bytes, char one, char other) {
     return _mm256_or_si256(_mm256_cmpeq_epi8(bytes, _mm256_set1_epi8(one)),
                            _mm256_cmpeq_epi8(bytes, _mm256_set1_epi8(other)));

@@ -27,10 +27,6 @@ PS_HOT uint64_t block_equals(block bytes, char byte) {
     return _mm512_cmpeq_epi8_mask(bytes, splat_block(byte));
 }
 
-PS_HOT uint64_t block_above(block bytes, uint8_t byte) {
-    return _mm512_cmpgt_epu8_mask(bytes, splat_block((char)byte));
-}
-
 PS_HOT void store_either(uint64_t *mask, block bytes, char one, char other) {
     *mask = block_equals(bytes, one) | block_equals(bytes, other);
 }

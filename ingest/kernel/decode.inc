@@ -95,10 +95,11 @@ APART bool read_whole_parts(const ps_text_cells *cells, size_t field, uint32_t *
 static void decode_game_names(ps_text_cells *cells) {
     const ps_column column = cells->columns[PS_GAME];
     const ps_game_names *games = &cells->consumer->job->input.games;
+    const unicode_check check = start_unicode_check();
     for (size_t row = 0, number; row < cells->batch.count; row++) {
         plain_cell cell = cell_at(cells->text, column, row, column.may_be_quoted);
         if (is_ordinary_id(cell, column.json) &&
-            (is_plain_ascii(cell.at, cell.size) || is_plain_unicode(cell.at, cell.size)) &&
+            (is_plain_ascii(cell.at, cell.size) || is_plain_unicode(&check, cell.at, cell.size)) &&
             ps_string_set_find(&games->names, (ps_slice){cell.at, cell.size}, &number))
             cells->batch.marks[row].game = games->ids[number];
         else

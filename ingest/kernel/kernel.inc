@@ -8,7 +8,9 @@
 #include "ingest/kernel/uniform.inc"
 #else
 #define absorb_records ps_cache_absorb
-#define is_plain_unicode(at, size) false
+typedef bool unicode_check;
+#define start_unicode_check() false
+#define is_plain_unicode(check, at, size) ((void)(check), false)
 #define uniform_times(cells) false
 #define uniform_wallets(cells) false
 #endif

@@ -52,9 +52,11 @@ APART doubtful_player *list_doubtful(ps_text_cells *cells, doubtful_player *doub
 /* Lists those that are not plain Unicode either, and returns their count. */
 APART size_t list_unusual(const ps_text_cells *cells, const doubtful_player *next, const doubtful_player *end,
                           ps_unusual_player *unusual) {
+    const unicode_check check = start_unicode_check();
     size_t count = 0;
     for (; next < end; next++)
-        if (!PS_LIKELY(next->id && is_plain_unicode(next->id, cells->batch.marks[next->row].place - 1)))
+        if (!PS_LIKELY(next->id &&
+                       is_plain_unicode(&check, next->id, cells->batch.marks[next->row].place - 1)))
             unusual[count++] = (ps_unusual_player){
                 next->row, ps_span_text(cells, ps_span_at(&cells->columns[PS_PLAYER], next->row))};
     return count;

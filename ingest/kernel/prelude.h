@@ -24,7 +24,6 @@
  * player is left out.
  *
  * With VECTOR_KERNEL, also:
- * - block_above: one bit for each of 64 bytes that is above a given one.
  * - add_wallet: 40 hex digits to a whole mark.
  * - what aggregate/marks/absorb.inc lists.
  *
