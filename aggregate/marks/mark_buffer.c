@@ -45,6 +45,11 @@ PS_HOT group group_at(const ps_mark_buffer *buffer, size_t first, size_t end, si
                    PS_MIN(next, end) - first};
 }
 
+/* Into the second-level cache. The first is busy with the index, and with the records that it finds. */
+PS_HOT void fetch_later(group own, size_t i, size_t width) {
+    __builtin_prefetch(own.later + i * width, 0, 2);
+}
+
 PS_HOT void index_merged(group own, const record_index *index, uint32_t first, size_t width) {
     uint32_t *entries[GROUP_MOST];
 #pragma GCC unroll 4
@@ -53,7 +58,7 @@ PS_HOT void index_merged(group own, const record_index *index, uint32_t first, s
         __builtin_prefetch(entries[i], 1);
     }
     for (uint32_t i = 0; i < own.count; i++) {
-        __builtin_prefetch(own.later + i * width);
+        fetch_later(own, i, width);
         uint32_t *entry = entries[i];
         while (*entry && entry < entries[i] + MOST_STEPS)
             entry++;
@@ -91,7 +96,7 @@ PS_HOT uint32_t merge_group(group own, const ps_mark_buffer *buffer, const recor
         __builtin_prefetch(likely[i], 1);
     }
     for (size_t i = 0; i < own.count; i++) {
-        __builtin_prefetch(own.later + i * width);
+        fetch_later(own, i, width);
         const ps_mark *record = (const void *)(own.records + i * width);
         if (PS_LIKELY(ps_same_identity(likely[i], record, width)))
             likely[i]->minutes |= record->minutes;
