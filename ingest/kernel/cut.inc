@@ -35,7 +35,9 @@ static bool cut_time(cutter cut, ps_row_form *form) {
     for (size_t i = 0; i < raw.size; i++)
         narrow(cut, raw.data + i, (uint8_t)pattern.text[i], (uint8_t)(pattern.text[i] + pattern.limits[i]));
     const char *digits = raw.data + pattern.digits_at;
-    memset(cut.row_template->places, (int)(digits - cut.row), sizeof cut.row_template->places);
+    for (size_t digit = 0; digit < PS_COUNT(cut.row_template->places); digit++)
+        if (!cut.row_template->weights[digit])
+            place_digit(cut, digit, digits, 0);
     for (size_t i = 0; i < 8; i++)
         if (!pattern.is_clock || clock_weights[i])
             place_digit(cut, i, digits + i, pattern.is_clock ? clock_weights[i] : i % 2 ? 1 : 10);
@@ -71,7 +73,7 @@ static void cut_hex(cutter cut, plain_cell cell) {
 }
 
 /* Keeps out all that is_ordinary_id does: a '+' or a space, a last ".0", and in a short cell a null. */
-static void cut_text(cutter cut, plain_cell cell) {
+static void narrow_text(cutter cut, plain_cell cell) {
     for (size_t i = 0; i < cell.size; i++)
         narrow(cut, cell.at + i, cell.size <= 4 ? '0' : '-', cell.size <= 4 ? '9' : '~');
     if (cell.size >= 2)
@@ -80,7 +82,28 @@ static void cut_text(cutter cut, plain_cell cell) {
         narrow(cut, cell.at + cell.size - 1, '1', '~');
 }
 
-static bool cut_player(cutter cut, ps_row_form *form) {
+/* Admits all bytes but the one that would end the cell. check_ids judges the others. */
+static void free_text(cutter cut, plain_cell cell) {
+    const ps_layout *layout = cut.cells->layout;
+    const char end = layout->syntax == PS_CSV ? layout->dialect.delimiter : '"';
+    for (const char *at = cell.at; at < cell.at + cell.size; at++)
+        ps_template_allow(cut.row_template, (size_t)(at - cut.row), (uint8_t)(end + 1), (uint8_t)(end - 1));
+}
+
+static bool cut_text(cutter cut, plain_cell cell, bool checks_ids) {
+    const bool json = cut.cells->columns[PS_PLAYER].json;
+    const unicode_check check = start_unicode_check();
+    if (ps_is_hex_id_size(cell.size) || !is_ordinary_id(cell, json))
+        return false;
+    if (checks_ids && (cell.quoted || !json)) {
+        free_text(cut, cell);
+        return is_plain_unicode(&check, cell.at, cell.size);
+    }
+    narrow_text(cut, cell);
+    return is_plain_ascii(cell.at, cell.size);
+}
+
+static bool cut_player(cutter cut, bool checks_ids, ps_row_form *form) {
     plain_cell cell = first_cell(cut.cells, PS_PLAYER);
     ps_mark mark;
     /* The file's path may give the player, and then there is no cell to read. */
@@ -94,9 +117,7 @@ static bool cut_player(cutter cut, ps_row_form *form) {
     } else if (uuid_player(cell, &mark)) {
         cut_hex(cut, cell);
         form->player_tag = PS_TAG_UUID;
-    } else if (!ps_is_hex_id_size(cell.size) && is_ordinary_id(cell, cut.cells->columns[PS_PLAYER].json) &&
-               is_plain_ascii(cell.at, cell.size)) {
-        cut_text(cut, cell);
+    } else if (cut_text(cut, cell, checks_ids)) {
         form->player_tag = PS_TAG_LIMIT;
     } else {
         return false;
@@ -106,17 +127,17 @@ static bool cut_player(cutter cut, ps_row_form *form) {
     return true;
 }
 
-static bool cut_template(const ps_text_cells *cells, ps_slice row, ps_row_template *row_template,
-                         ps_row_form *form) {
+static bool cut_template(const ps_text_cells *cells, ps_slice row, bool checks_ids,
+                         ps_row_template *row_template, ps_row_form *form) {
     const cutter cut = {cells, row.data, row_template};
     const plain_cell event = first_cell(cells, PS_EVENT), duration = first_cell(cells, PS_DURATION);
     const ps_input *input = &cells->consumer->job->input;
     if (input->has_game_id || (duration.size > 0 && cells->consumer->unit == PS_UNIT_END))
         return false;
     form->has_duration = duration.size > 0;
-    if (!cut_time(cut, form) || !cut_player(cut, form))
+    /* The player is first, since its ranges can widen, and another field may have that very column. */
+    if (!cut_player(cut, checks_ids, form) || !cut_time(cut, form))
         return false;
-    /* After the player, whose ranges can widen: the filter may name that very column. */
     if (input->events.count > 0)
         fix(cut, event.at, event.size);
     return cut_number(cut, first_cell(cells, PS_GAME), PS_GAME_DIGITS) &&

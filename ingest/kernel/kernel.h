@@ -73,9 +73,9 @@ typedef struct ps_kernel {
      * order. */
     void (*decode_field)(struct ps_text_cells *cells, ps_field field);
     /* Completes the template of the row that was the whole of the last batch. False if a cell's form is
-     * unusual. */
-    bool (*cut_template)(const struct ps_text_cells *cells, ps_slice row, ps_row_template *row_template,
-                         ps_row_form *form);
+     * unusual. `checks_ids` is that of the set for which it is cut. */
+    bool (*cut_template)(const struct ps_text_cells *cells, ps_slice row, bool checks_ids,
+                         ps_row_template *row_template, ps_row_form *form);
     size_t (*template_key)(const ps_row_templates *templates, ps_slice row);
     /* Fills the marks and row times from those of the piece's lines `first` to `last`, at most a batch, that
      * fit a template. Lists the others, and returns their count; SIZE_MAX if a player was not in hex after

@@ -46,6 +46,22 @@ PS_HOT const ps_row_template *template_of_commas(const ps_row_templates *set, co
     return size < PS_TEMPLATE_BYTES ? set->by_key[key_by_commas(row, size, comma, reach)] : NULL;
 }
 
+PS_HOT plain_cell player_cell(const char *row, const ps_row_template *row_template) {
+    return (plain_cell){row + row_template->player_at, row_template->player_size, false};
+}
+
+/* Takes the template from each row whose id does not stand for itself. */
+APART void check_ids(const char *text, const uint32_t *edges, size_t count, const ps_row_template **chosen) {
+    const unicode_check check = start_unicode_check();
+    for (size_t i = 0; i < count; i++) {
+        if (!PS_LIKELY(chosen[i]))
+            continue;
+        const plain_cell id = player_cell(text + edges[i], chosen[i]);
+        if (!PS_LIKELY(is_ordinary_id(id, false) && is_plain_unicode(&check, id.at, id.size)))
+            chosen[i] = NULL;
+    }
+}
+
 PS_HOT size_t read_fitting(ps_text_cells *cells, const ps_row_templates *set, uint32_t first, uint32_t last,
                            uint32_t *misfits, template_kind kind) {
     const char *text = cells->text + 1;
@@ -59,6 +75,8 @@ PS_HOT size_t read_fitting(ps_text_cells *cells, const ps_row_templates *set, ui
         __builtin_prefetch(text + edges[i] + 512);
         chosen[i] = template_of_commas(set, text + edges[i], edges[i + 1] - edges[i] - 1, comma, reach);
     }
+    if (tag == PS_TAG_LIMIT && kind.by_commas && set->checks_ids)
+        check_ids(text, edges, count, chosen);
     const row_reader reader = start_rows(set->form);
     ps_lookahead ahead = *cells->ahead;
     hex_faults faults = no_faults();
@@ -84,7 +102,7 @@ PS_HOT size_t read_fitting(ps_text_cells *cells, const ps_row_templates *set, ui
         }
         faults = read_row(&reader, faults, row, row_template, reach, tag, mark, time++);
         if (tag == PS_TAG_LIMIT) {
-            const plain_cell player = {row + row_template->player_at, row_template->player_size, false};
+            const plain_cell player = player_cell(row, row_template);
             set_text_player(mark, player);
             longest = PS_MAX(longest, player.size);
         }
@@ -101,6 +119,8 @@ PS_HOT size_t read_with_tag(ps_text_cells *cells, const ps_row_templates *set, u
     /* Text ids are often short, and of many sizes. */
     if (tag == PS_TAG_LIMIT && plain && by_commas && set->reach <= 64)
         return read_fitting(cells, set, first, last, misfits, (template_kind){tag, 64, true, false});
+    if (tag == PS_TAG_LIMIT && plain && by_commas && set->reach <= 96)
+        return read_fitting(cells, set, first, last, misfits, (template_kind){tag, 96, true, false});
     if (plain && !by_commas && set->reach <= 96)
         return read_fitting(cells, set, first, last, misfits, (template_kind){tag, 96, false, false});
     if (plain && !by_commas && set->reach <= 128)

@@ -71,6 +71,21 @@ def test_any_number_of_threads_gives_the_plan_the_lines_and_the_digest_of_a_pipe
     assert len(digests) == 1
 
 
+@pytest.mark.parametrize("write", [table, lambda rows: table(rows, delimiter=";"), lambda rows: "".join(
+    json.dumps(dict(zip(HEADER, row)), ensure_ascii=False) + "\n" for row in rows)], ids=["commas", "semicolons", "JSON"])
+def test_names_in_many_scripts_are_told_apart_and_trimmed_far_into_a_file(desk, write):
+    words, pads = ["Füchsin", "夜🦉", "Луна", "ゼド", "a+b", "O’Brien", "x"], [" ", "\u00a0", "\u3000", "\u200b"]
+    draw = random.Random(3)
+
+    def name(wallet):
+        number = int(wallet, 16)
+        text = f"{words[number % 7]} {number} {words[number // 7 % 7]}"
+        return draw.choices([text, draw.choice(pads) + text, text + draw.choice(pads)], [98, 1, 1])[0]
+
+    desk.write("day", write([(time, name(wallet), *rest) for time, wallet, *rest in ROWS * 8]))
+    assert desk.settle("day", "--threads", 1)["calldata"] == EXPECTED
+
+
 @pytest.mark.parametrize("form", OTHER_HEADERS)
 def test_the_earliest_fault_is_named_although_a_later_one_is_met_first(desk, form):
     fault = OTHER_HEADERS[form]

@@ -57,10 +57,11 @@ static uint64_t match_nothing(ps_text_cells *cells, ps_json_automaton *automaton
     return 0;
 }
 
-static bool cut_nothing(const ps_text_cells *cells, ps_slice row, ps_row_template *row_template,
-                        ps_row_form *form) {
+static bool cut_nothing(const ps_text_cells *cells, ps_slice row, bool checks_ids,
+                        ps_row_template *row_template, ps_row_form *form) {
     (void)cells;
     (void)row;
+    (void)checks_ids;
     (void)row_template;
     (void)form;
     return false;

@@ -100,7 +100,8 @@ static void set_up(void) {
 static size_t count_templated(ps_text_cells *own, const ps_row_templates *templates, uint32_t first,
                               uint32_t last, uint32_t *misfits) {
     const size_t count = traced->read_templated(own, templates, first, last, misfits);
-    trace_taken.templated_rows += count == SIZE_MAX ? 0 : last - first - count;
+    *(templates->checks_ids ? &trace_taken.rows_with_checked_ids : &trace_taken.templated_rows) +=
+        count == SIZE_MAX ? 0 : last - first - count;
     return count;
 }
 
@@ -165,8 +166,14 @@ static void take_keys_for_data(ps_json_reader *json, size_t choice) {
         census->counts[i] = choice % 3 && i >> choice % 13 & 1 ? UINT8_MAX : 0;
 }
 
-static uint64_t trace(const ps_kernel *kernel, const ps_layout *layout, size_t size, bool for_templates,
-                      bool keys_are_data) {
+/* The last two are what a reader comes to only far into a file. */
+typedef struct {
+    bool for_templates;
+    bool checks_ids;
+    bool keys_are_data;
+} way;
+
+static uint64_t trace(const ps_kernel *kernel, const ps_layout *layout, size_t size, way chosen) {
     static ps_kernel wrapped;
     atomic_uint_fast64_t kept = 0;
     ps_report report = {0};
@@ -183,14 +190,16 @@ static uint64_t trace(const ps_kernel *kernel, const ps_layout *layout, size_t s
     uint32_t *edges = reader->edges;
     /* So that the shortcuts start within the few rows of a test. */
     reader->json.leaps.next_sample_row = reader->cells.diggers[PS_GAME].leaps.next_sample_row = 0;
-    if (keys_are_data)
+    if (chosen.checks_ids)
+        ps_lines_check_ids(&reader->lines);
+    if (chosen.keys_are_data)
         take_keys_for_data(layout->syntax == PS_CSV ? &cells->diggers[PS_GAME] : &reader->json, size);
     for (size_t i = 0; i < PS_SPELLINGS; i++)
         cells->leads.rows[i] = PS_BATCH_ROWS;
     ps_piece piece =
         ps_text_scan(cells, (ps_piece){cells->own_text, .line = 1}, PS_CHUNK_AT, PS_CHUNK_AT + size, edges);
     ps_buffer_add(&rows, edges, (piece.scan.cells + 1) * sizeof *edges);
-    piece.for_templates = for_templates && ps_lines_wanted(&reader->lines);
+    piece.for_templates = chosen.for_templates && ps_lines_wanted(&reader->lines);
     piece = ps_text_scan(cells, piece, PS_CHUNK_AT, PS_CHUNK_AT + size, edges);
     ps_text_reader_read(reader, piece);
     ps_buffer_printf(&rows, "%zu %" PRIu64 " %" PRIu64 " %" PRIu64 " %u", piece.scan.rows, sum_of_marks,
@@ -212,15 +221,14 @@ static const char *compare_kernels(const ps_layout *layout, size_t size, uint64_
     const ps_kernel *kernels[MOST_TEST_KERNELS];
     const char *departing = NULL;
     ps_buffer expected = {0};
-    /* The reference goes once, and each of the others with templates and without. For JSON, one of them then
-     * goes twice more. */
+    /* The reference goes once, and each of the others with templates and without. One of them then checks
+     * ids, and for JSON goes twice more. */
     const size_t count = test_kernels(kernels),
-                 runs = 2 * (count + (layout->syntax != PS_CSV || layout->has_inner_json));
+                 runs = 2 * count + (layout->syntax != PS_CSV || layout->has_inner_json ? 3 : 1);
     for (size_t run = 1; run < runs; run++) {
-        const bool keys_are_data = run >= 2 * count;
-        const size_t i = keys_are_data ? 1 + size % (count - 1) : run / 2;
+        const size_t i = run >= 2 * count ? 1 + size % (count - 1) : run / 2;
         ps_buffer_clear(&rows);
-        *accepted = trace(kernels[i], layout, size, run % 2 == 0, keys_are_data);
+        *accepted = trace(kernels[i], layout, size, (way){run % 2 == 0, run == 2 * count, run > 2 * count});
         if (i == 0)
             ps_buffer_add_slice(&expected, ps_buffer_slice(&rows));
         else if (!ps_slice_equal(ps_buffer_slice(&expected), ps_buffer_slice(&rows)))

@@ -13,7 +13,8 @@ const char *trace_disagreement(ps_slice file, unsigned variant, uint64_t *accept
 /* How often the shortcuts were taken, in all calls so far. */
 typedef struct {
     uint64_t templated_rows;
-    uint64_t rows_read_by_size; /* They are among the templated ones. */
+    uint64_t rows_with_checked_ids; /* By one kernel for each file, and not among the templated ones. */
+    uint64_t rows_read_by_size;     /* They are among the templated ones. */
     uint64_t matched_rows;
     uint64_t rows_matched_with_leaps;
     uint64_t scattered_rows;

@@ -6,12 +6,7 @@
 
 #define FILLER "a-long-value-that-nobody-wants-0123456789-0123456789-0123456789"
 
-typedef struct {
-    const char *header;
-    const char *row;
-} form;
-
-static const form forms[] = {
+static const file_form forms[] = {
     {"time,player,game,duration\n", "2024-12-24T19:59:48Z," WALLET ",1335,30\n"},
     {"game,duration,time,player\r\n", "7,604800,2024-12-24 23:31:59.123456+05:30," UUID "\r\n"},
     {"time;player;game\n", "1735000019;" WALLET ";5\n"},
@@ -77,7 +72,7 @@ static uint64_t for_each_kernel(uint64_t rows) {
 
 /* Only one row differs, since a batch with one bad digit is read anew, which would hide the others' faults.
  */
-static void try_changed_row(const form *own, size_t at, size_t cut, const char *put, unsigned variant) {
+static void try_changed_row(const file_form *own, size_t at, size_t cut, const char *put, unsigned variant) {
     const bool with_leaps = (!own->header[0] || strstr(own->header, "properties")) && random_below(4) == 0;
     ps_buffer file = {0};
     ps_buffer_add_text(&file, own->header);
@@ -93,7 +88,7 @@ TEST(one_changed_byte_is_noticed) {
                                         "6",  "9",  ":", "/", ".", "+",  "-",    "@",    "G",    "g", "`",
                                         "x",  "n",  "N", "e", "}", "]",  "\x7F", "\xB0", "\x01", ""};
     const trace_shortcuts before = trace_taken;
-    for (const form *own = forms; own < forms + PS_COUNT(forms); own++) {
+    for (const file_form *own = forms; own < forms + PS_COUNT(forms); own++) {
         for (size_t at = 0; own->row[at]; at++) {
             for (size_t i = random_below(THINNING); i < PS_COUNT(bytes); i += THINNING)
                 try_changed_row(own, at, 1, bytes[i],
@@ -107,11 +102,11 @@ TEST(one_changed_byte_is_noticed) {
 }
 
 TEST(only_hex_digits_pass_for_them) {
-    static const form owns[] = {{"player,time,game\n", WALLET ",1735000019,5\n"},
-                                {"player,time,game\n", UUID ",1735000019,5\n"},
-                                {"player;time;game\n", WALLET ";1735000019;5\n"},
-                                {"player;time;game\n", UUID ";1735000019;5\n"}};
-    for (const form *own = owns; own < owns + PS_COUNT(owns); own++)
+    static const file_form owns[] = {{"player,time,game\n", WALLET ",1735000019,5\n"},
+                                     {"player,time,game\n", UUID ",1735000019,5\n"},
+                                     {"player;time;game\n", WALLET ";1735000019;5\n"},
+                                     {"player;time;game\n", UUID ";1735000019;5\n"}};
+    for (const file_form *own = owns; own < owns + PS_COUNT(owns); own++)
         for (int byte = 1; byte <= UINT8_MAX; byte++)
             for (size_t at = 2; at < 36; at += 32)
                 try_changed_row(own, at, 1, (char[]){(char)byte, '\0'}, 0);
@@ -280,7 +275,7 @@ TEST(an_escape_by_number_in_json_inside_a_string_means_what_it_stands_for) {
 }
 
 TEST(lists_of_entries_and_json_inside_strings_or_bare_cells_are_learnt) {
-    for (const form *own = forms; own < forms + PS_COUNT(forms); own++) {
+    for (const file_form *own = forms; own < forms + PS_COUNT(forms); own++) {
         if (!strstr(own->row, "properties") && !strstr(own->header, "properties\t"))
             continue;
         const trace_shortcuts before = trace_taken;

@@ -5,14 +5,9 @@
 
 enum { FILE_ROWS = 500 };
 
-typedef struct {
-    const char *header;
-    const char *row;
-} form;
-
-static const form forms[] = {{"time,player,game\n", "1735000019,%s,5\n"},
-                             {"time;game;player\r\n", "1735000019;5;\"%s\"\r\n"},
-                             {"", "{\"ts\":1735000019,\"player\":\"%s\",\"game\":5}\n"}};
+static const file_form forms[] = {{"time,player,game\n", "1735000019,%s,5\n"},
+                                  {"time;game;player\r\n", "1735000019;5;\"%s\"\r\n"},
+                                  {"", "{\"ts\":1735000019,\"player\":\"%s\",\"game\":5}\n"}};
 
 /* Starts zeroed. Each file has the next form. */
 typedef struct {
@@ -26,7 +21,7 @@ static void finish_file(id_files *files) {
 }
 
 static void add_id(id_files *files, const char *id) {
-    const form *own = &forms[files->rows / FILE_ROWS % PS_COUNT(forms)];
+    const file_form *own = &forms[files->rows / FILE_ROWS % PS_COUNT(forms)];
     if (files->rows++ % FILE_ROWS == 0) {
         if (files->text.size > 0)
             finish_file(files);
@@ -69,9 +64,19 @@ TEST(bytes_that_are_nearly_utf_8_are_read_as_windows_1252) {
 }
 
 TEST(an_odd_piece_is_noticed_at_any_place_in_an_id_of_any_size) {
-    static const char *const pieces[] = {
-        "\xF0\x9F\xA6\x89", "\xF0\x9F\xA6", "\xF0", "\xE7\x8B", "\xC3", "\xA9",
-        "\xC2\xA0",         "\x7F",         "\x01", "\\\\",     " "};
+    static const char *const pieces[] = {"\xF0\x9F\xA6\x89",
+                                         "\xF0\x9F\xA6",
+                                         "\xF0",
+                                         "\xE7\x8B",
+                                         "\xC3",
+                                         "\xA9",
+                                         "\xC2\xA0",
+                                         "\x7F",
+                                         "\x01",
+                                         "\x1F",
+                                         "\"\"",
+                                         "\\\\",
+                                         " "};
     static const char filler[] = "abcdefghijklmnopqrstuvwxyzabcdefghijklmnopqrstuvwxyzabcdefghijklmnopqr";
     id_files files = {0};
     for (size_t i = 0; i < PS_COUNT(pieces); i++)
@@ -91,8 +96,46 @@ TEST(only_the_portable_kernel_leaves_usual_scripts_to_the_memo) {
     for (size_t i = 0; i < PS_COUNT(ids); i++)
         add_id(&files, ids[i]);
     finish_file(&files);
-    /* With templates, and without. */
-    assert_int_equal(trace_taken.recalled_players - before, 2 * PS_COUNT(ids));
+    /* With templates and without, and once more if it is the kernel that checks ids. */
+    assert_in_range(trace_taken.recalled_players - before, 2 * PS_COUNT(ids), 3 * PS_COUNT(ids));
+}
+
+TEST(a_template_that_checks_ids_takes_no_odd_one_of_its_size) {
+    static const file_form owns[] = {{"time,player,game\n", "1735000019,%s,5\n"},
+                                     {"time;game;player\r\n", "1735000019;5;%s\r\n"},
+                                     {"", "{\"ts\":1735000019,\"player\":\"%s\",\"game\":5}\n"},
+                                     {"", "{\"ts\":1735000019,\"player\":%s,\"game\":5}\n"}};
+    static const char *const pieces[] = {" ",    ",",    ";",        "\\", "\t",   "\n",    "\x7F",
+                                         "\xC3", "\xA9", "\xC2\xA0", ".0", "null", "1e+20", "\xE2\x80\x8B"};
+    /* A template's key does not see the last. */
+    static const int places[] = {0, 1, 31, 130};
+    const uint64_t before = trace_taken.rows_with_checked_ids;
+    ps_buffer file = {0}, odd = {0};
+    char digits[200];
+    memset(digits, '7', sizeof digits);
+    for (const file_form *own = owns; own < owns + PS_COUNT(owns); own++)
+        for (const char *const *piece = pieces; piece < pieces + PS_COUNT(pieces); piece++)
+            for (int i = 0; i < 2 * (int)PS_COUNT(places); i++) {
+                ps_buffer_clear(&odd);
+                ps_buffer_printf(&odd, "%.*s%s%.*s", places[i / 2], digits, *piece, i % 2, digits);
+                ps_buffer_clear(&file);
+                ps_buffer_add_text(&file, own->header);
+                for (size_t row = 0; row < 8; row++)
+                    ps_buffer_printf(&file, own->row, ps_phrase_of("%.*s", (int)odd.size, digits).text);
+                ps_buffer_printf(&file, own->row, odd.data);
+                assert_agreement(&file, 0);
+            }
+    ps_buffer_free(&file);
+    ps_buffer_free(&odd);
+    assert_true(trace_taken.rows_with_checked_ids - before > 2000);
+}
+
+TEST(a_lead_in_the_cell_before_completes_no_character) {
+    ps_buffer file = {0};
+    ps_buffer_add_text(&file,
+                       "time,game,note,player\n1735000019,5,\xE7,\xA9z\n1735000019,5,\xF0,\xA9\xA9z\n");
+    assert_agreement(&file, 0);
+    ps_buffer_free(&file);
 }
 
 TEST(a_wallet_or_a_uuid_is_one_after_text_of_its_size) {
@@ -111,4 +154,6 @@ RUN_TESTS(CASE(a_character_is_trimmed_or_kept_as_the_definition_has_it),
           CASE(bytes_that_are_nearly_utf_8_are_read_as_windows_1252),
           CASE(an_odd_piece_is_noticed_at_any_place_in_an_id_of_any_size),
           CASE(only_the_portable_kernel_leaves_usual_scripts_to_the_memo),
+          CASE(a_template_that_checks_ids_takes_no_odd_one_of_its_size),
+          CASE(a_lead_in_the_cell_before_completes_no_character),
           CASE(a_wallet_or_a_uuid_is_one_after_text_of_its_size))

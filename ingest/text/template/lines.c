@@ -33,7 +33,7 @@ void ps_lines_reset(ps_template_reader *lines) {
     ps_text_cells *cells = lines->cells;
     const ps_layout *layout = cells->layout;
     ps_templates_clear(&lines->templates);
-    lines->templates.keyed_by_commas = false;
+    lines->templates.keyed_by_commas = lines->templates.checks_ids = false;
     lines->templates.comma = (char)(layout->syntax == PS_CSV ? layout->dialect.delimiter : ',');
     lines->pace = (ps_template_pace){.batch_rows = 1};
     if (layout->has_inner_json || cells->consumer->job->input.games.names.count > 0 ||
@@ -48,7 +48,17 @@ bool ps_lines_wanted(ps_template_reader *lines) {
     return false;
 }
 
-static void give_up(ps_template_pace *pace) {
+void ps_lines_check_ids(ps_template_reader *lines) {
+    ps_templates_clear(&lines->templates);
+    lines->templates.checks_ids = lines->templates.keyed_by_commas = true;
+}
+
+static void give_up(ps_template_reader *lines) {
+    const ps_row_templates *set = &lines->templates;
+    ps_template_pace *pace = &lines->pace;
+    /* Not the first time, since learning many layouts can take a chunk, and the check slows every row. */
+    if (pace->next_rest > 0 && !set->checks_ids && (set->count == 0 || set->form.player_tag == PS_TAG_LIMIT))
+        ps_lines_check_ids(lines);
     pace->chunks_to_rest = pace->next_rest;
     pace->next_rest = PS_MIN(2 * pace->next_rest + 1, MOST_CHUNKS_OF_REST);
 }
@@ -87,9 +97,9 @@ static bool keep(ps_template_reader *lines, ps_slice row, const ps_row_template 
     set->form = form;
     ps_templates_put(set, key, row_template, row.size);
     for (size_t at = 0; cells->layout->syntax != PS_CSV && at < row.size; at++)
-        set->avoids_backslash |=
-            ps_template_admits(row_template, at, '\\') &&
-            (form.player_tag == PS_TAG_LIMIT || at - row_template->player_at >= row_template->player_size);
+        set->avoids_backslash |= ps_template_admits(row_template, at, '\\') &&
+                                 ((form.player_tag == PS_TAG_LIMIT && !set->checks_ids) ||
+                                  at - row_template->player_at >= row_template->player_size);
     return is_new;
 }
 
@@ -114,7 +124,8 @@ static bool learn(ps_template_reader *lines, const uint32_t *edges, size_t misfi
     else
         ps_template_of_json(&row_template, row, lines->json->automaton.values,
                             lines->json->automaton.value_count);
-    return cells->consumer->kernel->cut_template(cells, row, &row_template, &form) &&
+    return cells->consumer->kernel->cut_template(cells, row, lines->templates.checks_ids, &row_template,
+                                                 &form) &&
            keep(lines, row, &row_template, form, misfits, rows);
 }
 
@@ -175,5 +186,5 @@ void ps_lines_read(ps_template_reader *lines) {
     if (count * 3 <= rows)
         pace->next_rest = rows < FEWEST_ROWS_TO_JUDGE ? pace->next_rest : 0;
     else if (rows >= FEWEST_ROWS_TO_JUDGE || cells->piece.scan.end - edges[0] > PS_CHUNK_BYTES / 2)
-        give_up(pace);
+        give_up(lines);
 }

@@ -32,5 +32,8 @@ void ps_lines_reset(ps_template_reader *lines);
 /* Whether to try the next chunk so. After a chunk in which few rows fitted, it is false for a while. */
 bool ps_lines_wanted(ps_template_reader *lines);
 void ps_lines_read(ps_template_reader *lines);
+/* Starts anew with templates that take any id, and judge it in each row. Reading does so by itself once two
+ * chunks in a row have left many misfits. */
+void ps_lines_check_ids(ps_template_reader *lines);
 
 #endif

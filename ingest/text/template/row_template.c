@@ -104,12 +104,13 @@ void ps_template_of_json(ps_row_template *row_template, ps_slice row, const ps_j
 
 void ps_template_narrow(ps_row_template *row_template, const char *row, size_t at, uint8_t lowest,
                         uint8_t highest) {
-    const uint8_t byte = (uint8_t)row[at], old_highest = row_template->lowest[at] + row_template->spread[at];
+    const uint8_t byte = (uint8_t)row[at];
+    const int below = (uint8_t)(byte - row_template->lowest[at]), above = row_template->spread[at] - below;
     if (byte < lowest || byte > highest)
         ps_template_allow(row_template, at, byte, byte);
     else
-        ps_template_allow(row_template, at, PS_MAX(lowest, row_template->lowest[at]),
-                          PS_MIN(highest, old_highest));
+        ps_template_allow(row_template, at, (uint8_t)PS_MAX(lowest, byte - below),
+                          (uint8_t)PS_MIN(highest, byte + above));
 }
 
 bool ps_template_admits(const ps_row_template *row_template, size_t at, uint8_t byte) {

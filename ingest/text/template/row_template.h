@@ -34,6 +34,7 @@ typedef struct {
     size_t reach;          /* No template has more bytes. */
     bool keyed_by_commas;  /* Else by the row's size alone, which is cheaper while it tells them apart. */
     bool avoids_backslash; /* Some range in a JSON string has it. */
+    bool checks_ids;       /* Ids in text may have any bytes, and each is judged. Needs keys by commas. */
     char comma;
 } ps_row_templates;
 
@@ -55,7 +56,7 @@ bool ps_template_value_is_like(ps_slice value, const char *sample, bool is_strin
 void ps_template_of_csv(ps_row_template *row_template, ps_slice row, const ps_header *header);
 void ps_template_of_json(ps_row_template *row_template, ps_slice row, const ps_json_value *values,
                          size_t count);
-/* Sets the range of one byte. */
+/* Sets the range of one byte. It may run on from 255 to 0. */
 void ps_template_allow(ps_row_template *row_template, size_t at, uint8_t lowest, uint8_t highest);
 /* Takes from the range of `row[at]` what lies outside another, or all but that byte if it does itself. */
 void ps_template_narrow(ps_row_template *row_template, const char *row, size_t at, uint8_t lowest,
