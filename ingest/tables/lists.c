@@ -51,17 +51,17 @@ static size_t hex_id_size(ps_slice text, bool at_end) {
     return 0;
 }
 
-/* For an entry that starts with a wallet or a UUID, and goes on. */
+/* What is wrong with an entry that goes on after a wallet or a UUID; NULL for any other. */
 static const char *trailer_fault(ps_slice entry) {
     entry = ps_slice_from(entry, ps_slice_starts(entry, "\""));
     const size_t size = hex_id_size(entry, false);
     if (size == 0 || size == entry.size)
         return NULL;
+    if (strchr(" \t,;\"#", entry.data[size]))
+        return "has more after the id. Put one id on each line, and comments on lines of their own";
     /* As cat leaves them, when the first list lacks its last line break. */
-    if (hex_id_size(ps_slice_from(entry, size), true) > 0)
-        return "is two ids run together. Put a line break between them";
-    return strchr(" \t,;\"#", entry.data[size])
-               ? "has more after the id. Put one id on each line, and comments on lines of their own"
+    return hex_id_size(ps_slice_from(entry, size), true) > 0
+               ? "is two ids run together. Put a line break between them"
                : NULL;
 }
 

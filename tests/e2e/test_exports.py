@@ -141,7 +141,8 @@ HEX_IDS = [prefix + "ee" * 20 for prefix in ("0x", "\\x", "\\\\x")] + ["123e4567
 @pytest.mark.parametrize("first", HEX_IDS)
 def test_a_listed_id_in_hex_with_more_behind_it_is_refused(desk, first):
     day = desk.write("day.csv", table(ROWS))
-    for rest, says in [(" bot", "more after the id"), *((second, "run together") for second in HEX_IDS)]:
+    for rest, says in [(" bot", "more after the id"), (f" # like {first}", "more after the id"),
+                       *((second, "run together") for second in HEX_IDS)]:
         banned = sets(rule__excluded_players=desk.write("banned.txt", f"bob\n{first}{rest}"))
         desk.run("settle", "--epoch", EPOCH, "--state", "state.json", day, *banned, exit=3, says=["line 2", says])
 
