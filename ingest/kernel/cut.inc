@@ -92,10 +92,11 @@ static void free_text(cutter cut, plain_cell cell) {
 
 static bool cut_text(cutter cut, plain_cell cell, bool checks_ids) {
     const bool json = cut.cells->columns[PS_PLAYER].json;
-    const unicode_check check = start_unicode_check();
     if (ps_is_hex_id_size(cell.size) || !is_ordinary_id(cell, json))
         return false;
+    /* A number in JSON must stay one. */
     if (checks_ids && (cell.quoted || !json)) {
+        const unicode_check check = start_unicode_check();
         free_text(cut, cell);
         return is_plain_unicode(&check, cell.at, cell.size);
     }

@@ -10,7 +10,7 @@
 #define absorb_records ps_cache_absorb
 typedef bool unicode_check;
 #define start_unicode_check() false
-#define is_plain_unicode(check, at, size) ((void)(check), is_plain_ascii((at), (size)))
+#define is_plain_unicode(check, at, size) ((void)(check), false)
 #define uniform_times(cells) false
 #define uniform_wallets(cells) false
 #endif

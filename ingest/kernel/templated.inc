@@ -50,7 +50,8 @@ PS_HOT plain_cell player_cell(const char *row, const ps_row_template *row_templa
     return (plain_cell){row + row_template->player_at, row_template->player_size, false};
 }
 
-/* Takes the template from each row whose id does not stand for itself. */
+/* Takes the template from each row whose id does not stand for itself. A JSON string is judged as a bare
+ * cell, which only refuses more. */
 APART void check_ids(const char *text, const uint32_t *edges, size_t count, const ps_row_template **chosen) {
     const unicode_check check = start_unicode_check();
     for (size_t i = 0; i < count; i++) {

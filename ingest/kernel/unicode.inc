@@ -8,7 +8,7 @@ typedef struct {
 
 /* The constants, which a loop makes once. The compiler would make them anew for each id. */
 typedef struct {
-    /* Each table has a bit for each kind of barred byte that a half byte allows. */
+    /* A byte is barred if its entries in all three tables share a bit. */
     __m256i by_high_half;
     __m256i by_low_half;
     __m256i by_next_high_half;
@@ -18,8 +18,7 @@ typedef struct {
     __m256i low_half;
     __m256i lowest_lead;
     __m256i ascii;
-    /* A character at an end that is cut short, or may be trimmed. Its first two bytes tell that, and it
-     * shares them with a few that are kept. */
+    /* A character at an end that is cut short, or may be trimmed. */
     patterns starts;
     patterns ends;
 } unicode_check;
@@ -47,6 +46,9 @@ PS_HOT unicode_check start_unicode_check(void) {
                                        [0xF] = DELETE};
     static const uint8_t by_next[16] = {
         [0x8] = OVERLONG_3 | OVERLONG_4, [0x9] = OVERLONG_3, [0xA] = SURROGATE, [0xB] = SURROGATE};
+    /* Masks, and then values. Five know the characters around U+0080, U+1680, U+2000, U+3000 and U+FEFF by
+     * their first bytes. The other three are a first byte that leads nothing, repeated, and last leads that
+     * lack bytes. */
     static const uint32_t starts[2][8] = {{0xFF, 0xFFFF, 0xFEFF, 0xFFFF, 0xFFFF, 0xC0, 0xC0, 0xC0},
                                           {0xC2, 0x9AE1, 0x80E2, 0x80E3, 0xBBEF, 0x80, 0x80, 0x80}};
     static const uint32_t ends[2][8] = {

@@ -53,11 +53,20 @@ void ps_lines_check_ids(ps_template_reader *lines) {
     lines->templates.checks_ids = lines->templates.keyed_by_commas = true;
 }
 
-static void give_up(ps_template_reader *lines) {
+static bool is_beyond_ascii(ps_slice text) {
+    for (size_t i = 0; i < text.size; i++)
+        if ((uint8_t)text.data[i] > INT8_MAX)
+            return true;
+    return false;
+}
+
+static void give_up(ps_template_reader *lines, const uint32_t *misfit) {
     const ps_row_templates *set = &lines->templates;
     ps_template_pace *pace = &lines->pace;
-    /* Not the first time, since learning many layouts can take a chunk, and the check slows every row. */
-    if (pace->next_rest > 0 && !set->checks_ids && (set->count == 0 || set->form.player_tag == PS_TAG_LIMIT))
+    /* The check slows every row, and pays only for ids beyond ASCII. One chunk may have gone on learning. */
+    if (pace->next_rest > 0 && !set->checks_ids &&
+        (set->count == 0 || set->form.player_tag == PS_TAG_LIMIT) &&
+        is_beyond_ascii(ps_span_text(lines->cells, (ps_span){misfit[0], misfit[1]})))
         ps_lines_check_ids(lines);
     pace->chunks_to_rest = pace->next_rest;
     pace->next_rest = PS_MIN(2 * pace->next_rest + 1, MOST_CHUNKS_OF_REST);
@@ -186,5 +195,5 @@ void ps_lines_read(ps_template_reader *lines) {
     if (count * 3 <= rows)
         pace->next_rest = rows < FEWEST_ROWS_TO_JUDGE ? pace->next_rest : 0;
     else if (rows >= FEWEST_ROWS_TO_JUDGE || cells->piece.scan.end - edges[0] > PS_CHUNK_BYTES / 2)
-        give_up(lines);
+        give_up(lines, edges + misfits[count - 1]);
 }

@@ -33,7 +33,7 @@ void ps_lines_reset(ps_template_reader *lines);
 bool ps_lines_wanted(ps_template_reader *lines);
 void ps_lines_read(ps_template_reader *lines);
 /* Starts anew with templates that take any id, and judge it in each row. Reading does so by itself once two
- * chunks in a row have left many misfits. */
+ * chunks in a row have left many misfits, and the last of them is beyond ASCII. */
 void ps_lines_check_ids(ps_template_reader *lines);
 
 #endif

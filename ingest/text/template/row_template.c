@@ -20,7 +20,7 @@ void ps_templates_free(ps_row_templates *templates) {
 void ps_templates_put(ps_row_templates *templates, size_t key, const ps_row_template *row_template,
                       size_t size) {
     PS_ASSERT(templates->count < PS_MOST_TEMPLATES && size < PS_TEMPLATE_BYTES);
-    PS_ASSERT(templates->keyed_by_commas || !templates->by_key[key]);
+    PS_ASSERT(templates->keyed_by_commas || (!templates->by_key[key] && !templates->checks_ids));
     if (!templates->items)
         templates->items = ps_alloc_lines(PS_MOST_TEMPLATES, sizeof *row_template);
     templates->items[templates->count] = *row_template;
