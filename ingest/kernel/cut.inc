@@ -85,7 +85,7 @@ static void narrow_text(cutter cut, plain_cell cell) {
 /* Admits all bytes but the one that would end the cell. check_ids judges the others. */
 static void free_text(cutter cut, plain_cell cell) {
     const ps_layout *layout = cut.cells->layout;
-    const char end = layout->syntax == PS_CSV ? layout->dialect.delimiter : '"';
+    const int end = layout->syntax == PS_CSV ? layout->dialect.delimiter : '"';
     for (const char *at = cell.at; at < cell.at + cell.size; at++)
         ps_template_allow(cut.row_template, (size_t)(at - cut.row), (uint8_t)(end + 1), (uint8_t)(end - 1));
 }
