@@ -71,8 +71,11 @@ def test_any_number_of_threads_gives_the_plan_the_lines_and_the_digest_of_a_pipe
     assert len(digests) == 1
 
 
-@pytest.mark.parametrize("write", [table, lambda rows: table(rows, delimiter=";"), lambda rows: "".join(
-    json.dumps(dict(zip(HEADER, row)), ensure_ascii=False) + "\n" for row in rows)], ids=["commas", "semicolons", "JSON"])
+@pytest.mark.parametrize("write", [
+    table,
+    lambda rows: table(rows, delimiter=";"),
+    lambda rows: "".join(json.dumps(dict(zip(HEADER, row)), ensure_ascii=False) + "\n" for row in rows),
+], ids=["commas", "semicolons", "JSON"])
 def test_names_in_many_scripts_are_told_apart_and_trimmed_far_into_a_file(desk, write):
     words, pads = ["Füchsin", "夜🦉", "Луна", "ゼド", "a+b", "O’Brien", "x"], [" ", "\u00a0", "\u3000", "\u200b"]
     draw = random.Random(3)
