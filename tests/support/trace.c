@@ -226,7 +226,10 @@ static const char *compare_kernels(const ps_layout *layout, size_t size, uint64_
     const size_t count = test_kernels(kernels),
                  runs = 2 * count + (layout->syntax != PS_CSV || layout->has_inner_json ? 3 : 1);
     for (size_t run = 1; run < runs; run++) {
-        const size_t i = run >= 2 * count ? 1 + size % (count - 1) : run / 2;
+        size_t i = run >= 2 * count ? 1 + size % (count - 1) : run / 2;
+        /* The portable one checks no ids, so the best one takes its turn. */
+        if (run == 2 * count && kernels[i] == &ps_kernel_scalar)
+            i = 1;
         ps_buffer_clear(&rows);
         *accepted = trace(kernels[i], layout, size, (way){run % 2 == 0, run == 2 * count, run > 2 * count});
         if (i == 0)

@@ -130,7 +130,7 @@ TEST(a_template_that_checks_ids_takes_no_odd_one_of_its_size) {
     ps_buffer_free(&odd);
     /* The portable kernel takes none so. */
     const ps_kernel *kernels[MOST_TEST_KERNELS];
-    assert_true(trace_taken.rows_with_checked_ids - before > 1000 || test_kernels(kernels) == 2);
+    assert_true(trace_taken.rows_with_checked_ids - before > 2000 || test_kernels(kernels) == 2);
 }
 
 TEST(a_lead_in_the_cell_before_completes_no_character) {
