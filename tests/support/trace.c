@@ -61,7 +61,7 @@ void __wrap_ps_collector_add_span(ps_collector *collector, const ps_mark *mark, 
 
 void __wrap_ps_recall_players(ps_player_memo *memo, ps_consumer *own, ps_batch *batch,
                               const ps_unusual_player *cells, size_t count) {
-    if (traced)
+    if (traced && !reader->lines.templates.checks_ids)
         trace_taken.recalled_players += count;
     __real_ps_recall_players(memo, own, batch, cells, count);
 }

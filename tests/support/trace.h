@@ -18,7 +18,7 @@ typedef struct {
     uint64_t matched_rows;
     uint64_t rows_matched_with_leaps;
     uint64_t scattered_rows;
-    uint64_t recalled_players;           /* Those that a kernel left to the memo. */
+    uint64_t recalled_players;           /* Left to the memo, in the runs that all kernels make. */
     uint64_t rows_matched_with_any_keys; /* By one kernel, in two runs. They count for none of the above. */
 } trace_shortcuts;
 

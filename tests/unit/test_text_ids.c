@@ -97,8 +97,8 @@ TEST(only_the_portable_kernel_leaves_usual_scripts_to_the_memo) {
     for (size_t i = 0; i < PS_COUNT(ids); i++)
         add_id(&files, ids[i]);
     finish_file(&files);
-    /* With templates and without, and once more if it is the kernel that checks ids. */
-    assert_in_range(trace_taken.recalled_players - before, 2 * PS_COUNT(ids), 3 * PS_COUNT(ids));
+    /* With templates and without. */
+    assert_int_equal(trace_taken.recalled_players - before, 2 * PS_COUNT(ids));
 }
 
 TEST(a_template_that_checks_ids_takes_no_odd_one_of_its_size) {
