@@ -260,28 +260,61 @@ static const char *compare_framing(ps_syntax syntax, ps_slice body, char *text, 
     return departing;
 }
 
-const char *trace_disagreement(ps_slice file, unsigned variant, uint64_t *accepted) {
+/* Gives the reader the file's rows, and lists them in `body`. Free the layout's header text either way. */
+static bool load_file(ps_slice file, unsigned variant, ps_layout *layout, ps_slice *body) {
     if (!reader)
         set_up();
     consumer->job = &jobs[variant % TRACE_VARIANTS];
     consumer->names = &names[variant % TRACE_VARIANTS];
     file.size = PS_MIN(file.size, PS_CHUNK_BYTES / 2);
-    ps_layout layout;
     ps_report report = {0};
     ps_error error;
+    const ps_status status =
+        ps_layout_detect(file, true, consumer->job, consumer->names, layout, &report, &error);
+    ps_report_free(&report);
+    if (status != PS_OK)
+        return false;
+    *body = ps_slice_from(file, layout->body_offset);
+    char *text = memcpy(reader->cells.own_text + PS_CHUNK_AT, body->data, body->size);
+    text[body->size] = layout->dialect.terminator;
+    return true;
+}
+
+const char *trace_disagreement(ps_slice file, unsigned variant, uint64_t *accepted) {
+    ps_layout layout;
+    ps_slice body;
     const char *departing = NULL;
     *accepted = 0;
-    if (ps_layout_detect(file, true, consumer->job, consumer->names, &layout, &report, &error) == PS_OK) {
-        ps_slice body = ps_slice_from(file, layout.body_offset);
-        char *text = memcpy(reader->cells.own_text + PS_CHUNK_AT, body.data, body.size);
-        text[body.size] = layout.dialect.terminator;
+    if (load_file(file, variant, &layout, &body)) {
         ps_status framed = PS_OK;
         if (layout.dialect.terminator == PS_JSON_ROW_END)
-            departing = compare_framing(layout.syntax, body, text, &framed);
+            departing = compare_framing(layout.syntax, body, reader->cells.own_text + PS_CHUNK_AT, &framed);
         if (!departing && framed == PS_OK)
             departing = compare_kernels(&layout, body.size + 1, accepted);
     }
     free(layout.header_text);
-    ps_report_free(&report);
     return departing;
+}
+
+bool trace_comes_to_check_ids(ps_slice file, const ps_kernel *kernel) {
+    enum { CHUNKS = 40 };
+    ps_layout layout;
+    ps_slice body;
+    atomic_uint_fast64_t kept = 0;
+    ps_report report = {0};
+    PS_ASSERT(load_file(file, 0, &layout, &body));
+    traced = consumer->kernel = kernel;
+    ps_consumer_enter(consumer, 0, &kept);
+    ps_text_reader_enter(reader, &layout);
+    for (size_t i = 0; i < CHUNKS; i++) {
+        const ps_piece piece = {reader->cells.own_text, .line = 1,
+                                .for_templates = ps_lines_wanted(&reader->lines)};
+        ps_text_reader_read(
+            reader, ps_text_scan(&reader->cells, piece, PS_CHUNK_AT, PS_CHUNK_AT + body.size, reader->edges));
+    }
+    traced = NULL;
+    ps_consumer_leave(consumer, &report);
+    ps_report_free(&report);
+    free(layout.header_text);
+    return reader->lines.templates.checks_ids;
 }

@@ -3,12 +3,17 @@
 #define PS_TESTS_SUPPORT_TRACE_H
 
 #include "base/buffer.h"
+#include "ingest/kernel/kernel.h"
 
 enum { TRACE_VARIANTS = 4 };
 
 /* `variant` picks the input settings. Returns the name of a kernel that departs from the reference, or NULL.
  * `accepted` gets the number of rows that were read. */
 const char *trace_disagreement(ps_slice file, unsigned variant, uint64_t *accepted);
+
+/* Reads the rows of a CSV again and again, as the chunks of a long file. True if templates come to check ids.
+ */
+bool trace_comes_to_check_ids(ps_slice file, const ps_kernel *kernel);
 
 /* How often the shortcuts were taken, in all calls so far. */
 typedef struct {

@@ -133,6 +133,28 @@ TEST(a_template_that_checks_ids_takes_no_odd_one_of_its_size) {
     assert_true(trace_taken.rows_with_checked_ids - before > 2000 || test_kernels(kernels) == 2);
 }
 
+static bool comes_to_check_ids(const char *row, const ps_kernel *kernel) {
+    ps_buffer file = {0};
+    ps_buffer_add_text(&file, "time,player,game,duration,city\n");
+    for (size_t i = 0; i < 2000; i++)
+        ps_buffer_add_text(&file, row);
+    const bool checks = trace_comes_to_check_ids(ps_buffer_slice(&file), kernel);
+    ps_buffer_free(&file);
+    return checks;
+}
+
+TEST(ids_are_checked_only_where_that_lets_rows_fit) {
+    const ps_kernel *kernels[PS_MOST_KERNELS];
+    for (size_t i = 0, count = ps_kernels_available(kernels); i < count; i++) {
+        assert_int_equal(comes_to_check_ids("1735000019,Луна,5,60,Oslo\n", kernels[i]),
+                         kernels[i] != &ps_kernel_scalar);
+        assert_false(comes_to_check_ids("1735000019,Luna7,5,60,Łódź\n", kernels[i]));
+        /* No template takes a fraction. */
+        assert_false(comes_to_check_ids("1735000019,Luna7,5,60.5,Łódź\n", kernels[i]));
+        assert_false(comes_to_check_ids("1735000019,Луна,5,60.5,Oslo\n", kernels[i]));
+    }
+}
+
 TEST(a_lead_in_the_cell_before_completes_no_character) {
     ps_buffer file = {0};
     ps_buffer_add_text(&file,
@@ -158,5 +180,6 @@ RUN_TESTS(CASE(a_character_is_trimmed_or_kept_as_the_definition_has_it),
           CASE(an_odd_piece_is_noticed_at_any_place_in_an_id_of_any_size),
           CASE(only_the_portable_kernel_leaves_usual_scripts_to_the_memo),
           CASE(a_template_that_checks_ids_takes_no_odd_one_of_its_size),
+          CASE(ids_are_checked_only_where_that_lets_rows_fit),
           CASE(a_lead_in_the_cell_before_completes_no_character),
           CASE(a_wallet_or_a_uuid_is_one_after_text_of_its_size))

@@ -51,22 +51,15 @@ bool ps_lines_wanted(ps_template_reader *lines) {
 void ps_lines_check_ids(ps_template_reader *lines) {
     ps_templates_clear(&lines->templates);
     lines->templates.checks_ids = lines->templates.keyed_by_commas = true;
+    lines->pace.lacked_check = false;
 }
 
-static bool is_beyond_ascii(ps_slice text) {
-    for (size_t i = 0; i < text.size; i++)
-        if ((uint8_t)text.data[i] > INT8_MAX)
-            return true;
-    return false;
-}
-
-static void give_up(ps_template_reader *lines, const uint32_t *misfit) {
+static void give_up(ps_template_reader *lines) {
     const ps_row_templates *set = &lines->templates;
     ps_template_pace *pace = &lines->pace;
-    /* The check slows every row, and pays only for ids beyond ASCII. One chunk may have gone on learning. */
-    if (pace->next_rest > 0 && !set->checks_ids &&
-        (set->count == 0 || set->form.player_tag == PS_TAG_LIMIT) &&
-        is_beyond_ascii(ps_span_text(lines->cells, (ps_span){misfit[0], misfit[1]})))
+    /* The check slows every row, so it waits for a second poor chunk. The first may have gone on learning. */
+    if (pace->next_rest > 0 && pace->lacked_check &&
+        (set->count == 0 || set->form.player_tag == PS_TAG_LIMIT))
         ps_lines_check_ids(lines);
     pace->chunks_to_rest = pace->next_rest;
     pace->next_rest = PS_MIN(2 * pace->next_rest + 1, MOST_CHUNKS_OF_REST);
@@ -115,7 +108,8 @@ static bool keep(ps_template_reader *lines, ps_slice row, const ps_row_template 
 /* Reads one row through the front end, and cuts its template. False unless that filled a gap. */
 static bool learn(ps_template_reader *lines, const uint32_t *edges, size_t misfits, size_t rows) {
     ps_text_cells *cells = lines->cells;
-    const bool csv = cells->layout->syntax == PS_CSV;
+    const bool csv = cells->layout->syntax == PS_CSV, checks_ids = lines->templates.checks_ids;
+    lines->pace.lacked_check = false;
     if (csv)
         add_lines(lines, edges, edges + 1);
     else
@@ -133,9 +127,11 @@ static bool learn(ps_template_reader *lines, const uint32_t *edges, size_t misfi
     else
         ps_template_of_json(&row_template, row, lines->json->automaton.values,
                             lines->json->automaton.value_count);
-    return cells->consumer->kernel->cut_template(cells, row, lines->templates.checks_ids, &row_template,
-                                                 &form) &&
-           keep(lines, row, &row_template, form, misfits, rows);
+    const ps_kernel *kernel = cells->consumer->kernel;
+    if (kernel->cut_template(cells, row, checks_ids, &row_template, &form))
+        return keep(lines, row, &row_template, form, misfits, rows);
+    lines->pace.lacked_check = !checks_ids && kernel->cut_template(cells, row, true, &row_template, &form);
+    return false;
 }
 
 /* As a kernel's read_templated. */
@@ -195,5 +191,5 @@ void ps_lines_read(ps_template_reader *lines) {
     if (count * 3 <= rows)
         pace->next_rest = rows < FEWEST_ROWS_TO_JUDGE ? pace->next_rest : 0;
     else if (rows >= FEWEST_ROWS_TO_JUDGE || cells->piece.scan.end - edges[0] > PS_CHUNK_BYTES / 2)
-        give_up(lines, edges + misfits[count - 1]);
+        give_up(lines);
 }

@@ -9,6 +9,7 @@
 typedef struct {
     uint32_t batch_rows;
     bool all_fitted;        /* In the last batch. */
+    bool lacked_check;      /* The last cut failed only because ids are not checked. */
     size_t batches_to_wait; /* Until the next one is cut. */
     size_t chunks_to_rest;
     size_t next_rest;
@@ -33,7 +34,7 @@ void ps_lines_reset(ps_template_reader *lines);
 bool ps_lines_wanted(ps_template_reader *lines);
 void ps_lines_read(ps_template_reader *lines);
 /* Starts anew with templates that take any id, and judge it in each row. Reading does so by itself once two
- * chunks in a row have left many misfits, and the last of them is beyond ASCII. */
+ * chunks in a row have left many misfits, and the last cut lacked the check. */
 void ps_lines_check_ids(ps_template_reader *lines);
 
 #endif
