@@ -14,14 +14,6 @@ typedef struct {
     uint64_t at_depth[2][FRAME_BLOCKS]; /* The depth before the byte is 0, or 1. */
 } frame_masks;
 
-/* In a run of backslashes, every second one escapes the next byte. */
-PS_HOT uint64_t find_escapers(uint64_t backslashes) {
-    const uint64_t even = repeated(0x55), starts = backslashes & ~(backslashes << 1);
-    /* Adding a run's first bit clears the run. */
-    const uint64_t in_odd_runs = backslashes & (backslashes + (starts & even));
-    return backslashes & (even ^ in_odd_runs);
-}
-
 /* False if the text has PS_JSON_ROW_END. */
 PS_HOT bool find_json_bytes(frame_masks *step, bool array, const char *at) {
     sightings row_ends = {0};

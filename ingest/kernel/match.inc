@@ -67,7 +67,7 @@ PS_HOT void take_value(row_group group, stepping *step, size_t row) {
     size_t size;
     ps_look_ahead(&step->ahead);
     if (!PS_LIKELY((step->has_literal || has_head(group.text + place, step->head)) &&
-                   measure_value(step->values + place, step->form, false, &size))) {
+                   measure_value(step->values + place, step->form, false, group.in_cells, &size))) {
         step->unusual |= UINT64_C(1) << row;
         return;
     }
@@ -103,6 +103,8 @@ APART uint64_t take_usual_values(const row_group *shared, const ps_step *step, u
     if (step->form == PS_FORM_INTEGER)
         return has_literal ? take_values(group, step, rows, true, PS_FORM_INTEGER)
                            : take_values(group, step, rows, false, PS_FORM_INTEGER);
+    if (step->form == PS_FORM_ESCAPED_STRING)
+        return take_values(group, step, rows, has_literal, PS_FORM_ESCAPED_STRING);
     return step->form == PS_FORM_DECIMAL ? take_values(group, step, rows, has_literal, PS_FORM_DECIMAL)
            : step->form == PS_FORM_WORD  ? take_values(group, step, rows, has_literal, PS_FORM_WORD)
                                          : take_values(group, step, rows, has_literal, PS_FORM_INNER_STRING);

@@ -8,7 +8,8 @@
  * - write_places: base plus the number of each set bit. It may write 64 in any case.
  * - differences: one bit for each of 32 bytes in which two texts differ.
  * - string_stops, non_ascii: one bit for each of 32 bytes that is a quote, backslash or control; above 126.
- * - non_digits: one bit for each of 32 bytes that is no digit.
+ * - non_digits, non_hex: one bit for each of 32 bytes that is no digit; no hex digit.
+ * - escape_letters: one bit for each of 32 bytes that ends an escape of two, and is no quote.
  * - block_string_stops, plain_string_bytes: those stops for 64 bytes; how many bytes come before the first.
  * - literal_head, load_head, has_head: the first so many of 32 bytes, as a mask gives them, and whether a
  * text starts so.

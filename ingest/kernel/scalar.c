@@ -75,8 +75,26 @@ PS_HOT uint32_t string_stops(const char *at) {
     return bits_of(stops_in_16(at)) | bits_of(stops_in_16(at + 16)) << 16;
 }
 
+PS_HOT words_2 escape_letters_in_16(const char *at) {
+    const bytes_16 bytes = load_16(at);
+    return (words_2)((bytes == '\\') | (bytes == '/') | (bytes == 'b') | (bytes == 'f') | (bytes == 'n') |
+                     (bytes == 'r') | (bytes == 't'));
+}
+
+PS_HOT uint32_t escape_letters(const char *at) {
+    return bits_of(escape_letters_in_16(at)) | bits_of(escape_letters_in_16(at + 16)) << 16;
+}
+
 PS_HOT uint32_t non_digits(const char *at) {
     return bits_of((words_2)(load_16(at) - '0' > 9)) | bits_of((words_2)(load_16(at + 16) - '0' > 9)) << 16;
+}
+
+PS_HOT words_2 non_hex_in_16(const char *at) {
+    return (words_2)((load_16(at) - '0' > 9) & ((load_16(at) | 0x20) - 'a' > 5));
+}
+
+PS_HOT uint32_t non_hex(const char *at) {
+    return bits_of(non_hex_in_16(at)) | bits_of(non_hex_in_16(at + 16)) << 16;
 }
 
 PS_HOT uint32_t non_ascii(const char *at) {

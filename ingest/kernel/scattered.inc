@@ -58,7 +58,7 @@ PS_HOT uint64_t take_form(row_group group, turn *own, uint64_t rows, ps_json_for
         const uint32_t start = group.places[row] + step->size;
         size_t size;
         ps_look_ahead(&ahead);
-        if (!PS_LIKELY(measure_value(group.text + start, form, true, &size))) {
+        if (!PS_LIKELY(measure_value(group.text + start, form, true, group.in_cells, &size))) {
             unusual |= UINT64_C(1) << row;
             continue;
         }

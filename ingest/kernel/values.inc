@@ -1,37 +1,49 @@
 /* Finds where a JSON value ends. */
 
-/* From a backslash, passes over escaped quotes and plain bytes, of which JSON inside a string is made. */
-PS_HOT const char *pass_escaped_quotes(const char *at) {
+/* In a run of backslashes, every second one escapes the next byte. */
+PS_HOT uint64_t find_escapers(uint64_t backslashes) {
+    const uint64_t even = repeated(0x55), starts = backslashes & ~(backslashes << 1);
+    /* Adding a run's first bit clears the run. */
+    const uint64_t in_odd_runs = backslashes & (backslashes + (starts & even));
+    return backslashes & (even ^ in_odd_runs);
+}
+
+/* An escape that starts within so many bytes of a block has its four digits within the masks. */
+enum { ESCAPE_STRIDE = 61 };
+
+/* One bit for each of those bytes that is followed by the rest of an escape, other than a quote's. */
+PS_HOT uint64_t before_escaped(const char *at) {
+    const uint64_t digits = ~(non_hex(at + 2) | (uint64_t)non_hex(at + 34) << 32),
+                   pairs = digits & digits >> 1;
+    return escape_letters(at + 1) | (uint64_t)escape_letters(at + 33) << 32 |
+           (block_equals(load_block(at + 1), 'u') & pairs & pairs >> 2);
+}
+
+/* Passes over a string's plain bytes and valid escapes. In a CSV cell, an escaped quote is doubled too. */
+PS_HOT const char *pass_escapes(const char *at, bool in_cell) {
     for (;;) {
-        const uint64_t escapes = block_equals(load_block(at), '\\') & block_equals(load_block(at + 1), '"');
-        const uint64_t others = block_string_stops(at) & ~(escapes | escapes << 1);
-        if (others)
-            return at + lowest_bit(others);
-        at += 64 + (escapes >> 63);
+        const uint64_t escapers = find_escapers(block_equals(load_block(at), '\\')),
+                       before_quote = block_equals(load_block(at + 1), '"'),
+                       quotes = escapers & before_quote & (in_cell ? before_quote >> 1 : UINT64_MAX);
+        /* JSON inside a string has little but escaped quotes. */
+        const uint64_t escapes = quotes | (escapers & ~before_quote ? escapers & before_escaped(at) : 0);
+        const uint64_t tails = escapes << 1 | (in_cell ? quotes << 2 : 0);
+        const size_t size =
+            lowest_bit((block_string_stops(at) & ~(escapes | tails)) | UINT64_C(1) << ESCAPE_STRIDE);
+        if (size < ESCAPE_STRIDE)
+            return at + size;
+        at += ESCAPE_STRIDE + lowest_bit(~(tails >> ESCAPE_STRIDE));
     }
 }
 
 PS_HOT const char *find_string_end(const char *at, bool in_cell) {
-    for (;;) {
-        uint32_t stops = string_stops(at);
-        if (!stops) {
-            at += 32;
-            continue;
-        }
-        at += __builtin_ctz(stops);
-        if (PS_LIKELY(*at == '"'))
-            return at;
-        if (!in_cell && *at == '\\' && at[1] == '"') {
-            at = pass_escaped_quotes(at);
-            continue;
-        }
-        /* In a CSV cell, an escaped quote is doubled too. */
-        at = *at != '\\'               ? NULL
-             : in_cell && at[1] == '"' ? (at[2] == '"' ? at + 3 : NULL)
-                                       : ps_json_escape_end(at);
-        if (!at)
-            return NULL;
-    }
+    uint32_t stops;
+    while (!(stops = string_stops(at)))
+        at += 32;
+    at += lowest_bit(stops);
+    if (!PS_LIKELY(*at == '"'))
+        at = pass_escapes(at, in_cell);
+    return *at == '"' ? at : NULL;
 }
 
 APART const char *string_end(const char *at) {
@@ -94,11 +106,13 @@ PS_HOT bool measure_word(const char *at, size_t *size) {
 
 /* Gives the size of a value that has the form. Where short and long strings come mixed, nothing may branch on
  * their size. */
-PS_HOT bool measure_value(const char *at, ps_json_form form, bool mixed, size_t *size) {
+PS_HOT bool measure_value(const char *at, ps_json_form form, bool mixed, bool in_cell, size_t *size) {
     if (!ps_json_is_string(form))
         return form == PS_FORM_INTEGER   ? measure_integer(at, size)
                : form == PS_FORM_DECIMAL ? measure_decimal(at, size)
                                          : measure_word(at, size);
-    *size = mixed ? lowest_bit(block_string_stops(at) | UINT64_C(1) << 63) : plain_string_bytes(at);
+    *size = form == PS_FORM_ESCAPED_STRING ? (size_t)(pass_escapes(at, in_cell) - at)
+            : mixed                        ? lowest_bit(block_string_stops(at) | UINT64_C(1) << 63)
+                                           : plain_string_bytes(at);
     return closes_string(at + *size, form == PS_FORM_INNER_STRING);
 }

@@ -62,6 +62,16 @@ PS_HOT uint32_t string_stops(const char *at) {
                                    _mm256_cmpeq_epi8(bytes, splat('\\'))));
 }
 
+/* A letter is the entry for its own low half. The 'b' has none, since the 'r' has its place. */
+PS_HOT uint32_t escape_letters(const char *at) {
+    enum { NONE = -1 };
+    const __m256i bytes = load_32(at);
+    const __m256i letters = _mm256_broadcastsi128_si256(_mm_setr_epi8(
+        NONE, NONE, 'r', NONE, 't', NONE, 'f', NONE, NONE, NONE, NONE, NONE, '\\', NONE, 'n', '/'));
+    return bits_of(_mm256_or_si256(_mm256_cmpeq_epi8(_mm256_shuffle_epi8(letters, bytes), bytes),
+                                   _mm256_cmpeq_epi8(bytes, splat('b'))));
+}
+
 PS_HOT uint32_t non_digits(const char *at) {
     return bits_of(_mm256_adds_epu8(_mm256_xor_si256(load_32(at), splat('0')), splat(0x76)));
 }
@@ -120,6 +130,10 @@ PS_HOT __m256i hex_values(__m256i text) {
     return _mm256_min_epu8(
         _mm256_sub_epi8(text, _mm256_shuffle_epi8(of_digit, text)),
         _mm256_sub_epi8(_mm256_or_si256(text, splat(0x20)), _mm256_shuffle_epi8(of_letter, text)));
+}
+
+PS_HOT uint32_t non_hex(const char *at) {
+    return bits_of(_mm256_adds_epu8(hex_values(load_32(at)), splat(0x70)));
 }
 
 PS_HOT void store_hex(__m256i values, uint8_t *bytes) {

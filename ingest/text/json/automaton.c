@@ -229,9 +229,10 @@ static ps_json_form form_with(const ps_step *step, ps_slice value) {
     if (step->form == PS_FORM_KEY)
         return PS_FORM_KEY;
     if (step->kind != PS_VALUE_BARE)
-        return step->kind == PS_VALUE_END ? PS_FORM_END
-               : step->is_in_string       ? PS_FORM_INNER_STRING
-                                          : PS_FORM_STRING;
+        return step->kind == PS_VALUE_END        ? PS_FORM_END
+               : step->is_in_string              ? PS_FORM_INNER_STRING
+               : step->escaped * 8 > step->taken ? PS_FORM_ESCAPED_STRING
+                                                 : PS_FORM_STRING;
     if (value.data[0] > '9')
         return step->is_never_null ? PS_FORM_INTEGER : PS_FORM_WORD;
     return step->form == PS_FORM_DECIMAL || value.data[0] == '-' || memchr(value.data, '.', value.size)
@@ -302,6 +303,9 @@ void ps_json_automaton_learn(ps_json_automaton *automaton, ps_slice row) {
             step->to = state_named(automaton, name_of(&open, automaton->is_scattered), state);
         at = value->end - quote;
         const ps_slice text = {value->start + quote, (size_t)(at - value->start) - quote};
+        /* In a cell, a field's escaped quote must not be passed over. */
+        if (!automaton->after_cell || step->field == PS_WHOLE_ROW)
+            step->escaped += memchr(text.data, '\\', text.size) != NULL;
         step->form = (uint8_t)form_with(step, text);
         /* A leap would not check a key. In a cell or a string, an escape is not what it takes it for. */
         if (value->is_key || (automaton->after_cell && memchr(text.data, '"', text.size)) ||

@@ -22,10 +22,11 @@ typedef enum { PS_VALUE_STRING, PS_VALUE_BARE, PS_VALUE_END } ps_json_value_kind
 /* What a step's values mostly look like, so that the kernel knows which quick way to try. */
 typedef enum {
     PS_FORM_STRING,
-    PS_FORM_INNER_STRING, /* In JSON inside a string. */
-    PS_FORM_INTEGER,      /* Without a sign. */
-    PS_FORM_DECIMAL,      /* Any number without an exponent. */
-    PS_FORM_WORD,         /* true, false or null. */
+    PS_FORM_ESCAPED_STRING, /* Often with escapes. */
+    PS_FORM_INNER_STRING,   /* In JSON inside a string. */
+    PS_FORM_INTEGER,        /* Without a sign. */
+    PS_FORM_DECIMAL,        /* Any number without an exponent. */
+    PS_FORM_WORD,           /* true, false or null. */
     PS_FORM_END,
     PS_FORM_KEY /* Any idle one. It has no quick way. */
 } ps_json_form;
@@ -55,9 +56,10 @@ typedef struct ps_step {
     struct ps_step *other; /* To try if this one fails. */
 
     /* Of the rows that were learnt since the counts were cleared: how many took it, and how many of those had
-     * a value like the first one's. */
+     * a value like the first one's, or one with an escape. */
     uint32_t taken;
     uint32_t alike;
+    uint32_t escaped;
     uint32_t sample_size;
     char sample[PS_STEP_SAMPLE_BYTES];
 

@@ -34,7 +34,7 @@ bool ps_leaps_want_sample(ps_leaps *leaps, ps_json_automaton *automaton, size_t 
     if (automaton->misses_while_full > 0)
         ps_json_automaton_clear(automaton);
     for (size_t i = 0; i < automaton->step_count; i++)
-        automaton->steps[i].taken = automaton->steps[i].alike = 0;
+        automaton->steps[i].taken = automaton->steps[i].alike = automaton->steps[i].escaped = 0;
     return true;
 }
 

@@ -1,0 +1,87 @@
+/* The kernels pass over a JSON string's escapes a block at a time. Here each one, valid or not, must come out
+ * as the plain definitions have it, wherever a block cuts it. */
+#include "tests/support/agreement.h"
+#include "tests/support/reference.h"
+
+enum { PLACES = 130 };
+
+/* The first escape is where the blocks start. */
+static void make_string(ps_buffer *text, int place, ps_slice piece) {
+    ps_buffer_clear(text);
+    ps_buffer_printf(text, "\\n%*s", place, "");
+    ps_buffer_add_slice(text, piece);
+}
+
+static void assert_same_end(int place, ps_slice piece) {
+    const ps_kernel *kernels[MOST_TEST_KERNELS];
+    ps_buffer text = {0};
+    make_string(&text, place, piece);
+    ps_buffer_add_text(&text, "z\",\"\\t\"\n");
+    ps_buffer_add(&text, (char[PS_PADDING_BYTES]){0}, PS_PADDING_BYTES);
+    for (size_t i = 1, count = test_kernels(kernels); i < count; i++)
+        if (kernels[i]->string_end(text.data) != kernels[0]->string_end(text.data))
+            fail_msg("%s departs on %s", kernels[i]->name, text.data);
+    ps_buffer_free(&text);
+}
+
+TEST(only_the_valid_bytes_pass_in_each_place_of_an_escape) {
+    for (int place = (int)random_below(THINNING); place < PLACES; place += THINNING)
+        for (size_t at = 1; at < 6; at++)
+            for (int byte = 0; byte <= UINT8_MAX; byte++) {
+                char escape[] = "\\u09aF";
+                escape[at] = (char)byte;
+                assert_same_end(place, (ps_slice){escape, sizeof escape - 1});
+            }
+}
+
+TEST(a_backslash_that_is_escaped_escapes_nothing) {
+    static const char *const endings[] = {"\"", "n", "x", "u00e9", "u00e"};
+    for (int place = 0; place < PLACES; place++)
+        for (int run = 1; run <= 6; run++)
+            for (size_t i = 0; i < PS_COUNT(endings); i++)
+                assert_same_end(place,
+                                ps_slice_of(ps_phrase_of("%.*s%s", run, "\\\\\\\\\\\\", endings[i]).text));
+}
+
+/* Two rows teach the step its form, and the third has the piece. */
+static void try_pieces(file_form form, const char *usual) {
+    static const char *const pieces[] = {"4",     "\\u0034",    "\\u003g", "\\x",          "\\",
+                                         "\\\\",  "\\\"",       "\\\"\"",  "\\\"\"\\\"\"", "\\\\\"\"",
+                                         "\\\"x", "\\\"\"\"\"", "\t"};
+    const uint64_t before = trace_taken.matched_rows;
+    uint64_t files = 0;
+    ps_buffer file = {0}, odd = {0};
+    for (size_t i = 0; i < PS_COUNT(pieces); i++)
+        for (int place = (int)random_below(THINNING); place < PLACES; place += THINNING, files++) {
+            make_string(&odd, place, ps_slice_of(pieces[i]));
+            ps_buffer_clear(&file);
+            ps_buffer_add_text(&file, form.header);
+            for (size_t row = 0; row < 4; row++)
+                ps_buffer_printf(&file, form.row, row == 2 ? odd.data : usual);
+            assert_agreement(&file, 2);
+        }
+    const ps_kernel *kernels[MOST_TEST_KERNELS];
+    assert_true(trace_taken.matched_rows - before > 2 * files * (test_kernels(kernels) - 1));
+    ps_buffer_free(&file);
+    ps_buffer_free(&odd);
+}
+
+#define JSON_ROW(rest) \
+    "{\"timestamp\":1735000019,\"event\":\"play\",\"userId\":\"b\",\"properties\":{" rest "}}\n"
+
+TEST(a_value_that_often_has_escapes_is_still_checked) {
+    try_pieces((file_form){"", JSON_ROW("\"a\":\"%s\",\"game_id\":4")}, "\\\"\\/");
+    try_pieces((file_form){"", JSON_ROW("\"game_id\":\"%s\"")}, "\\u0034");
+}
+
+TEST(so_is_one_in_a_csv_cell_whose_quotes_are_doubled) {
+    static const char header[] = "timestamp,event,userId,properties\n";
+    try_pieces((file_form){header, "1735000019,play,b,\"{\"\"a\"\":\"\"%s\"\",\"\"game_id\"\":4}\"\n"},
+               "\\\"\"\\/");
+    try_pieces((file_form){header, "1735000019,play,b,\"{\"\"game_id\"\":\"\"%s\"\"}\"\n"}, "\\u0034");
+}
+
+RUN_TESTS(CASE(only_the_valid_bytes_pass_in_each_place_of_an_escape),
+          CASE(a_backslash_that_is_escaped_escapes_nothing),
+          CASE(a_value_that_often_has_escapes_is_still_checked),
+          CASE(so_is_one_in_a_csv_cell_whose_quotes_are_doubled))
