@@ -29,7 +29,9 @@ PS_HOT doubtful_player *usual_players(ps_text_cells *cells, doubtful_player *dou
         if ((cell.size == PS_WALLET_TEXT_BYTES && wallet_player(cell, mark)) ||
             (cell.size == PS_UUID_TEXT_BYTES && uuid_player(cell, mark)))
             continue;
-        if (!PS_LIKELY(is_ordinary_id(cell, json))) {
+        /* An escape would fail both checks below, and mostly comes early. */
+        if (!PS_LIKELY(is_ordinary_id(cell, json) &&
+                       !lowest_bits(string_stops(cell.at), PS_MIN(cell.size, 32)))) {
             *doubtful++ = (doubtful_player){NULL, row};
             continue;
         }
