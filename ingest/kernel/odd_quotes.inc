@@ -35,10 +35,14 @@ APART size_t sort_out_quotes(step_masks *step, ps_dialect dialect, const char *f
                                  ~step->separators[i],
                        starts = after_padding(step->separators[i], padding, &awaits_start);
         uint64_t quotes = step->quotes[i], inside = step->inside[i] ^ wrong;
-        for (uint64_t strays; (strays = quotes & inside & ~(starts | quotes << 1 | closed_before));
-             wrong = ~wrong) {
-            quotes ^= strays & -strays;
-            inside ^= strays | -strays;
+        /* The rest of a stray's cell is bare too. That may be JSON, with a quote every few bytes. */
+        for (uint64_t strays; (strays = quotes & inside & ~(starts | quotes << 1 | closed_before));) {
+            const uint64_t onward = strays | -strays, ends = step->separators[i] & onward,
+                           beyond = ends | -ends;
+            const uint64_t bare = onward & ~beyond, is_odd = -(uint64_t)__builtin_parityll(quotes & bare);
+            quotes &= ~bare;
+            inside = (inside & ~bare) ^ (beyond & is_odd);
+            wrong ^= is_odd;
         }
         step->quotes[i] = quotes;
         step->inside[i] = inside;
