@@ -51,7 +51,7 @@ ROWS = {
                   "'event_params': 'STRUCT(key VARCHAR, value STRUCT(int_value BIGINT))[]'})"),
 }
 
-ROWS["unordered"] = ROWS["ndjson"]
+ROWS["unordered"] = ROWS["escaped"] = ROWS["ndjson"]
 ROWS["posthog-flags"] = ROWS["posthog"]
 
 PARQUET_ROWS = {

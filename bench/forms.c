@@ -42,6 +42,19 @@ static void print_unordered(const printed_row *row) {
     puts("}");
 }
 
+/* Python's json.dumps puts a space after each separator, and escapes all that is beyond ASCII. */
+static void print_escaped(const printed_row *row) {
+    static const char *const cities[] = {"S\\u00e3o Paulo", "Leeds", "\\u6771\\u4eac", "Krak\\u00f3w",
+                                         "Trondheim"};
+    static const char *const titles[] = {
+        "Pixel Golf", "\\u591c\\u306e\\u5192\\u967a 3", "F\\u00fatbol callejero",
+        "\\u041a\\u043e\\u0441\\u043c\\u043e\\u0441 \\ud83d\\ude80", "The \\\"Maze\\\"\\nPart two"};
+    printf("{\"timestamp\": \"%sZ\", \"player\": \"%s\", \"game_id\": %" PRIu32
+           ", \"duration\": %d, \"city\": \"%s\", \"title\": \"%s\"}\n",
+           row->clock, row->player, row->beat.game, HEARTBEAT_SECONDS, cities[hash_of(row->beat.player) % 5],
+           titles[hash_of(row->beat.game) % 5]);
+}
+
 /* Postgres drops the zeros at the end of a fraction, and writes a null as nothing. */
 static void print_postgres(const printed_row *row) {
     static const char *const agents[] = {
@@ -161,6 +174,7 @@ const form *find_form(const char *name) {
         {"spreadsheet", "timestamp,player,game_id,duration\r\n", print_spreadsheet},
         {"ndjson", "", print_ndjson},
         {"unordered", "", print_unordered},
+        {"escaped", "", print_escaped},
         {"posthog", "", print_posthog},
         {"posthog-flags", "", print_posthog_flags},
         {"posthog-string", "", print_posthog_string},

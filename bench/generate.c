@@ -12,8 +12,8 @@
 static const char usage[] =
     "Usage: playshare-generate [--seed N] [--rows N] [--players N] [--games N] [--epoch N] [--shuffle]\n"
     "                          [--ids wallet|uuid|text|unicode] [--format FORM]\n"
-    "FORM is state, csv, reordered, postgres, spreadsheet, ndjson, unordered, posthog, posthog-string,\n"
-    "posthog-flags, posthog-csv or ga4.\n";
+    "FORM is state, csv, reordered, postgres, spreadsheet, ndjson, unordered, escaped, posthog,\n"
+    "posthog-string, posthog-flags, posthog-csv or ga4.\n";
 
 typedef struct {
     day_spec day;

@@ -22,7 +22,7 @@ class Workload:
     settings: dict[str, str] = field(default_factory=dict)
 
 
-JSON_FORMS = ("ndjson", "unordered", "posthog", "posthog-flags", "posthog-string", "ga4")
+JSON_FORMS = ("ndjson", "unordered", "escaped", "posthog", "posthog-flags", "posthog-string", "ga4")
 POSTHOG = {"input.preset": "posthog", "input.events": "heartbeat"}
 GA4 = {"input.preset": "ga4"}
 GA4_COLUMNS = ("{'event_timestamp': 'BIGINT', 'event_name': 'VARCHAR', 'user_pseudo_id': 'VARCHAR', 'event_params': "
@@ -49,6 +49,7 @@ WORKLOADS = [
              settings=POSTHOG),
     Workload("ga4", "NDJSON from GA4", form="ga4", rows_divisor=4, settings=GA4),
     Workload("unordered", "NDJSON, keys in random order", form="unordered"),
+    Workload("escaped", "NDJSON from Python, with escapes", form="escaped", rows_divisor=2),
     Workload("parquet-snappy", "Parquet by DuckDB, snappy", parquet_writer="snappy"),
     Workload("parquet-zstd", "Parquet by DuckDB, zstd", parquet_writer="zstd"),
     Workload("parquet-arrow", "Parquet by pyarrow", parquet_writer="pyarrow"),
