@@ -50,13 +50,40 @@ APART const char *string_end(const char *at) {
     return find_string_end(at, false);
 }
 
-/* The same within JSON that is itself inside a string. Gives the backslash before the quote. */
+/* One bit for each byte that is followed by a 'u' and, if four digits come next, by a code beyond ASCII. */
+PS_HOT uint64_t before_high_code(const char *at) {
+    const uint64_t zeros = block_equals(load_block(at + 2), '0');
+    return block_equals(load_block(at + 1), 'u') &
+           (~(zeros & zeros >> 1) | non_digits(at + 4) | (uint64_t)non_digits(at + 36) << 32);
+}
+
+/* Within JSON that is itself inside a string, passes over plain bytes and the usual escapes. They have one
+ * backslash if they are the outer text's, two if the inner one's, and three if both escape a slash. A longer
+ * run stops it at the first. */
+APART const char *pass_inner_escapes(const char *at) {
+    for (;; at += 64) {
+        const block next = load_block(at + 1);
+        const uint64_t backslashes = block_equals(load_block(at), '\\');
+        const uint64_t lasts = backslashes & before_escaped(at) & ~block_equals(next, '\\'),
+                       slashes = lasts & block_equals(next, '/');
+        const uint64_t ones = slashes | (lasts & before_high_code(at)), twos = backslashes & lasts >> 1,
+                       threes = backslashes & twos >> 1 & slashes >> 2;
+        const uint64_t others = block_string_stops(at) & ~(ones | twos | twos << 1 | threes);
+        if (others)
+            return at + lowest_bit(others);
+    }
+}
+
+/* As find_string_end, within such JSON. Gives the backslash before the quote. */
 static const char *find_inner_string_end(const char *at) {
     while (at) {
         const uint32_t stops = string_stops(at);
         at += stops ? lowest_bit(stops) : 32;
         if (!stops)
             continue;
+        /* The inner text's escaped quotes come in ones and twos, which are quicker to take below. */
+        if (!ps_json_quote_bytes(at) && at[3] != '"')
+            at = pass_inner_escapes(at);
         if (*at != '\\' || ps_json_quote_bytes(at))
             return *at == '\\' ? at : NULL;
         if (at[1] != '\\')

@@ -8,7 +8,7 @@ enum { PLACES = 130 };
 /* The first escape is where the blocks start. */
 static void make_string(ps_buffer *text, int place, ps_slice piece) {
     ps_buffer_clear(text);
-    ps_buffer_printf(text, "\\n%*s", place, "");
+    ps_buffer_printf(text, "\\/%*s", place, "");
     ps_buffer_add_slice(text, piece);
 }
 
@@ -34,26 +34,33 @@ TEST(only_the_valid_bytes_pass_in_each_place_of_an_escape) {
             }
 }
 
+static const char *const endings[] = {"\"",    "\"\"",  "\"x",   "\"\"\\\"\"", "/",     "n",
+                                      "x",     "\t",    "u00e",  "u00e9",      "u0100", "u1000",
+                                      "u0080", "u007f", "u005c", "u0034",      "u0022", "u000a"};
+
+enum { LONGEST_RUN = 5, PIECES = (LONGEST_RUN + 1) * PS_COUNT(endings) };
+
+/* A run of backslashes, and what follows it. */
+static ps_phrase piece_of(size_t number) {
+    return ps_phrase_of("%.*s%s", (int)(number / PS_COUNT(endings)), "\\\\\\\\\\",
+                        endings[number % PS_COUNT(endings)]);
+}
+
 TEST(a_backslash_that_is_escaped_escapes_nothing) {
-    static const char *const endings[] = {"\"", "n", "x", "u00e9", "u00e"};
     for (int place = 0; place < PLACES; place++)
-        for (int run = 1; run <= 6; run++)
-            for (size_t i = 0; i < PS_COUNT(endings); i++)
-                assert_same_end(place,
-                                ps_slice_of(ps_phrase_of("%.*s%s", run, "\\\\\\\\\\\\", endings[i]).text));
+        for (size_t i = 0; i < PIECES; i++)
+            assert_same_end(place, ps_slice_of(piece_of(i).text));
 }
 
 /* Two rows teach the step its form, and the third has the piece. */
 static void try_pieces(file_form form, const char *usual) {
-    static const char *const pieces[] = {"4",     "\\u0034",    "\\u003g", "\\x",          "\\",
-                                         "\\\\",  "\\\"",       "\\\"\"",  "\\\"\"\\\"\"", "\\\\\"\"",
-                                         "\\\"x", "\\\"\"\"\"", "\t"};
     const uint64_t before = trace_taken.matched_rows;
     uint64_t files = 0;
     ps_buffer file = {0}, odd = {0};
-    for (size_t i = 0; i < PS_COUNT(pieces); i++)
-        for (int place = (int)random_below(THINNING); place < PLACES; place += THINNING, files++) {
-            make_string(&odd, place, ps_slice_of(pieces[i]));
+    /* The places around the first block's end. */
+    for (size_t i = random_below(THINNING); i < PIECES; i += THINNING)
+        for (int place = 50; place < 66; place++, files++) {
+            make_string(&odd, place, ps_slice_of(piece_of(i).text));
             ps_buffer_clear(&file);
             ps_buffer_add_text(&file, form.header);
             for (size_t row = 0; row < 4; row++)
@@ -81,7 +88,15 @@ TEST(so_is_one_in_a_csv_cell_whose_quotes_are_doubled) {
     try_pieces((file_form){header, "1735000019,play,b,\"{\"\"game_id\"\":\"\"%s\"\"}\"\n"}, "\\u0034");
 }
 
+#define INNER_ROW(rest) \
+    "{\"timestamp\":1735000019,\"event\":\"play\",\"userId\":\"b\",\"properties\":\"{" rest "}\"}\n"
+
+TEST(so_is_one_in_json_inside_a_string) {
+    try_pieces((file_form){"", INNER_ROW("\\\"a\\\":\\\"%s\\\",\\\"game_id\\\":4")}, "\\\\u00e9\\u00e9");
+    try_pieces((file_form){"", INNER_ROW("\\\"game_id\\\":\\\"%s\\\"")}, "\\u00a04");
+}
+
 RUN_TESTS(CASE(only_the_valid_bytes_pass_in_each_place_of_an_escape),
           CASE(a_backslash_that_is_escaped_escapes_nothing),
           CASE(a_value_that_often_has_escapes_is_still_checked),
-          CASE(so_is_one_in_a_csv_cell_whose_quotes_are_doubled))
+          CASE(so_is_one_in_a_csv_cell_whose_quotes_are_doubled), CASE(so_is_one_in_json_inside_a_string))
