@@ -14,6 +14,12 @@ bool ps_game_names_add(ps_game_names *games, ps_slice name, uint32_t id) {
     return games->ids[number] == id;
 }
 
+void ps_game_names_free(ps_game_names *games) {
+    ps_string_set_free(&games->names);
+    free(games->ids);
+    games->ids = NULL;
+}
+
 bool ps_path_matches(const char *globs, const char *path) {
     char *whole = ps_format("./%s", path);
     bool matches = false;
@@ -138,8 +144,7 @@ void ps_job_free(ps_job *job) {
     ps_string_set_free(&job->input.events);
     free(job->input.time_format);
     free(job->input.zone_name);
-    ps_string_set_free(&job->input.games.names);
-    free(job->input.games.ids);
+    ps_game_names_free(&job->input.games);
     ps_zone_free(&job->zone);
     *job = (ps_job){0};
 }

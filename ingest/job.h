@@ -79,6 +79,8 @@ static inline ps_time_rules ps_time_rules_of(const ps_job *job, ps_decimal_mark 
 
 /* False if the name already has another id. */
 bool ps_game_names_add(ps_game_names *games, ps_slice name, uint32_t id);
+/* Leaves it empty. */
+void ps_game_names_free(ps_game_names *games);
 
 /* Changes whenever the same bytes could be read another way. */
 uint64_t ps_input_digest(const ps_input *input);

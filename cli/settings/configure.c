@@ -176,8 +176,7 @@ static ps_status load_excluded_games(const ps_settings *settings, ps_rule *rule,
     ps_status status = load_game_names(settings, &games, error);
     if (status == PS_OK)
         status = ps_read_game_list(ps_setting_text(settings, PS_RULE_EXCLUDED_GAMES), &games, rule, error);
-    ps_string_set_free(&games.names);
-    free(games.ids);
+    ps_game_names_free(&games);
     return status;
 }
 

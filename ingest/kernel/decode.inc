@@ -92,15 +92,35 @@ APART bool read_whole_parts(const ps_text_cells *cells, size_t field, uint32_t *
                  : convert_column(cells->text, column, count, numbers, true, &decimal)) != NOT_A_NUMBER;
 }
 
+/* Names are too many for the memo of cells, and too long once they are escaped. */
+static void recall_game_name(ps_text_cells *cells, size_t row) {
+    enum { MOST_CELLS = 1 << 14, MOST_BYTES = 512 << 10 };
+    ps_batch *batch = &cells->batch;
+    ps_game_names *known = &cells->game_cells;
+    if (batch->dropped[row])
+        return;
+    const ps_slice raw = ps_span_text(cells, ps_span_at(&cells->columns[PS_GAME], row));
+    size_t number;
+    if (ps_string_set_find(&known->names, raw, &number)) {
+        batch->marks[row].game = known->ids[number];
+        return;
+    }
+    ps_cell_game(cells->consumer, batch, row);
+    if (!batch->dropped[row] && known->names.count < MOST_CELLS &&
+        known->names.bytes.size + raw.size < MOST_BYTES)
+        ps_game_names_add(known, raw, batch->marks[row].game);
+}
+
 static void decode_game_names(ps_text_cells *cells) {
     const ps_column column = cells->columns[PS_GAME];
     const ps_game_names *games = &cells->consumer->job->input.games;
     const unicode_check check = start_unicode_check();
     for (size_t row = 0, number; row < cells->batch.count; row++) {
         plain_cell cell = cell_at(cells->text, column, row, column.may_be_quoted);
-        if (is_ordinary_id(cell, column.json) &&
-            (is_plain_ascii(cell.at, cell.size) || is_plain_unicode(&check, cell.at, cell.size)) &&
-            ps_string_set_find(&games->names, (ps_slice){cell.at, cell.size}, &number))
+        if (!is_ordinary_id(cell, column.json) ||
+            !(is_plain_ascii(cell.at, cell.size) || is_plain_unicode(&check, cell.at, cell.size)))
+            recall_game_name(cells, row);
+        else if (ps_string_set_find(&games->names, (ps_slice){cell.at, cell.size}, &number))
             cells->batch.marks[row].game = games->ids[number];
         else
             recall_cell(cells, PS_GAME, row);

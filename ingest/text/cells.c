@@ -226,6 +226,7 @@ void ps_text_cells_enter(ps_text_cells *cells, const ps_layout *layout) {
     cells->leads = (ps_name_leads){0};
     ps_key_memos_clear(&cells->keys);
     ps_player_memo_clear(&cells->players);
+    ps_game_names_free(&cells->game_cells);
     for (size_t field = 0; field < PS_FIELDS; field++)
         memset(cells->memos[field].sizes, 0, sizeof cells->memos[field].sizes);
 }
@@ -244,6 +245,7 @@ void ps_text_cells_free(ps_text_cells *cells) {
         ps_buffer_free(&cells->scratch[i]);
     free(cells->own_text);
     ps_player_memo_free(&cells->players);
+    ps_game_names_free(&cells->game_cells);
 }
 
 void ps_text_begin_piece(ps_text_cells *cells, ps_piece piece) {

@@ -78,6 +78,7 @@ typedef struct ps_text_cells {
     ps_key_memos keys;
     ps_cell_memos memos[PS_FIELDS];
     ps_player_memo players;
+    ps_game_names game_cells;       /* The unusual ones as the file has them, where games have names. */
     struct ps_json_reader *diggers; /* For the JSON in each field's column. */
 } ps_text_cells;
 

@@ -96,7 +96,27 @@ TEST(so_is_one_in_json_inside_a_string) {
     try_pieces((file_form){"", INNER_ROW("\\\"game_id\\\":\\\"%s\\\"")}, "\\u00a04");
 }
 
+static uint64_t accepted_games(file_form form) {
+    static const char *const cells[] = {"\"gol\\u0066\"", "\"golf\"",  "\"7\"", "7", "12",
+                                        "\"gol\\u0067\"", "\" golf\"", "null"};
+    ps_buffer file = {0};
+    uint64_t accepted;
+    ps_buffer_add_text(&file, form.header);
+    for (size_t row = 0; row < 3 * PS_COUNT(cells); row++)
+        ps_buffer_printf(&file, form.row, cells[row % PS_COUNT(cells)]);
+    assert_null(trace_disagreement(ps_buffer_slice(&file), 3, &accepted));
+    ps_buffer_free(&file);
+    return accepted / 3;
+}
+
+TEST(a_game_s_name_may_be_escaped_in_json_and_not_in_the_next_csv) {
+    assert_int_equal(
+        accepted_games((file_form){"", "{\"ts\":\"24/12/2024 10:00\",\"player\":\"b\",\"game\":%s}\n"}), 6);
+    assert_int_equal(accepted_games((file_form){"time,player,game\n", "24/12/2024 10:00,b,%s\n"}), 5);
+}
+
 RUN_TESTS(CASE(only_the_valid_bytes_pass_in_each_place_of_an_escape),
           CASE(a_backslash_that_is_escaped_escapes_nothing),
           CASE(a_value_that_often_has_escapes_is_still_checked),
-          CASE(so_is_one_in_a_csv_cell_whose_quotes_are_doubled), CASE(so_is_one_in_json_inside_a_string))
+          CASE(so_is_one_in_a_csv_cell_whose_quotes_are_doubled), CASE(so_is_one_in_json_inside_a_string),
+          CASE(a_game_s_name_may_be_escaped_in_json_and_not_in_the_next_csv))
