@@ -1,3 +1,4 @@
+#include "ingest/rows/values/length.h"
 #include "ingest/rows/values/timestamp.h"
 #include "tests/support/unit.h"
 
@@ -114,5 +115,19 @@ TEST(numbers_are_exact) {
         assert_int_equal(ps_game_id_parse(ps_slice_of(not_ids[i]), PS_DECIMAL_POINT, &id), PS_UNREADABLE);
 }
 
+TEST(starts_and_stops_are_known_by_whole_words) {
+    static const char *const both[] = {"start,end", "\"Session Started\"\n\"session.ended\"",
+                                       "log-in;LOG_OUT", "restart,playerJoined,friend,playerLeft",
+                                       "open_app→close_app"};
+    static const char *const others[] = {
+        "",           "start,started,begin", "stop,disconnect",       "restart,end", "start,friend",
+        "start2,end", "start_time,end_time", "level_start,level_end", "start end"};
+    for (size_t i = 0; i < PS_COUNT(both); i++)
+        assert_true(ps_has_starts_and_stops(ps_slice_of(both[i])));
+    for (size_t i = 0; i < PS_COUNT(others); i++)
+        assert_false(ps_has_starts_and_stops(ps_slice_of(others[i])));
+}
+
 RUN_TESTS(CASE(one_moment_in_many_forms), CASE(doubtful_times_are_not_guessed),
-          CASE(a_repeated_hour_is_its_first_pass_and_a_skipped_one_is_no_time), CASE(numbers_are_exact))
+          CASE(a_repeated_hour_is_its_first_pass_and_a_skipped_one_is_no_time), CASE(numbers_are_exact),
+          CASE(starts_and_stops_are_known_by_whole_words))

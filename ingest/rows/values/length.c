@@ -1,5 +1,6 @@
 #include "ingest/rows/values/length.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -87,32 +88,51 @@ bool ps_looks_like_length(ps_slice plain) {
            is_any(plain, "end\0ended\0stop\0dur\0hours\0", ps_slice_is);
 }
 
-bool ps_has_starts_and_stops(ps_slice text) {
-    enum { WORD_MOST_BYTES = 40 };
-    static const char *const kinds[] = {
-        "start\0started\0begin\0login\0join\0joined\0connect\0open\0opened\0",
-        "end\0ended\0stop\0stopped\0logout\0leave\0left\0quit\0disconnect\0close\0closed\0"};
-    static const char *const subjects[] = {"session", "game", "play", "player", "user", "app", "match"};
-    char word[WORD_MOST_BYTES] = {0};
-    unsigned found = 0;
-    for (size_t at = 0, size = 0; at <= text.size; at++) {
-        const char byte = (char)(at < text.size ? text.data[at] : ','), letter = (char)(byte | 0x20);
-        if (byte == '_' || byte == '-' || byte == ' ' || byte == '.')
-            continue;
-        if ((letter >= 'a' && letter <= 'z') || ps_is_digit(byte)) {
-            word[PS_MIN(size, sizeof word - 1)] = letter;
-            size++;
-            continue;
-        }
-        ps_slice verb = {word, size < sizeof word ? size : 0};
-        for (size_t i = 0; i < PS_COUNT(subjects) && verb.size >= 3; i++)
-            verb = ps_slice_starts(verb, subjects[i]) &&
-                           !ps_slice_starts(ps_slice_from(verb, strlen(subjects[i])), "er")
-                       ? ps_slice_from(verb, strlen(subjects[i]))
-                       : without_end(verb, subjects[i]);
-        for (unsigned kind = 0; kind < 2 && verb.size >= 3; kind++)
-            found |= (unsigned)is_any(verb, kinds[kind], ps_slice_is) << kind;
-        size = 0;
+/* In lower case, each between commas, and with the parts of a name such as "log-in" joined. */
+static char *words_of(ps_slice text) {
+    char in_word[UINT8_MAX + 1];
+    memset(in_word, ',', sizeof in_word);
+    for (int letter = 'a'; letter <= 'z'; letter++)
+        in_word[letter] = in_word[letter - 'a' + 'A'] = (char)letter;
+    for (int digit = '0'; digit <= '9'; digit++)
+        in_word[digit] = (char)digit;
+    in_word['_'] = in_word['-'] = in_word[' '] = in_word['.'] = '\0';
+    char *words = ps_alloc(text.size + 3, 1), *end = words;
+    *end++ = ',';
+    for (size_t at = 0; at < text.size; at++) {
+        *end = in_word[(uint8_t)text.data[at]];
+        end += *end != '\0';
     }
-    return found == 3;
+    *end = ',';
+    return words;
+}
+
+static ps_slice without_subjects(ps_slice word) {
+    static const char *const subjects[] = {"session", "game", "play", "player", "user", "app", "match"};
+    for (size_t i = 0; i < PS_COUNT(subjects); i++)
+        word = ps_slice_starts(word, subjects[i]) &&
+                       !ps_slice_starts(ps_slice_from(word, strlen(subjects[i])), "er")
+                   ? ps_slice_from(word, strlen(subjects[i]))
+                   : without_end(word, subjects[i]);
+    return word;
+}
+
+static bool has_verb(ps_slice words, const char *verb) {
+    for (const char *at = words.data; (at = strstr(at, verb));) {
+        const char *start = (const char *)memrchr(words.data, ',', (size_t)(at - words.data)) + 1;
+        at += strcspn(at, ",");
+        if (ps_slice_is(without_subjects((ps_slice){start, (size_t)(at - start)}), verb))
+            return true;
+    }
+    return false;
+}
+
+bool ps_has_starts_and_stops(ps_slice text) {
+    const char *starts = "start\0started\0begin\0login\0join\0joined\0connect\0open\0opened\0";
+    const char *stops = "end\0ended\0stop\0stopped\0logout\0leave\0left\0quit\0disconnect\0close\0closed\0";
+    char *words = words_of(text);
+    const bool has_both =
+        is_any(ps_slice_of(words), starts, has_verb) && is_any(ps_slice_of(words), stops, has_verb);
+    free(words);
+    return has_both;
 }
