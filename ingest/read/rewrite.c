@@ -125,8 +125,18 @@ static void add_rewritten(ps_buffer *out, rewriter *state, ps_slice text) {
     ps_buffer_grew(out, (size_t)(state->rewrite(state, text, room) - room));
 }
 
+/* A small file is searched whole, and memmem would take as long as reading its rows. */
+static bool braces_touch(ps_slice text) {
+    for (const char *brace; (brace = memchr(text.data, '}', text.size));) {
+        text = ps_slice_from(text, (size_t)(brace - text.data) + 1);
+        if (ps_slice_starts(text, "{") || ps_slice_starts(text, " {"))
+            return true;
+    }
+    return false;
+}
+
 bool ps_objects_touch(ps_slice text) {
-    if (!memmem(text.data, text.size, "}{", 2) && !memmem(text.data, text.size, "} {", 3))
+    if (!braces_touch(text))
         return false;
     ps_buffer out = {0};
     add_rewritten(&out, &(rewriter){separate, .kernel = &ps_kernel_scalar}, text);
