@@ -1,5 +1,6 @@
 """Days of awkward shapes, at two sizes. Linear work takes four times as long on the larger, quadratic 16."""
 
+import json
 import os
 import shutil
 from collections.abc import Callable
@@ -21,12 +22,17 @@ ROWS: dict[str, Callable[[int], str]] = {
 }
 
 
+def json_row(n: int) -> str:
+    return json.dumps({"timestamp": START + n % 86000, "player": f"0x{n // 40 + 1000:040x}", "game_id": n % 7}) + "\n"
+
+
 def ingest_seconds(bench: Bench, row: Callable[[int], str], count: int, files: int) -> float:
     shutil.rmtree(bench.scratch, ignore_errors=True)
     folder = bench.scratch / "day"
     folder.mkdir(parents=True)
     for number in range(files):
-        (folder / f"{number}.csv").write_text(HEADER + "".join(map(row, range(number, count, files))))
+        header, suffix = ("", "ndjson") if row(0).startswith("{") else (HEADER, "csv")
+        (folder / f"{number}.{suffix}").write_text(header + "".join(map(row, range(number, count, files))))
     os.sync()
     samples = []
     for _ in range(bench.runs):
@@ -38,7 +44,8 @@ def ingest_seconds(bench: Bench, row: Callable[[int], str], count: int, files: i
 def report(bench: Bench) -> None:
     print(f"\n| shape | {SMALL:,} rows, s | {4 * SMALL:,} rows, s | ratio |\n|" + " --- |" * 4)
     cases = [(label, row, 0) for label, row in ROWS.items()]
-    cases.append(("files of 200 rows", lambda n: f"{START + n % 86000},p{n // 40},{n % 7},90\n", 200))
+    cases.append(("CSV files of 200 rows", lambda n: f"{START + n % 86000},p{n // 40},{n % 7},90\n", 200))
+    cases.append(("NDJSON files of 200 rows", json_row, 200))
     for label, row, file_rows in cases:
         small, large = (ingest_seconds(bench, row, count, count // file_rows if file_rows else 1)
                         for count in (SMALL, 4 * SMALL))
