@@ -225,6 +225,14 @@ static ps_step *step_for(ps_json_automaton *automaton, ps_state *state, ps_slice
     return *link;
 }
 
+/* A long string is quicker to search for its first escape. In a cell, a field's escaped quote must not be
+ * passed over. */
+static bool gains_by_escaped_form(const ps_json_automaton *automaton, const ps_step *step, ps_slice value) {
+    enum { LONGEST_BYTES = 120 };
+    return value.size <= LONGEST_BYTES && memchr(value.data, '\\', value.size) &&
+           (!automaton->after_cell || step->field == PS_WHOLE_ROW);
+}
+
 static ps_json_form form_with(const ps_step *step, ps_slice value) {
     if (step->form == PS_FORM_KEY)
         return PS_FORM_KEY;
@@ -303,9 +311,7 @@ void ps_json_automaton_learn(ps_json_automaton *automaton, ps_slice row) {
             step->to = state_named(automaton, name_of(&open, automaton->is_scattered), state);
         at = value->end - quote;
         const ps_slice text = {value->start + quote, (size_t)(at - value->start) - quote};
-        /* In a cell, a field's escaped quote must not be passed over. */
-        if (!automaton->after_cell || step->field == PS_WHOLE_ROW)
-            step->escaped += memchr(text.data, '\\', text.size) != NULL;
+        step->escaped += gains_by_escaped_form(automaton, step, text);
         step->form = (uint8_t)form_with(step, text);
         /* A leap would not check a key. In a cell or a string, an escape is not what it takes it for. */
         if (value->is_key || (automaton->after_cell && memchr(text.data, '"', text.size)) ||

@@ -56,7 +56,7 @@ typedef struct ps_step {
     struct ps_step *other; /* To try if this one fails. */
 
     /* Of the rows that were learnt since the counts were cleared: how many took it, and how many of those had
-     * a value like the first one's, or one with an escape. */
+     * a value like the first one's, or a short one with an escape. */
     uint32_t taken;
     uint32_t alike;
     uint32_t escaped;
