@@ -1,6 +1,7 @@
 /* Builds the kernel KERNEL from the primitives that prelude.h lists. */
 #include "ingest/kernel/forms.inc"
 #include "ingest/kernel/recall.inc"
+#include "ingest/kernel/strings.inc"
 #include "ingest/kernel/values.inc"
 #ifdef VECTOR_KERNEL
 #include "aggregate/marks/absorb.inc"

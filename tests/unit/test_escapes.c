@@ -5,10 +5,10 @@
 
 enum { PLACES = 130 };
 
-/* The first escape is where the blocks start. */
+/* The blocks start at one of the first two escapes. */
 static void make_string(ps_buffer *text, int place, ps_slice piece) {
     ps_buffer_clear(text);
-    ps_buffer_printf(text, "\\/%*s", place, "");
+    ps_buffer_printf(text, "\\/\\/%*s", place, "");
     ps_buffer_add_slice(text, piece);
 }
 
@@ -59,7 +59,7 @@ static void try_pieces(file_form form, const char *usual) {
     ps_buffer file = {0}, odd = {0};
     /* The places around the first block's end. */
     for (size_t i = random_below(THINNING); i < PIECES; i += THINNING)
-        for (int place = 50; place < 66; place++, files++) {
+        for (int place = 48; place < 66; place++, files++) {
             make_string(&odd, place, ps_slice_of(piece_of(i).text));
             ps_buffer_clear(&file);
             ps_buffer_add_text(&file, form.header);
